@@ -1,0 +1,172 @@
+"""What ccr knows about a session, whichever agent wrote it. Times are seconds since the epoch."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Origin = Literal["cli", "desktop", "expired"]
+HiddenReason = Literal["empty", "headless", "archived"]
+Role = Literal["title", "user", "assistant", "command", "path", "output", "thinking", "subagent"]
+Passage = tuple[Role, str]
+"""A piece of searchable text, and who or what produced it."""
+
+
+class Usage(Struct, frozen=True, gc=False):
+    """Token counts. `input` leaves out cached tokens."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+        )
+
+
+class Request(Struct, array_like=True, gc=False):
+    """One call to a model that a session paid for."""
+
+    key: int
+    """Equal wherever the same response was copied; see `request_key`."""
+    time: float
+    model: str
+    mode: str
+    """What changes the price besides the model, such as `speed=fast`; empty for standard rates."""
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int = 0
+    """The part of `cache_write` that was kept for an hour."""
+    web_searches: int = 0
+
+
+def request_key(response_id: str) -> int:
+    """A 61-bit digest of an id. Python salts the hash of a string, but not that of a number."""
+    return hash(int.from_bytes(response_id.encode()))
+
+
+class Session(Struct, array_like=True, gc=False):
+    """One row of the list."""
+
+    id: str
+    agent: str
+    origin: Origin
+    title: str
+    cwd: str
+    """The folder to resume in; empty when the transcript names none."""
+    path: str
+    started_at: float
+    last_active: float
+    branch: str | None = None
+    prompts: int = 0
+    messages: int = 0
+    """Prompts and replies on the active path."""
+    size: int = 0
+    models: tuple[str, ...] = ()
+    forked_from: str | None = None
+    hidden: HiddenReason | None = None
+    repository: str | None = None
+    """The main checkout, when `cwd` is in a worktree."""
+    pull_requests: tuple[int, ...] = ()
+    expires_from: float | None = None
+    """When the agent's retention clock last restarted; None if the agent never deletes this session."""
+    skipped_lines: int = 0
+
+    # The rest is filled in when the list is loaded, not by a source.
+    store: str = ""
+    tokens: Usage = Usage()
+    priced_cost: float = 0.0
+    unpriced_tokens: int = 0
+    number: int = 0
+    live: bool = False
+    cwd_exists: bool = True
+
+    @property
+    def cost_usd(self) -> float | None:
+        """None when any of it has no known price, and for a session whose usage is lost."""
+        return None if self.unpriced_tokens or self.origin == "expired" else self.priced_cost
+
+
+class Details(Struct, array_like=True, gc=False):
+    """The long parts of a session, loaded only when they are shown."""
+
+    first_prompt: str | None = None
+    last_prompt: str | None = None
+    last_reply: str | None = None
+    edited_files: tuple[str, ...] = ()
+
+
+class Step(Struct, gc=False):
+    """One thing that happened after a prompt."""
+
+    kind: Literal["reply", "tool", "thinking", "compaction", "command"]
+    text: str
+    """A reply, a thought, a compaction's summary, a command that the user ran, or what a tool was aimed at."""
+    name: str = ""
+    """The tool's name."""
+    arguments: str = ""
+    """The tool's whole input. Only a full read fills in this, `output` and thinking steps."""
+    output: str = ""
+    failed: bool = False
+
+
+class Turn(Struct, eq=False):
+    """A real prompt and everything up to the next one."""
+
+    prompt: str
+    timestamp: float | None = None
+    steps: list[Step] = []
+    parent: "Turn | None" = None
+    """The turn before it. Turns with the same parent are the two sides of a rewind."""
+
+    @property
+    def reply(self) -> str:
+        return "\n\n".join(step.text for step in self.steps if step.kind == "reply")
+
+    def lineage(self) -> "list[Turn]":
+        """The turns from the first one to this one."""
+        turns: list[Turn] = []
+        turn: Turn | None = self
+        while turn is not None:
+            turns.append(turn)
+            turn = turn.parent
+        return turns[::-1]
+
+
+class Subagent(Struct):
+    description: str
+    started_at: float | None
+    replies: int
+
+
+class Conversation(Struct):
+    """A whole session, for reading."""
+
+    turns: list[Turn]
+    """Every turn, rewound ones included; a parent comes before its children."""
+    active: list[Turn]
+    """The path that a resume continues, across compactions."""
+    preamble: list[Step] = []
+    """What happened before the first prompt."""
+    subagents: list[Subagent] = []
+
+
+class Problem(Struct, array_like=True, frozen=True, gc=False):
+    """Something that could not be read, for `doctor`."""
+
+    kind: Literal["bad_line", "long_line", "bad_file", "duplicate"]
+    path: str
+    offset: int = 0
+    """Where a bad or long line starts, in bytes."""
+    detail: str = ""
+    """The system's reason for a bad file, or the path of the copy that is listed instead of a duplicate."""

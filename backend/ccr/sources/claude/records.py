@@ -1,0 +1,145 @@
+"""The fields of a transcript that ccr reads. msgspec skips the rest, which is most of the bytes."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from msgspec.json import Decoder
+
+from ccr.sources.common import Count
+
+
+class ToolInput(Struct, gc=False):
+    # Any, because an MCP tool may use these names for anything.
+    command: Any = None
+    file_path: Any = None
+    notebook_path: Any = None
+    path: Any = None
+    pattern: Any = None
+    url: Any = None
+    query: Any = None
+    description: Any = None
+    skill: Any = None
+    subject: Any = None
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    text: str = ""
+    id: str = ""
+    name: str = ""
+    input: ToolInput | None = None
+    tool_use_id: str = ""
+    is_error: bool | None = None
+
+
+class CacheCreation(Struct, gc=False):
+    ephemeral_1h_input_tokens: Count | None = 0
+
+
+class ServerToolUse(Struct, gc=False):
+    web_search_requests: Count | None = 0
+
+
+class Tokens(Struct, gc=False):
+    input_tokens: Count | None = 0
+    output_tokens: Count | None = 0
+    cache_read_input_tokens: Count | None = 0
+    cache_creation_input_tokens: Count | None = 0
+    cache_creation: CacheCreation | None = None
+    server_tool_use: ServerToolUse | None = None
+    speed: str | None = None
+
+
+class Iteration(Tokens, gc=False):
+    type: str = ""
+    model: str | None = None
+
+
+class ResponseUsage(Tokens, gc=False):
+    iterations: list[Iteration] | None = None
+
+
+class Message(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    content: str | list[Block] = ""
+    usage: ResponseUsage | None = None
+
+
+class Origin(Struct, gc=False):
+    kind: str = "human"
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: str = ""
+    prompt: str | list[Block] = ""
+    command_mode: str = "prompt"
+    origin: Origin | None = None
+
+
+class ForkedFrom(Struct, rename="camel", gc=False):
+    session_id: str | None = None
+
+
+class WorktreeSession(Struct, rename="camel", gc=False):
+    original_cwd: str | None = None
+    worktree_path: str | None = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str = ""
+    uuid: str | None = None
+    parent_uuid: str | None = ""
+    """None marks a root; "" stands for a field that is missing."""
+    timestamp: datetime | None = None
+    message: Message | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    entrypoint: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    origin: Origin | None = None
+    attachment: Attachment | None = None
+    request_session_id: str | None = None
+    forked_from: ForkedFrom | None = None
+    subtype: str | None = None
+    content: Any = None
+    logical_parent_uuid: str | None = None
+    leaf_uuid: str | None = None
+    explicit: bool | None = None
+    custom_title: str | None = None
+    ai_title: str | None = None
+    summary: str | None = None
+    relocated_cwd: str | None = None
+    worktree_session: WorktreeSession | None = None
+    pr_number: Annotated[int, Meta(ge=0, le=2**31)] | None = None
+
+
+class FullBlock(Block, gc=False):
+    input: Any = None
+    thinking: str = ""
+    content: "str | list[Block] | None" = None
+
+
+class FullMessage(Message, gc=False):
+    content: str | list[FullBlock] = ""  # type: ignore[assignment]
+
+
+class FullRecord(Record, gc=False):
+    """A record with thinking and the whole input and output of tools."""
+
+    message: FullMessage | None = None
+
+
+class TitleSidecar(Struct, rename="camel", gc=False):
+    custom_title: str | None = None
+
+
+class SubagentMeta(Struct, gc=False):
+    description: str | None = None
+
+
+RECORD = Decoder(Record)
+FULL_RECORD: Decoder[Record] = Decoder(FullRecord)
