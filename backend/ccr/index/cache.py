@@ -1,0 +1,159 @@
+"""The cache folder: its database, its write lock, and what to do when it is damaged or cannot be written."""
+
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from ccr import paths
+from ccr.index import database
+from ccr.index.text import CacheWriteError
+
+# A holder that has written nothing for this long is probably suspended, so waiting would be for ever.
+_LOCK_PATIENCE = 20.0
+_LOCK_POLL = 0.01
+
+FAILURES = (sqlite3.Error, msgspec.DecodeError, CacheWriteError)
+"""What using the cache can raise. `Cache.recover` deals with each."""
+
+
+class Cache:
+    def __init__(self) -> None:
+        self.folder = paths.cache_dir()
+        self.text_folder = os.path.join(self.folder, "text")
+        self.derived_folder = os.path.join(self.folder, "words")
+        """For what searches derive from the text."""
+        self.unusable_because: str | None = None
+        """Set once this process has given up on the disk and keeps its index in memory."""
+        self.path = os.path.join(self.folder, database.FILE_NAME)
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+        self._lock: int | None = None
+        self._has_rebuilt = False
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._connection = database.open_current(self.path)
+            if self._connection is None:
+                with self.locked():
+                    self._connection = database.open_current(self.path) or self._create()
+            self._inode = self._inode_on_disk()
+        return self._connection
+
+    def _create(self) -> sqlite3.Connection:
+        try:
+            for folder in (self.text_folder, self.derived_folder):
+                empty_folder(folder)
+            return database.create(self.path)
+        except OSError as error:
+            raise CacheWriteError(str(error)) from error
+
+    def _inode_on_disk(self) -> int:
+        try:
+            return os.stat(self.path).st_ino
+        except OSError:
+            return 0
+
+    def reopen_if_replaced(self) -> None:
+        """The user may delete the folder, or another process rebuild it, while this one runs."""
+        if self._connection and not self.unusable_because and self._inode != self._inode_on_disk():
+            self.close()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def recover(self, error: Exception) -> None:
+        """Make the next attempt work: rebuild a damaged cache, and otherwise carry on in memory."""
+        self.close()
+        is_damaged = isinstance(error, msgspec.DecodeError) or (
+            isinstance(error, sqlite3.Error) and database.is_damage(error)
+        )
+        if is_damaged and not self._has_rebuilt and not self.unusable_because:
+            self._has_rebuilt = True
+            try:
+                with self.locked():
+                    database.delete(self.path)
+                return
+            except (OSError, CacheWriteError):
+                pass
+        self._connection = database.in_memory(None if is_damaged or self.unusable_because else self.path)
+        self.unusable_because = str(error)
+
+    def text_stem(self, store: str, session_id: str) -> str:
+        return f"{self.text_folder}/{store}-{session_id}"
+
+    def wait_for_lock(self) -> Iterator[None]:
+        """Take the write lock, yielding between attempts. The system releases it if this process is killed."""
+        if self.unusable_because:
+            return
+        try:
+            paths.make_private_dir(self.text_folder)
+            descriptor = os.open(os.path.join(self.folder, "lock"), os.O_CREAT | os.O_RDWR, 0o600)
+        except OSError as error:
+            raise CacheWriteError(str(error)) from error
+        try:
+            waiting_since = time.time()
+            while not _try_lock(descriptor):
+                if time.time() - max(waiting_since, os.fstat(descriptor).st_mtime) > _LOCK_PATIENCE:
+                    raise CacheWriteError(f"another process holds {self.folder}/lock")
+                yield
+                time.sleep(_LOCK_POLL)
+        except BaseException:
+            os.close(descriptor)
+            raise
+        self._lock = descriptor
+
+    def show_progress(self) -> None:
+        """Tell those who wait for the lock that its holder is still at work."""
+        if self._lock is not None:
+            os.utime(self._lock)
+
+    def unlock(self) -> None:
+        if self._lock is not None:
+            os.close(self._lock)
+        self._lock = None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        if self._lock is not None:
+            yield
+            return
+        for _ in self.wait_for_lock():
+            pass
+        try:
+            yield
+        finally:
+            self.unlock()
+
+    def note(self, name: str, kind: Any) -> Any:
+        """A value stored with `set_note`, as that type; None if there is none."""
+        found = self.db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return msgspec.msgpack.decode(found[0], type=kind) if found else None
+
+    def set_note(self, name: str, value: object) -> None:
+        self.db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, msgspec.msgpack.encode(value)))
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError as error:
+        raise CacheWriteError(str(error)) from error
+    return True
+
+
+def empty_folder(folder: str, keep: Callable[[str], bool] = lambda name: False) -> None:
+    if os.path.isdir(folder):
+        for name in os.listdir(folder):
+            if not keep(name):
+                os.unlink(os.path.join(folder, name))

@@ -1,0 +1,87 @@
+"""Gives every changed session its bill: each request at the rates of its own date and size."""
+
+import os
+from collections.abc import Collection
+from importlib import import_module
+from importlib.machinery import PathFinder
+
+from ccr.index import database
+from ccr.index.index import Index
+from ccr.index.ledger import Spending
+from ccr.model import Request
+from ccr.pricing.tariff import Rates, Tariff
+
+_QUARTER_HOUR = 900
+Tariffs = dict[tuple[str, str], Tariff | None]
+
+
+def prices_version() -> str:
+    """Changes when genai-prices does. Asking it, or its metadata, would cost more than a whole warm command."""
+    spec = PathFinder.find_spec("genai_prices")
+    status = os.stat(os.path.join(os.path.dirname(spec.origin or "") if spec else "", "data.py"))
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def preload_if_needed(index: Index) -> None:
+    """On a first run, import genai-prices while the workers parse."""
+    if index.cache.note("prices version", str) != prices_version():
+        import threading
+
+        threading.Thread(target=import_module, args=("ccr.pricing.lookup",), daemon=True).start()
+
+
+def settle(index: Index, stores: Collection[str]) -> None:
+    cache, ledger = index.cache, index.ledger
+    version = prices_version()
+    if cache.note("prices version", str) == version and not any(map(ledger.has_unbilled, stores)):
+        return
+    with cache.locked(), database.transaction(cache.db):
+        tariffs: Tariffs = {}
+        if cache.note("prices version", str) == version:
+            tariffs = cache.note("tariffs", Tariffs) or {}
+        else:
+            ledger.void_bills()
+            cache.set_note("prices version", version)
+        for store in stores:
+            for account in ledger.unbilled(store):
+                ledger.record(account, price(account.requests, tariffs))
+        cache.set_note("tariffs", tariffs)
+
+
+def price(requests: list[Request], tariffs: Tariffs) -> list[Spending]:
+    """Sum requests by model and quarter of an hour, adding to `tariffs` any model that it lacks."""
+    groups: dict[tuple[float, str, str], tuple[Spending, list[Rates]]] = {}
+    for request in requests:
+        key = (request.time // _QUARTER_HOUR, request.model, request.mode)
+        group = groups.get(key)
+        if group is None:
+            tiers = _tiers(request, tariffs)
+            group = groups[key] = Spending(int(key[0]) * _QUARTER_HOUR, request.model, bool(tiers)), tiers
+        spending, tiers = group
+        fresh, output, read, written = request.input, request.output, request.cache_read, request.cache_write
+        spending.input += fresh
+        spending.output += output
+        spending.cache_read += read
+        spending.cache_write += written
+        for rates in tiers:
+            if fresh + read + written > rates.above:
+                spending.cost += (
+                    fresh * rates.input
+                    + output * rates.output
+                    + read * rates.cache_read
+                    + (written - request.cache_write_1h) * rates.cache_write
+                    + request.cache_write_1h * rates.cache_write_1h
+                    + request.web_searches * rates.web_search
+                )
+                break
+    return [spending for spending, _ in groups.values()]
+
+
+def _tiers(request: Request, tariffs: Tariffs) -> list[Rates]:
+    key = (request.model, request.mode)
+    if key not in tariffs:
+        from ccr.pricing.lookup import tariff_for
+
+        tariffs[key] = tariff_for(*key)
+    tariff = tariffs[key]
+    return tariff.tiers_at(request.time) if tariff else []
