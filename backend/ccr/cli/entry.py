@@ -1,0 +1,49 @@
+"""The executables. This module imports almost nothing, because the picker's backend never needs Click."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable
+
+
+def ccr() -> None:
+    _finish(lambda: _command(["--as", "ccr", *sys.argv[1:]]))
+
+
+def ccc() -> None:
+    _finish(lambda: _command(["--as", "ccc", *sys.argv[1:]]))
+
+
+def backend() -> None:
+    """What the shell code calls: `ccr-backend [--as ccr|ccc] [--name NAME] [--shell SHELL] [--reply FILE] ARGS…`."""
+    _finish(lambda: _command(sys.argv[1:]))
+
+
+def _command(arguments: list[str]) -> int:
+    from ccr.terminal.caller import Caller
+
+    caller, arguments = Caller.from_arguments(arguments)
+    if arguments[:1] == ["--serve-picker"]:
+        from ccr.picker.server import serve
+
+        return serve(caller, *arguments[1:])
+
+    from ccr.cli.main import run
+
+    return run(caller, arguments)
+
+
+def _finish(command: Callable[[], int]) -> None:
+    # Start-up and a refresh make many objects and almost no garbage.
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        status = command()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 0
+    except KeyboardInterrupt:
+        status = 130
+    # Everything is closed by now, and tearing the interpreter down would add a tenth to a warm command.
+    os._exit(status)

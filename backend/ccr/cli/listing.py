@@ -1,0 +1,125 @@
+"""`list` and `projects`."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from ccr.catalog import selection
+from ccr.cli.app import App, json_option, scope_from, scope_options, sort_option
+from ccr.model import Session
+from ccr.render.messages import t
+from ccr.render.session_json import dollars, session_json, timestamp
+from ccr.terminal import output
+
+_ROWS_ON_TERMINAL = 20
+
+
+@click.command(help=t("help.list"))
+@click.argument("count", metavar="[N]", type=click.IntRange(min=0), required=False)
+@scope_options
+@sort_option
+@json_option
+@click.pass_obj
+def list_command(app: App, /, count: int | None, sort: str, as_json: bool, **scope: Any) -> None:
+    sessions = app.sessions(scope_from(**scope), sort)
+    if as_json:
+        print_sessions_json(app, sessions[:count])
+    elif not sessions:
+        output.say(output.explain(app.nothing_found()))
+    elif sys.stdout.isatty():
+        shown = sessions[: _ROWS_ON_TERMINAL if count is None else count]
+        output.print_lines(numbered_rows(app, shown, sort))
+        if count is None and len(shown) < len(sessions):
+            output.say(t("sessions.list_more", shown=len(shown), total=len(sessions)))
+    else:
+        output.print_lines(map(tab_separated, sessions[:count]))
+
+
+def print_sessions_json(app: App, sessions: list[Session]) -> None:
+    details = app.catalog().details_by_id(sessions)
+    output.print_json([session_json(session, details[session.id]) for session in sessions])
+
+
+def numbered_rows(app: App, sessions: list[Session], sort: str = "time") -> Iterator[str]:
+    from ccr.render import style
+    from ccr.render.rows import Rows
+
+    paint = style.Palette.for_stream(sys.stdout)
+    digits = len(str(max((session.number for session in sessions), default=0)))
+    rows = Rows(sessions, output.columns() - digits - 11, paint, sort=sort, show_agent=app.caller.every_agent)
+    for session in sessions:
+        number = paint(f"{session.number:>{digits}}", style.BOLD)
+        yield f"{number} {paint(session.id[:8], style.DIM)} {rows.line(session)}".rstrip()
+
+
+def tab_separated(session: Session) -> str:
+    from ccr.render.text import clean, one_line
+
+    fields = (
+        session.number,
+        session.id,
+        session.agent,
+        timestamp(session.last_active),
+        one_line(session.title),
+        clean(session.cwd).replace("\n", "␊").replace("\t", "␉"),
+        one_line(session.branch or ""),
+        session.messages,
+        session.size,
+        "" if session.cost_usd is None else f"{session.cost_usd:.4f}",
+    )
+    return "\t".join(map(str, fields))
+
+
+@click.command(help=t("help.projects"))
+@scope_options
+@json_option
+@click.pass_obj
+def projects_command(app: App, /, as_json: bool, **scope: Any) -> None:
+    projects = selection.projects(app.sessions(scope_from(**scope)))
+    if as_json:
+        output.print_json([_project_json(project) for project in projects])
+    elif projects:
+        _print_projects(projects)
+    else:
+        output.say(output.explain(app.nothing_found()))
+
+
+def _project_json(project: selection.Project) -> dict[str, object]:
+    return {
+        "cwd": project.path or None,
+        "cwd_exists": project.exists,
+        "sessions": project.sessions,
+        "bytes": project.size,
+        "tokens": project.tokens,
+        "cost_usd": None if project.unpriced_tokens else dollars(project.priced_cost),
+        "last_active": timestamp(project.last_active),
+    }
+
+
+def _print_projects(projects: list[selection.Project]) -> None:
+    from ccr.render import style, units
+    from ccr.render.table import Column, table
+
+    rows = [
+        (
+            units.folder(project.path) + ("" if project.exists else " ✗"),
+            str(project.sessions),
+            units.size(project.size),
+            units.tokens(project.tokens.total),
+            units.money(project.priced_cost, project.unpriced_tokens),
+            units.age(project.last_active),
+        )
+        for project in projects
+    ]
+    if not sys.stdout.isatty():
+        output.print_lines("\t".join(row) for row in rows)
+        return
+    columns = [Column(t("sessions.column_folder"), style=style.CYAN, keep_end=True)]
+    columns += [Column(t(f"sessions.column_{n}"), True) for n in ("sessions", "size", "tokens", "cost", "last_used")]
+    output.print_lines(table(columns, rows, output.columns(), style.Palette.for_stream(sys.stdout)))
+    note = t("sessions.cost_note")
+    if unpriced := sum(project.unpriced_tokens for project in projects):
+        note += " " + t("sessions.unpriced_note", tokens=units.tokens(unpriced))
+    output.say(note)

@@ -1,0 +1,1 @@
+"""Turns sessions into text for a terminal, a pipe or a page."""

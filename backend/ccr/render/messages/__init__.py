@@ -1,0 +1,48 @@
+"""Everything that ccr says, in English and in 繁體中文.
+
+The key "topic.name" is MESSAGES["name"] in the module `topic`: a pair of format strings, English first. A topic is
+imported when it is first used. `{count:plural:session}` gives "1 session" or "2 sessions", and `{program}` is the
+command's name.
+"""
+
+import os
+from importlib import import_module
+from string import Formatter
+
+LANGUAGES = ("en", "zh")
+Messages = dict[str, tuple[str, str]]
+
+_chosen: str | None = None
+_program = "ccr"
+
+
+def language() -> str:
+    if _chosen:
+        return _chosen
+    variables = ("CCR_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
+    setting = next(filter(None, map(os.environ.get, variables)), "")
+    return "zh" if setting.lower().startswith("zh") else "en"
+
+
+def set_language(chosen: str | None) -> None:
+    global _chosen
+    _chosen = chosen
+
+
+def set_program(name: str) -> None:
+    global _program
+    _program = name
+
+
+class _Formatter(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        if format_spec.startswith("plural:"):
+            singular, _, plural = format_spec.removeprefix("plural:").partition("|")
+            return f"{value:,} {singular if value == 1 else plural or singular + 's'}"
+        return format(value, format_spec)
+
+
+def t(key: str, /, **values: object) -> str:
+    topic, _, name = key.partition(".")
+    messages: Messages = import_module(f"{__name__}.{topic}").MESSAGES
+    return _Formatter().vformat(messages[name][LANGUAGES.index(language())], (), {"program": _program, **values})

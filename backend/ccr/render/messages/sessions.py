@@ -1,0 +1,84 @@
+"""Finding sessions, and the words and units that every view of one shares."""
+
+from ccr.render.messages import Messages
+
+MESSAGES: Messages = {
+    "no_match": (
+        'no session matches "{reference}"; run {program} to browse',
+        "沒有符合「{reference}」的工作階段；執行 {program} 來瀏覽",
+    ),
+    "ambiguous": (
+        '"{reference}" matches {count} sessions; use one of these ids:',
+        "「{reference}」符合 {count} 個工作階段；請改用下列其中一個 ID：",
+    ),
+    "no_numbers": (
+        'numbers such as "{reference}" shift as sessions are used; give the id or the exact title',
+        "「{reference}」這類編號會隨使用而變動；請提供 ID 或完整標題",
+    ),
+    "short_prefix": (
+        '"{reference}" is too short to be safe; give at least 8 characters of the id',
+        "「{reference}」太短，不夠安全；請提供 ID 的至少 8 個字元",
+    ),
+    "no_nth": (
+        "there is no session number {number}; {program} list shows the numbers",
+        "沒有編號 {number} 的工作階段；{program} list 會列出編號",
+    ),
+    "none": (
+        "No sessions yet. ccr looked in {places}. Try {program} demo.",
+        "還沒有任何工作階段。ccr 查看過 {places}。可以試試 {program} demo。",
+    ),
+    "none_in_scope": (
+        "No sessions here. {program} list --all shows every folder, hidden sessions too.",
+        "這裡沒有工作階段。{program} list --all 會列出所有資料夾，包含隱藏的工作階段。",
+    ),
+    "here_is_gone": (
+        "the current folder no longer exists; cd to another one",
+        "目前的資料夾已不存在；請先 cd 到別處",
+    ),
+    "unreadable": (
+        "cannot read {path}: {reason}; run {program} doctor",
+        "無法讀取 {path}：{reason}；請執行 {program} doctor",
+    ),
+    "cannot_rename": ("this {agent} session cannot be renamed", "這個 {agent} 工作階段無法重新命名"),
+    "cannot_trash": ("this {agent} session cannot be trashed", "這個 {agent} 工作階段無法移到垃圾桶"),
+    "skipped_lines": (
+        "{count:plural:line} of this transcript could not be read; {program} doctor says which",
+        "這份對話記錄有 {count} 行無法讀取；{program} doctor 會指出是哪些",
+    ),
+    "indexing": ("Reading sessions… {done}/{total}", "正在讀取工作階段… {done}/{total}"),
+    "count": ("{count:plural:session}", "{count:,} 個工作階段"),
+    "more": ("… and {count:,} more", "…還有 {count:,} 個"),
+    "list_more": (
+        "{shown} of {total:,}; {program} list {total} shows them all",
+        "顯示 {shown} 個，共 {total:,} 個；{program} list {total} 可全部列出",
+    ),
+    "just_now": ("just now", "剛剛"),
+    "minutes_ago": ("{n}m ago", "{n} 分鐘前"),
+    "hours_ago": ("{n}h ago", "{n} 小時前"),
+    "days_ago": ("{n}d ago", "{n} 天前"),
+    "months_ago": ("{n}mo ago", "{n} 個月前"),
+    "years_ago": ("{n}y ago", "{n} 年前"),
+    "messages_short": ("msgs", "則"),
+    "desktop": ("Desktop", "Desktop"),
+    "expired": ("expired", "已過期"),
+    "no_folder": ("(no folder)", "（無資料夾）"),
+    "column_folder": ("Folder", "資料夾"),
+    "column_sessions": ("Sessions", "工作階段"),
+    "column_size": ("Size", "大小"),
+    "column_tokens": ("Tokens", "Token"),
+    "column_cost": ("Cost", "費用"),
+    "column_last_used": ("Last used", "最後使用"),
+    "cost_note": ("Costs are estimates at API prices.", "費用是依 API 定價估算的。"),
+    "unpriced_note": (
+        "A + marks a cost that leaves out models with no known price ({tokens} tokens).",
+        "標有 + 的費用不含價格未知的模型（{tokens} 個 token）。",
+    ),
+    "role_title": ("title", "標題"),
+    "role_user": ("you", "你"),
+    "role_assistant": ("agent", "代理"),
+    "role_command": ("ran", "指令"),
+    "role_path": ("file", "檔案"),
+    "role_output": ("output", "輸出"),
+    "role_thinking": ("thinking", "思考"),
+    "role_subagent": ("subagent", "子代理"),
+}

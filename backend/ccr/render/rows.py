@@ -1,0 +1,136 @@
+"""A session as one line of aligned columns, for the picker and for `list`."""
+
+import os
+import time
+from collections.abc import Collection
+
+from ccr.model import Session
+from ccr.render import style, text, units
+from ccr.render.messages import t
+from ccr.render.style import Palette
+
+_BAR = " │ "
+_MARKS = 3
+_MIN_TITLE, _MAX_TITLE = 30, 90
+_MIN_FOLDER, _MAX_FOLDER = 18, 48
+_MAX_BRANCH = 18
+_FIGURES = {"messages": 9, "size": 6, "cost": 7, "tokens": 6}
+_RECENCY = ((units.HOUR, style.GREEN), (units.DAY, style.CYAN), (7 * units.DAY, style.BLUE))
+
+
+def place(session: Session) -> str:
+    """Where a session ran. A worktree is named after its repository, which its own path may not mention."""
+    where = units.folder(session.cwd)
+    if session.repository:
+        where = f"{units.folder(session.repository)} ⎇ {units.folder(os.path.basename(session.cwd))}"
+    return f"{t('sessions.desktop')} · {where}" if session.origin == "desktop" else where
+
+
+class Rows:
+    """Lays sessions out for a width. Columns drop from the right as it shrinks, except the one that is sorted by."""
+
+    def __init__(
+        self,
+        sessions: Collection[Session],
+        columns: int,
+        paint: Palette,
+        *,
+        sort: str = "time",
+        show_agent: bool = False,
+        busy_folders: Collection[str] = (),
+    ) -> None:
+        self._paint = paint
+        self._now = time.time()
+        self._busy_folders = busy_folders
+        self._bar = paint(_BAR, style.DIM)
+        self._ages: dict[tuple[str, int], str] = {}
+        self._cells: dict[object, str] = {}
+        self._messages = t("sessions.messages_short")
+        self._age_width = max(text.width(t("sessions.just_now")), text.width(t("sessions.months_ago", n=10)))
+        self._agent_width = max(map(len, {session.agent for session in sessions}), default=0) if show_agent else 0
+
+        examples = {(session.cwd, session.repository, session.origin): session for session in sessions}
+        self._places = {key: place(session) for key, session in examples.items()}
+        widest_place = max(map(text.width, self._places.values()), default=0)
+        branches = {session.branch or "" for session in sessions}
+        widest_branch = min(max(map(text.width, branches), default=0), _MAX_BRANCH)
+
+        room = columns - self._age_width - 2 * len(_BAR) - _MARKS - (self._agent_width and self._agent_width + 1)
+        spare = room - _MIN_TITLE - min(widest_place, _MIN_FOLDER)
+        optional = {"branch": widest_branch, **_FIGURES}
+        self._shown: dict[str, int] = {}
+        for name in sorted(optional, key=lambda name: name != sort):
+            if optional[name] and (name != "tokens" or sort == name or spare > 60):
+                # Leave some of what each column would take to the title and the folder.
+                if name != sort and spare < optional[name] + 2 + 4 * (len(self._shown) + 1):
+                    break
+                self._shown[name] = optional[name]
+                spare -= optional[name] + 2
+        room -= sum(cells + 2 for cells in self._shown.values())
+        self._folder_width = min(widest_place, _MAX_FOLDER, room * 2 // 5) if room >= 30 else 0
+        self._title_width = max(min(room - self._folder_width, _MAX_TITLE), 8)
+
+    def line(self, session: Session) -> str:
+        tint = style.GREY if session.origin == "expired" else style.MAGENTA if session.origin == "desktop" else ""
+        title = text.fit(text.one_line(session.title[:400]), self._title_width)
+        line = f"{self._age(session, tint)}{self._bar}{self._marks(session)}"
+        line += self._paint(title, tint or (style.DIM if session.hidden else ""))
+        if self._agent_width:
+            line = f"{self._paint(session.agent.ljust(self._agent_width), tint or style.DIM)} {line}"
+        return line + self._whereabouts(session, tint) + self._paint(self._figures(session), tint or style.DIM)
+
+    def full_text(self, session: Session) -> str:
+        """The title, folder and branch uncut, for filtering."""
+        where = self._places[session.cwd, session.repository, session.origin]
+        path = f" {units.folder(session.cwd)}" if session.repository else ""
+        return f"{text.one_line(session.title)} {where}{path} {text.one_line(session.branch or '')}"
+
+    def _age(self, session: Session, tint: str) -> str:
+        seconds = self._now - session.last_active
+        parts = units.age_parts(seconds)
+        if parts not in self._ages:
+            self._ages[parts] = text.right(t(parts[0], n=parts[1]), self._age_width)
+        return self._paint(self._ages[parts], tint or next((s for limit, s in _RECENCY if seconds < limit), style.DIM))
+
+    def _marks(self, session: Session) -> str:
+        state = " "
+        if session.live:
+            state = self._paint("●", style.GREEN)
+        elif not session.cwd_exists:
+            state = self._paint("✗", style.RED)
+        return state + (self._paint("⚙", style.YELLOW) + " " if session.cwd in self._busy_folders else "  ")
+
+    def _whereabouts(self, session: Session, tint: str) -> str:
+        key = (session.cwd, session.repository, session.origin, session.branch)
+        if key not in self._cells:
+            cell = ""
+            if self._folder_width:
+                where = self._places[key[:3]]
+                label, found, rest = where.partition(" · ") if session.origin == "desktop" else ("", "", where)
+                where = label + found + text.cut(rest, max(self._folder_width - len(label + found), 1), keep_end=True)
+                cell = self._bar + self._paint(text.fit(where, self._folder_width), tint or style.CYAN)
+            if "branch" in self._shown:
+                branch = text.fit(text.one_line(session.branch or ""), self._shown["branch"])
+                cell += "  " + self._paint(branch, tint or style.YELLOW)
+            self._cells[key] = cell
+        return self._cells[key]
+
+    def _figures(self, session: Session) -> str:
+        if session.origin == "expired":
+            return "  " + t("sessions.expired") if "messages" in self._shown else ""
+        cells = ""
+        if "messages" in self._shown:
+            cells += "  " + text.right(f"{session.messages} {self._messages}", _FIGURES["messages"])
+        if "size" in self._shown:
+            cells += f"{units.size(session.size):>8}"
+        if "cost" in self._shown:
+            cells += f"{units.money(session.priced_cost, session.unpriced_tokens):>9}"
+        if "tokens" in self._shown:
+            cells += f"{units.tokens(session.tokens.total):>8}"
+        return cells
+
+
+def brief(session: Session) -> str:
+    """One plain line that tells a session from the others, for confirmations and lists of candidates."""
+    title = text.cut(text.one_line(session.title), 60)
+    return f"{session.id}  {title}  ({place(session)}, {units.age(session.last_active)})"

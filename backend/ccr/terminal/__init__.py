@@ -1,0 +1,1 @@
+"""Talking to the person at the terminal, for the commands and the picker alike."""

@@ -1,0 +1,49 @@
+"""Data goes to stdout, and messages to stderr."""
+
+import os
+import sys
+from collections.abc import Iterable
+
+from ccr.catalog.selection import AmbiguousError
+from ccr.errors import CcrError
+from ccr.render.messages import t
+
+_CANDIDATES_SHOWN = 15
+
+
+def say(message: str) -> None:
+    """A message for the person. It must be clean already."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(line + "\n" for line in lines)
+
+
+def print_json(value: object) -> None:
+    from ccr.render.session_json import encode
+
+    sys.stdout.flush()
+    sys.stdout.buffer.write(encode(value, for_terminal=sys.stdout.isatty()))
+
+
+def columns() -> int:
+    for descriptor in (1, 2, 0):
+        try:
+            return os.get_terminal_size(descriptor).columns or 80
+        except OSError:
+            continue
+    return 100
+
+
+def explain(error: CcrError) -> str:
+    """An error in the user's language, with whatever it quotes made safe to print."""
+    from ccr.render.rows import brief
+    from ccr.render.text import clean
+
+    message = clean(t(error.key, **error.values))
+    if isinstance(error, AmbiguousError):
+        message += "".join(f"\n  {brief(session)}" for session in error.candidates[:_CANDIDATES_SHOWN])
+        if len(error.candidates) > _CANDIDATES_SHOWN:
+            message += "\n  " + t("sessions.more", count=len(error.candidates) - _CANDIDATES_SHOWN)
+    return message
