@@ -16,8 +16,9 @@ from ccr.pricing import billing
 from ccr.sources.base import Source
 
 if TYPE_CHECKING:
-    from ccr.search.engine import Results, Searcher
+    from ccr.search.engine import Searcher
     from ccr.search.query import Query
+    from ccr.search.results import Results
 
 T = TypeVar("T")
 

@@ -1,5 +1,6 @@
 """Keeps the cache in step with the agents' files, and reads sessions back from it."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing, suppress
@@ -37,6 +38,7 @@ class Index:
         """What the last refresh found on disk, by store and id."""
         self._discovery_problems: dict[str, list[Problem]] = {}
         self._unreadable: dict[str, Problem] = {}
+        self._pid = os.getpid()
 
     def refresh(
         self, stores: Collection[str], skip: Callable[[Source], Collection[str]], budget: int | None = None
@@ -189,7 +191,8 @@ class Index:
 
     def mark_stale(self, session: Session) -> None:
         """Have the next refresh read a session again from nothing, because its text files are damaged."""
-        if (slot := self._slot(session.store, session.id)) is not None:
+        # A worker must not touch the connection that it inherited.
+        if os.getpid() == self._pid and (slot := self._slot(session.store, session.id)) is not None:
             with suppress(sqlite3.Error), database.transaction(self.cache.db):
                 self.cache.db.execute("UPDATE sessions SET signature = 0 WHERE slot = ?", (slot,))
                 self.cache.db.execute("UPDATE progress SET state = x'' WHERE slot = ?", (slot,))

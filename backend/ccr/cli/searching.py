@@ -1,0 +1,82 @@
+"""`search`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+from msgspec.structs import replace
+
+from ccr.cli.app import App, json_option, scope_from, scope_options
+from ccr.errors import CcrError, MisuseError
+from ccr.model import Session
+from ccr.render.messages import t
+from ccr.terminal import output
+
+if TYPE_CHECKING:
+    from ccr.search.results import Results
+
+_SESSIONS_ON_TERMINAL = 20
+_PASSAGES = 3
+
+
+@click.command(help=t("search.help"))
+@click.argument("words", metavar="QUERY…", nargs=-1, required=True)
+@click.option("--deep", is_flag=True, help=t("search.help_deep"))
+@click.option("--regex", is_flag=True, help=t("search.help_regex"))
+@click.option("--limit", metavar="N", type=click.IntRange(min=1), help=t("search.help_limit"))
+@scope_options
+@json_option
+@click.pass_obj
+def search_command(
+    app: App, /, words: tuple[str, ...], deep: bool, regex: bool, limit: int | None, as_json: bool, **options: Any
+) -> None:
+    from ccr.search.query import from_arguments, parse
+
+    query = parse(" ".join(words) if regex else from_arguments(list(words)), regex=regex, deep=deep)
+    if query.is_empty:
+        raise MisuseError("search.empty")
+    scope = scope_from(**options)
+    catalog = app.catalog(scope.expired)
+    results = catalog.search(query, app.sessions(scope))
+    if results.allowed_typo:
+        output.say(t("search.typo"))
+    is_table = sys.stdout.isatty() and not as_json
+    shown = results.sessions[: limit or (_SESSIONS_ON_TERMINAL if is_table else None)]
+    if as_json:
+        _print_json(app, results, shown)
+    elif shown:
+        _print_results(app, results, shown)
+    if is_table and not limit and len(shown) < len(results.sessions):
+        output.say(t("search.more", shown=len(shown), total=len(results.sessions)))
+    if not shown:
+        hidden = [] if scope.hidden else [s for s in app.sessions(replace(scope, hidden=True)) if s.hidden]
+        if count := len(catalog.search(query, hidden).sessions):
+            raise CcrError("search.only_hidden", count=count)
+        raise CcrError("search.nothing_deep" if query.deep else "search.nothing")
+
+
+def _print_json(app: App, results: "Results", sessions: list[Session]) -> None:
+    from ccr.render.session_json import session_json
+
+    details = app.catalog().details_by_id(sessions)
+    output.print_json(
+        [
+            session_json(session, details[session.id])
+            | {"matches": [{"role": match.role, "text": match.text} for match in results.matches(session)]}
+            for session in sessions
+        ]
+    )
+
+
+def _print_results(app: App, results: "Results", sessions: list[Session]) -> None:
+    from ccr.cli.listing import numbered_rows, tab_separated
+    from ccr.render.passages import passage_lines
+    from ccr.render.style import Palette
+
+    paint = Palette.for_stream(sys.stdout)
+    is_terminal = sys.stdout.isatty()
+    headings = numbered_rows(app, sessions) if is_terminal else map(tab_separated, sessions)
+    columns = output.columns() - 4 if is_terminal else 10_000
+    for session, heading in zip(sessions, headings, strict=True):
+        passages = passage_lines(results.matches(session, _PASSAGES), columns, paint)
+        output.print_lines([heading, *(f"    {line}" for line in passages), *([""] if passages else [])])

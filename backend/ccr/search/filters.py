@@ -1,0 +1,69 @@
+"""The filters that need no conversation text."""
+
+import os
+import time
+from collections.abc import Callable
+
+from ccr import paths
+from ccr.index.index import Index
+from ccr.index.text import fold_case
+from ccr.model import Session
+from ccr.search.query import Filter
+
+
+def is_same_file(path: str, wanted: str) -> bool:
+    """Whether `wanted`, a name or the end of a path, is that file. `app.py` is not `webapp.py`."""
+    wanted = fold_case(os.path.normpath(os.path.expanduser(wanted)))
+    return ("/" + fold_case(os.path.normpath(path))).endswith("/" + wanted.lstrip("/"))
+
+
+class Filters:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._edited: dict[str, tuple[str, ...]] = {}
+
+    def apply(self, filters: list[Filter], sessions: list[Session]) -> list[Session]:
+        for rule in filters:
+            holds = self._test(rule, sessions)
+            sessions = [session for session in sessions if holds(session) != rule.is_negated]
+        return sessions
+
+    def edited_files(self, sessions: list[Session]) -> dict[str, tuple[str, ...]]:
+        if unknown := [session for session in sessions if session.id not in self._edited]:
+            self._edited.update((key, details.edited_files) for key, details in self._index.details(unknown).items())
+        return self._edited
+
+    def _test(self, rule: Filter, sessions: list[Session]) -> Callable[[Session], bool]:
+        value = fold_case(rule.value)
+        start, end = rule.period
+        match rule.name:
+            case "file":
+                edited = self.edited_files(sessions)
+                name = os.path.basename(value.rstrip("/"))
+                return lambda s: any(is_same_file(p, rule.value) for p in edited[s.id] if name in fold_case(p))
+            case "dir" if value in (".", "..", "~") or value.startswith(("./", "../", "~/")):
+                folder = os.path.realpath(os.path.expanduser(rule.value))
+                return lambda s: any(paths.is_within(path or "", folder) for path in (s.cwd, s.repository))
+            case "dir":
+                return lambda s: any(value in fold_case(f"{path}/") for path in (s.cwd, s.repository) if path)
+            case "branch":
+                return lambda s: value in fold_case(s.branch or "")
+            case "model":
+                return lambda s: any(value in model.lower() for model in s.models)
+            case "agent":
+                return lambda s: s.agent.startswith(value)
+            case "pr":
+                return lambda s: int(value) in s.pull_requests
+            case "since":
+                return lambda s: s.last_active >= start
+            case "before":
+                return lambda s: s.last_active < start
+            case _:
+                return self._active_in(start, end if end > start else time.time(), sessions)
+
+    def _active_in(self, start: float, end: float, sessions: list[Session]) -> Callable[[Session], bool]:
+        """A session that began before a day and was resumed after it counts only if it made a request on that day."""
+        spanning = [session for session in sessions if session.started_at < start and session.last_active >= end]
+        spending = self._index.ledger.spending(spanning) if spanning else []
+        worked = {session.id for session, items in spending if any(start <= item.time < end for item in items)}
+        return lambda s: start <= s.started_at < end or start <= s.last_active < end or s.id in worked

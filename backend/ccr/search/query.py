@@ -1,0 +1,125 @@
+"""The query language."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ccr import sources
+from ccr.errors import MisuseError
+from ccr.model import Role
+from ccr.search import dates
+from ccr.search.terms import Term
+
+FILTERS = ("file", "cmd", "by", "dir", "branch", "agent", "model", "pr", "date", "since", "before", "in", "not")
+LENGTH_LIMIT = 4000
+_SPEAKERS: dict[str, tuple[Role, ...]] = {
+    "me": ("user",),
+    "agent": ("assistant", "command", "path", "thinking", "output", "subagent"),
+}
+# A quote opens a phrase only at the start of a word or a filter's value, so `say("hi")` can be searched for as it is.
+_TOKEN = re.compile(rf'((?:not:)?(?:(?:{"|".join(FILTERS)}):)?)(?:"((?:\\"(?!\s*\Z)|[^"]|"(?=\S))*)("?)|(\S*))', re.I)
+
+
+class Filter(Struct):
+    name: str
+    value: str
+    is_negated: bool = False
+    period: tuple[float, float] = (0, 0)
+
+
+class Query(Struct):
+    words: list[Term] = []
+    """Each must occur somewhere in the session."""
+    commands: list[Term] = []
+    excluded: list[Term] = []
+    filters: list[Filter] = []
+    pattern: re.Pattern[str] | None = None
+    roles: tuple[Role, ...] | None = None
+    deep: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words or self.commands or self.excluded or self.filters or self.pattern or self.roles)
+
+
+def from_arguments(arguments: list[str]) -> str:
+    """One argument is a whole query. Among several, one that holds a space was quoted as a phrase."""
+
+    def requoted(argument: str) -> str:
+        token = _TOKEN.match(argument)
+        prefix = token[1] if token else ""
+        return f'{prefix}"{argument[len(prefix) :]}"' if " " in argument and '"' not in argument else argument
+
+    return " ".join(map(requoted, arguments) if len(arguments) > 1 else arguments)
+
+
+def parse(text: str, *, regex: bool = False, deep: bool = False, forgiving: bool = False) -> Query:
+    """`forgiving` is for a query that is still being typed: it leaves out whatever does not make sense yet."""
+    if len(text) > LENGTH_LIMIT and not forgiving:
+        raise MisuseError("search.too_long", limit=LENGTH_LIMIT)
+    query = Query(deep=deep)
+    words: list[tuple[str, bool]] = []
+    excluded: list[str] = []
+    for prefix, value, written in _tokens(text[:LENGTH_LIMIT]):
+        is_negated = prefix.startswith("not:")
+        name = prefix.removeprefix("not:").removesuffix(":")
+        if not prefix:
+            words.append((written, False) if regex else (value, value != written))
+        elif not value.strip():
+            if not forgiving:
+                raise MisuseError("search.no_value", filter=prefix)
+        elif not name or name == "not":
+            excluded.append(value)
+        else:
+            try:
+                _add_filter(query, name, value, is_negated)
+            except MisuseError:
+                if not forgiving:
+                    raise
+    query.excluded += [Term(word, query.roles) for word in excluded]
+    if regex and words:
+        query.pattern = _compile(" ".join(word for word, _ in words), forgiving)
+    else:
+        query.words = [Term(word, query.roles, is_quoted) for word, is_quoted in words if word.strip()]
+    return query
+
+
+def _tokens(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each token's prefix, its value, and the value as it was written. An open quote runs to the end."""
+    for token in _TOKEN.finditer(text):
+        if token[0]:
+            value = token[4] if token[2] is None else token[2].replace('\\"', '"')
+            yield token[1].lower(), value, token[0][len(token[1]) :]
+
+
+def _add_filter(query: Query, name: str, value: str, is_negated: bool) -> None:
+    lowered = value.lower()
+    match name:
+        case "cmd":
+            (query.excluded if is_negated else query.commands).append(Term(value, ["command"], is_quoted=True))
+        case "by" if lowered in _SPEAKERS:
+            speaker = next(other for other in _SPEAKERS if (other == lowered) != is_negated)
+            query.roles = (query.roles or ()) + _SPEAKERS[speaker]
+        case "in" if lowered == "all":
+            query.deep = not is_negated
+        case "agent" if any(agent.startswith(lowered) for agent in sources.AGENTS):
+            query.filters.append(Filter(name, lowered, is_negated))
+        case "pr" if re.fullmatch("#?[0-9]{1,10}", value):
+            query.filters.append(Filter(name, value.lstrip("#"), is_negated))
+        case "date" | "since" | "before" if period := dates.period(value):
+            query.filters.append(Filter(name, value, is_negated, period))
+        case "file" | "dir" | "branch" | "model":
+            query.filters.append(Filter(name, value, is_negated))
+        case _:
+            hint = "date" if name in ("since", "before") else name
+            raise MisuseError(f"search.bad_{hint}", filter=name, value=value, agents=", ".join(sources.AGENTS))
+
+
+def _compile(pattern: str, forgiving: bool) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    except (re.error, OverflowError, RecursionError) as error:
+        if forgiving:
+            return re.compile(re.escape(pattern), re.IGNORECASE)
+        raise MisuseError("search.bad_pattern", pattern=pattern, reason=error) from error

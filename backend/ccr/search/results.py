@@ -1,0 +1,129 @@
+"""A search's ranked sessions, and the passages that explain each."""
+
+from collections.abc import Callable, Iterator
+
+from ccr.index.index import Index
+from ccr.index.text import fold, fold_passages
+from ccr.model import Passage, Session
+from ccr.search.corpus import Corpus
+from ccr.search.excerpts import Match, excerpt, find_spans
+from ccr.search.filters import Filters, is_same_file
+from ccr.search.query import Query
+from ccr.search.terms import Span, Term
+
+_PASSAGES_WEIGHED = 300
+
+
+class Results:
+    def __init__(self, query: Query, sessions: list[Session], index: Index, corpus: Corpus, filters: Filters) -> None:
+        self.query = query
+        self.sessions = sessions
+        self.allowed_typo = False
+        self._index = index
+        self._corpus = corpus
+        self._filters = filters
+        self._terms = query.words + query.commands
+        self._files = [rule.value for rule in query.filters if rule.name == "file" and not rule.is_negated]
+
+    def spans(self, text: str) -> list[Span]:
+        """What to highlight in any text."""
+        return find_spans(text, self._terms + [Term(name) for name in self._files], self.query.pattern)
+
+    def matches(self, session: Session, limit: int = 5) -> list[Match]:
+        """Passages that between them show every term, the fullest first."""
+        passages = self._by_pattern(session, limit) if self.query.pattern else self._by_terms(session, limit)
+        matches = [excerpt(role, text, self._terms, self.query.pattern) for role, text in passages]
+        if self._files:
+            edited = self._filters.edited_files([session])[session.id]
+            files = [(path, name) for path in edited for name in self._files if is_same_file(path, name)]
+            matches += [excerpt("path", path, [Term(name)], None) for path, name in files]
+        return list({match.text: match for match in reversed(matches)}.values())[::-1][:limit]
+
+    def _by_terms(self, session: Session, limit: int) -> list[Passage]:
+        if not self._terms:
+            return []
+        text = self._corpus.folded(session)
+        weighed = self._weigh(text)
+        numbers = _choose(weighed, limit)
+        passages = self._corpus.passages(session, numbers)
+        missing = set(range(len(self._terms))).difference(*(weighed[number] for number in numbers))
+        title = fold(session.title)
+        in_title = {n for n, term in enumerate(self._terms) if term.roles is None and term.is_in(title)}
+        if in_title & missing:
+            passages.insert(0, ("title", session.title))
+        if self.query.deep and missing - in_title:
+            passages[:0] = self._deep(session, missing - in_title, limit)
+        return passages
+
+    def _weigh(self, text: bytes) -> dict[int, set[int]]:
+        """The line number of each passage that holds a term, and which terms it holds."""
+        starts: dict[int, set[int]] = {}
+        for n, term in enumerate(self._terms):
+            for start, _ in zip(_passage_starts(term, text), range(_PASSAGES_WEIGHED), strict=False):
+                starts.setdefault(start, set()).add(n)
+        weighed = {}
+        number = position = 0
+        for start in sorted(starts):
+            number, position = number + text.count(b"\n", position, start), start
+            weighed[number] = starts[start]
+        return weighed
+
+    def _deep(self, session: Session, missing: set[int], limit: int) -> list[Passage]:
+        found: list[Passage] = []
+
+        def take(passages: list[Passage]) -> bool:
+            for number, held in self._weigh(fold_passages(passages)).items():
+                if held & missing or len(found) < limit // 2:
+                    found.append(passages[number])
+                    missing.difference_update(held)
+            return not missing
+
+        self._read_deep(session, take)
+        return found
+
+    def _by_pattern(self, session: Session, limit: int) -> list[Passage]:
+        found: list[Passage] = []
+
+        def take(passages: list[Passage]) -> bool:
+            found.extend(passage for passage in passages if len(found) < limit and pattern_holds(self.query, passage))
+            return len(found) >= limit
+
+        take(self._corpus.passages(session))
+        if not found:
+            take([("title", session.title)])
+        if not found and self.query.deep:
+            self._read_deep(session, take)
+        return found
+
+    def _read_deep(self, session: Session, take: Callable[[list[Passage]], bool]) -> None:
+        from ccr.search.deep import read_deep
+
+        read_deep(self._index, session, take)
+
+
+def pattern_holds(query: Query, passage: Passage) -> bool:
+    role, text = passage
+    return bool(query.pattern and (query.roles is None or role in query.roles) and query.pattern.search(text))
+
+
+def _passage_starts(term: Term, text: bytes) -> Iterator[int]:
+    line_start = line_end = 0
+    for start, _ in term.occurrences(text):
+        if not line_start <= start < line_end:
+            line_start, line_end = text.rfind(b"\n", 0, start) + 1, text.find(b"\n", start)
+            yield line_start
+
+
+def _choose(weighed: dict[int, set[int]], limit: int) -> list[int]:
+    """First what adds the most terms not shown yet, then what holds the most, then the earliest."""
+    chosen: list[int] = []
+    shown: set[int] = set()
+    remaining = sorted(weighed, key=lambda number: -len(weighed[number]))
+    while remaining and len(chosen) < limit:
+        best = max(remaining, key=lambda number: len(weighed[number] - shown))
+        if not weighed[best] - shown:
+            return chosen + remaining[: limit - len(chosen)]
+        remaining.remove(best)
+        chosen.append(best)
+        shown |= weighed[best]
+    return chosen

@@ -1,0 +1,125 @@
+"""What a query looks for in a session's folded text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from ccr.index.text import ROLE_MARKS, fold
+from ccr.model import Role
+
+Span = tuple[int, int]
+Spelling = tuple[str | None, ...]
+"""Characters, where None stands for any one letter."""
+
+WORD_BYTES = rb"0-9a-z_\x80-\xf4"
+_ANY_LETTER = rb"(?:[0-9a-z_]|[\xc2-\xf4][\x80-\xbf]+)"
+# Anything is one typo away from a shorter word.
+_SHORTEST_WITH_TYPO = 4
+_LONGEST_WITH_TYPO = 64
+
+
+class Term:
+    """A word or a phrase, to be found as a substring."""
+
+    def __init__(self, text: str, roles: Iterable[Role] | None = None, is_quoted: bool = False) -> None:
+        self.needle = fold(text)
+        self.text = self.needle.decode()
+        self.roles = None if roles is None else frozenset(roles)
+        """Who must have said it; None for anyone, the title included."""
+        self.is_quoted = is_quoted
+        self._marks = None if self.roles is None else b"".join(ROLE_MARKS[role] for role in self.roles)
+
+    @property
+    def spellings(self) -> list[Spelling]:
+        return [tuple(self.text)]
+
+    @cached_property
+    def is_one_word(self) -> bool:
+        return re.fullmatch(rb"[%s]+" % WORD_BYTES, self.needle) is not None
+
+    def anywhere(self, text: bytes) -> Iterator[Span]:
+        """Occurrences, whoever said them, in no particular order."""
+        position = text.find(self.needle)
+        while position >= 0:
+            yield position, position + len(self.needle)
+            position = text.find(self.needle, position + len(self.needle))
+
+    def occurrences(self, text: bytes) -> Iterator[Span]:
+        if self._marks is None:
+            yield from self.anywhere(text)
+            return
+        line_start = line_end = 0
+        for start, end in self.anywhere(text):
+            if not line_start <= start < line_end:
+                line_start, line_end = text.rfind(b"\n", 0, start) + 1, text.find(b"\n", start)
+            if text[line_start] in self._marks:
+                yield start, end
+
+    def is_in(self, text: bytes) -> bool:
+        return self.needle in text if self._marks is None else any(self.occurrences(text))
+
+    @cached_property
+    def highlighter(self) -> re.Pattern[str]:
+        """Finds the term in text whose case is folded but whose spacing is as it was."""
+
+        def pattern(character: str | None) -> str:
+            return r"\w" if character is None else r"[\s\0]+" if character == " " else re.escape(character)
+
+        longest_first = sorted(self.spellings, key=len, reverse=True)
+        return re.compile("|".join("".join(map(pattern, spelling)) for spelling in longest_first))
+
+    def with_typo(self) -> "Term":
+        is_eligible = not self.is_quoted and _SHORTEST_WITH_TYPO <= len(self.text) <= _LONGEST_WITH_TYPO
+        return TypoTerm(self.text, self.roles) if is_eligible else self
+
+
+class TypoTerm(Term):
+    """A word with at most one letter added, dropped or changed, or two swapped.
+
+    One typo leaves either the start or the end of the word intact, and a plain search finds those quickly.
+    """
+
+    def __init__(self, text: str, roles: Iterable[Role] | None) -> None:
+        super().__init__(text, roles)
+        middle = (len(self.text) - 1) // 2
+        start, end = tuple(self.text[:middle]), tuple(self.text[middle + 1 :])
+        rests = [spelling[middle:] for spelling in self.spellings if spelling[:middle] == start]
+        heads = [spelling[: -len(end)] for spelling in self.spellings if spelling[:middle] != start]
+        self._from_start = re.compile(bytes_pattern([start]) + b"(?:%s)" % bytes_pattern(rests))
+        self._end = self.text[middle + 1 :].encode()
+        self._before_end = re.compile(rb"(?:%s)\Z" % bytes_pattern(heads))
+
+    @cached_property
+    def spellings(self) -> list[Spelling]:
+        word: Spelling = tuple(self.text)
+        spellings = [word]
+        for n in range(len(word)):
+            spellings.append((*word[:n], None, *word[n + 1 :]))
+            if len(word) > _SHORTEST_WITH_TYPO:
+                spellings.append(word[:n] + word[n + 1 :])
+            if n:
+                spellings.append((*word[:n], None, *word[n:]))
+                spellings.append((*word[: n - 1], word[n], word[n - 1], *word[n + 1 :]))
+        return list(dict.fromkeys(spellings))
+
+    def anywhere(self, text: bytes) -> Iterator[Span]:
+        for match in self._from_start.finditer(text):
+            yield match.span()
+        reach = len(self.needle) - len(self._end) + 4
+        position = text.find(self._end)
+        while position >= 0:
+            if head := self._before_end.search(text, max(position - reach, 0), position):
+                yield head.start(), position + len(self._end)
+            position = text.find(self._end, position + 1)
+
+    def is_in(self, text: bytes) -> bool:
+        return any(self.occurrences(text))
+
+
+def bytes_pattern(spellings: list[Spelling]) -> bytes:
+    """A regular expression over folded bytes that Python and ripgrep read alike."""
+
+    def pattern(character: str | None) -> bytes:
+        return _ANY_LETTER if character is None else b"".join(b"\\x%02x" % byte for byte in character.encode())
+
+    return b"|".join(b"".join(map(pattern, spelling)) for spelling in spellings)

@@ -1,0 +1,202 @@
+"""Lists of distinct words, each with the sessions that hold it.
+
+A term without spaces or punctuation is in a session exactly when it is inside one of the session's words, and the
+lists are a small fraction of the text. Each list covers a few hundred sessions, so that it takes little memory to
+build and stays useful when some of them change. They are only an accelerator: the picker and the dashboard build them
+while idle, and a session that none covers is searched directly.
+"""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Generator, Iterable
+from contextlib import closing, suppress
+from itertools import accumulate, islice
+
+import msgspec
+from msgspec import Struct
+
+from ccr import paths
+from ccr.index.cache import FAILURES
+from ccr.index.index import Index
+from ccr.model import Session
+from ccr.search.corpus import Corpus
+from ccr.search.terms import WORD_BYTES, Term, TypoTerm
+
+_MASK_BYTES = 32
+_SESSIONS_PER_LIST = _MASK_BYTES * 8
+_TEXT_PER_LIST = 8 << 20
+WORTH_BUILDING = 1 << 20
+# A short term is inside thousands of words. The commonest come first and settle nearly every session.
+_WORDS_PER_LOOKUP = 150
+_WORD = re.compile(rb"[%s]+" % WORD_BYTES)
+_WORDS_ONLY = bytes(byte if _WORD.match(bytes([byte])) else 32 for byte in range(256))
+
+
+class _Head(Struct, array_like=True):
+    members: list[tuple[str, int]]
+    """For each bit of a mask: a session's text stem, without the folder, and its signature."""
+    words: bytes
+    starts: bytes
+
+
+class _WordList:
+    """A file of the head's length, the head, and a mask for each word. The masks are read as they are needed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._file = open(path, "rb")  # noqa: SIM115
+        size = os.fstat(self._file.fileno()).st_size
+        head_size = min(int.from_bytes(self._file.read(8)), size)
+        head = msgspec.msgpack.decode(self._file.read(head_size), type=_Head)
+        self.members, self._words, self._starts = head.members, head.words, memoryview(head.starts).cast("I")
+        self._masks_at = 8 + head_size
+        if size != self._masks_at + (len(self._starts) - 1) * _MASK_BYTES:
+            raise ValueError(path)
+        self.sessions: list[tuple[int, str]] = []
+        """The bit and id of each member that has not changed since."""
+
+    def lookup(self, term: Term) -> tuple[int, bool]:
+        """The mask of the members that hold a one-word term, and whether there can be no others."""
+        everyone = (1 << len(self.members)) - 1
+        mask = seen = 0
+        for seen, (start, _) in enumerate(islice(term.anywhere(self._words), _WORDS_PER_LOOKUP), 1):  # noqa: B007
+            offset = self._masks_at + (bisect_right(self._starts, start) - 1) * _MASK_BYTES
+            mask |= int.from_bytes(os.pread(self._file.fileno(), _MASK_BYTES, offset))
+            if mask == everyone:
+                return mask, True
+        return mask, seen < _WORDS_PER_LOOKUP
+
+    def close(self) -> None:
+        self._file.close()
+
+
+class WordLists:
+    """Valid until the next refresh."""
+
+    def __init__(self, index: Index, corpus: Corpus) -> None:
+        self._index = index
+        self._corpus = corpus
+        self._folder = index.cache.derived_folder
+        self._lists: list[_WordList] = []
+        self._outdated: list[str] = []
+        self._covered: set[str] = set()
+        if not index.cache.unusable_because and os.path.isdir(self._folder):
+            for name in sorted(os.listdir(self._folder)):
+                self._load(os.path.join(self._folder, name))
+
+    def _load(self, path: str) -> None:
+        try:
+            words = _WordList(path)
+        except (OSError, ValueError, TypeError, msgspec.DecodeError):
+            self._outdated.append(path)
+            return
+        current = 0
+        for bit, (name, signature) in enumerate(words.members):
+            version = self._corpus.versions.get(f"{self._index.cache.text_folder}/{name}")
+            if version and version[0] == signature and name not in self._covered:
+                current += 1
+                store, _, session_id = name.partition("-")
+                if store in self._index.sources:
+                    words.sessions.append((1 << bit, session_id))
+        if current * 2 < len(words.members):
+            self._outdated.append(path)
+        if words.sessions and current * 2 >= len(words.members):
+            self._lists.append(words)
+            self._covered.update(words.members[bit.bit_length() - 1][0] for bit, _ in words.sessions)
+        else:
+            words.close()
+
+    def decide(self, term: Term) -> tuple[set[str], set[str]]:
+        """The ids of the sessions whose text surely holds a term, and of those whose text surely lacks it."""
+        present: set[str] = set()
+        absent: set[str] = set()
+        pieces = [term] if term.is_one_word else [Term(piece.decode()) for piece in _WORD.findall(term.needle)]
+        if isinstance(term, TypoTerm) and not term.is_one_word:
+            return present, absent
+        for words in self._lists:
+            possible = -1
+            for piece in sorted(pieces, key=lambda piece: -len(piece.needle))[:3]:
+                mask, is_complete = words.lookup(piece)
+                if is_complete:
+                    possible &= mask
+                if piece is term and term.roles is None and mask:
+                    present.update([key for bit, key in words.sessions if mask & bit])
+            if possible != -1:
+                absent.update([key for bit, key in words.sessions if not possible & bit])
+        return present, absent
+
+    def build(self, sessions: Iterable[Session]) -> Generator[None, None, None]:
+        """Cover the sessions that no list does, in worker processes, yielding often."""
+        corpus = self._corpus
+        uncovered = [session for session in sessions if f"{session.store}-{session.id}" not in self._covered]
+        if self._index.cache.unusable_because or sum(map(corpus.size, uncovered)) < WORTH_BUILDING:
+            return
+
+        from ccr.index.workers import in_parallel
+
+        with suppress(OSError, *FAILURES), closing(in_parallel(self._make, self._groups(uncovered))) as batches:
+            for batch in batches:
+                for _, (members, content) in batch:
+                    yield from self._index.cache.wait_for_lock()
+                    try:
+                        self._save(members, content)
+                    finally:
+                        self._index.cache.unlock()
+                yield
+
+    def _groups(self, sessions: list[Session]) -> list[list[Session]]:
+        groups: list[list[Session]] = []
+        room = 0
+        for session in sessions:
+            if room <= 0 or len(groups[-1]) == _SESSIONS_PER_LIST:
+                groups.append([])
+                room = _TEXT_PER_LIST
+            groups[-1].append(session)
+            room -= self._corpus.size(session)
+        return groups
+
+    def _make(self, sessions: list[Session]) -> tuple[list[tuple[str, int]], bytes]:
+        from array import array
+
+        os.nice(10)
+        members: list[tuple[str, int]] = []
+        masks: dict[bytes, int] = {}
+        known = masks.get
+        for session in sessions:
+            if (text := self._corpus.saved_folded(session)) is not None:
+                bit = 1 << len(members)
+                stem = self._corpus.stem(session)
+                members.append((os.path.basename(stem), self._corpus.versions[stem][0]))
+                for word in _distinct_words(text):
+                    masks[word] = known(word, 0) | bit
+        words = sorted(masks, key=lambda word: -masks[word].bit_count())
+        starts = array("I", accumulate((len(word) + 1 for word in words), initial=0))
+        head = msgspec.msgpack.encode(_Head(members, b" ".join(words), starts.tobytes()))
+        return members, b"".join([len(head).to_bytes(8), head, *(masks[word].to_bytes(_MASK_BYTES) for word in words)])
+
+    def _save(self, members: list[tuple[str, int]], content: bytes) -> None:
+        # A member may have been trashed while the list was being made, and its words must not come back.
+        if not members or not all(os.path.exists(f"{self._index.cache.text_folder}/{n}.folded") for n, _ in members):
+            return
+        for path in self._outdated:
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+        self._outdated = []
+        path = os.path.join(paths.make_private_dir(self._folder), os.urandom(8).hex())
+        paths.replace_file(path, content)
+        self._load(path)
+
+    def close(self) -> None:
+        for words in self._lists:
+            words.close()
+
+
+def _distinct_words(text: bytes) -> set[bytes]:
+    words: set[bytes] = set()
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start + (1 << 20)) + 1 or len(text)
+        words.update(text[start:end].translate(_WORDS_ONLY).split())
+        start = end
+    return words
