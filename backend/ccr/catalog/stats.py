@@ -42,10 +42,8 @@ def summarise(catalog: Catalog, sessions: Collection[Session], by: str, since: f
     groups: dict[str, list[Spending]] = {}
     for session, spending in catalog.spending(sessions):
         for item in spending:
-            # A request with no timestamp of its own is taken to be as old as its session's last message.
-            moment = item.time or int(session.last_active)
-            if moment >= start:
-                groups.setdefault(key_of(session, item.model, moment), []).append(item)
+            if item.time >= start:
+                groups.setdefault(key_of(session, item.model, item.time), []).append(item)
     rows = [row for key in sorted(groups) if (row := _sum(key, groups[key])).tokens.total or row.priced_cost]
     if by not in PERIODS:
         rows.sort(key=lambda row: (-row.priced_cost, -row.tokens.total))

@@ -1,0 +1,1 @@
+"""Servers and development tools left running in sessions' folders."""
