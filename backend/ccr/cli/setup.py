@@ -1,0 +1,59 @@
+"""`setup`."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+from ccr.cli.app import App
+from ccr.errors import MisuseError
+from ccr.render.messages import t
+from ccr.terminal import output
+
+if TYPE_CHECKING:
+    from ccr.setup.report import Finding
+
+
+@click.command(help=t("setup.help"))
+@click.option("--cmd", "name", metavar="NAME", help=t("setup.help_cmd"))
+@click.option("--tip/--no-tip", default=None, help=t("setup.help_tip"))
+@click.option("--no-rc", is_flag=True, help=t("setup.help_no_rc"))
+@click.option("--no-tools", is_flag=True, help=t("setup.help_no_tools"))
+@click.option("--uninstall", is_flag=True, help=t("setup.help_uninstall"))
+@click.option("--links", is_flag=True, hidden=True)  # For install.sh: also the links in CCR_INSTALL_DIR.
+@click.pass_obj
+def setup_command(
+    app: App, /, name: str | None, tip: bool | None, no_rc: bool, no_tools: bool, uninstall: bool, links: bool
+) -> int:
+    from ccr.setup import executables, steps
+
+    if uninstall:
+        if name is not None or tip is not None or no_rc or no_tools:
+            raise MisuseError("setup.uninstall_alone")
+        failures = _tell(steps.uninstall(links), if_nothing=t("setup.nothing_to_remove"))
+        _tell(steps.leftovers(with_program=not links))
+        return min(failures, 1)
+    if name is not None:
+        steps.check_name(name)
+    choices = steps.choose(name, tip)
+    failures = _tell(executables.link_all()) if links else 0
+    failures += 0 if no_rc else _tell(steps.add_blocks(choices))
+    failures += 0 if no_tools else _tell(steps.provide_tools())
+    if not failures and not no_rc:
+        output.say("\n" + t("setup.next", name=choices.name))
+    return min(failures, 1)
+
+
+def _tell(findings: "Iterable[Finding]", if_nothing: str = "") -> int:
+    """Show each step as it happens, and count those that failed."""
+    from ccr.render.style import Palette
+    from ccr.setup.report import Level
+
+    levels = []
+    for finding in findings:
+        output.say("\n".join(finding.lines(Palette.for_stream(sys.stderr))))
+        levels.append(finding.level)
+    if if_nothing and not levels:
+        output.say(if_nothing)
+    return levels.count(Level.BROKEN)

@@ -1,0 +1,125 @@
+"""`doctor`'s look at the data: each agent's sessions, what could not be read or priced, and ccr's own folders."""
+
+import os
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ccr import paths
+from ccr.catalog.catalog import Catalog
+from ccr.model import Problem
+from ccr.render import units
+from ccr.render.messages import t
+from ccr.render.text import one_line
+from ccr.setup.report import Finding, Level, shell_path
+from ccr.sources.base import Source
+from ccr.sources.jsonl import LINE_LIMIT
+
+_SAFE_DAYS = 90
+_FILES_SHOWN = 10
+_LINES_SHOWN = 8
+
+
+def agents(catalog: Catalog) -> Iterator[Finding]:
+    counts = Counter(session.store for session in catalog.sessions)
+    for source in catalog.sources:
+        count = counts[source.store]
+        values = {"agent": source.label, "path": units.folder(source.root), "count": count}
+        if source.is_primary:
+            yield _command(source, is_used=count > 0)
+        if os.path.isdir(source.root) and not os.access(source.root, os.R_OK | os.X_OK):
+            yield Finding(Level.BROKEN, t("doctor.root_unreadable", **values), f"chmod u+rx {shell_path(source.root)}")
+        elif count:
+            yield Finding(Level.GOOD, t("doctor.expired" if source.on_request else "doctor.sessions", **values))
+        elif source.is_primary:
+            yield Finding(Level.NOTE, t("doctor.no_sessions", **values))
+        if count and (retention := source.retention()):
+            values["days"] = retention.days
+            if retention.is_set and retention.days >= _SAFE_DAYS:
+                yield Finding(Level.GOOD, t("doctor.retention", **values))
+            else:
+                yield Finding(Level.WARNING, t("doctor.short_retention", **values), t("doctor.run_keep"))
+
+
+def _command(source: Source, is_used: bool) -> Finding:
+    values = {"agent": source.label, "command": source.agent}
+    if found := shutil.which(source.agent):
+        return Finding(Level.GOOD, t("doctor.agent", path=units.folder(found), **values))
+    if is_used:
+        return Finding(Level.WARNING, t("doctor.no_agent", **values), t("doctor.get_agent", **values))
+    return Finding(Level.NOTE, t("doctor.no_agent", **values))
+
+
+def transcripts(catalog: Catalog, show_all: bool) -> Iterator[Finding]:
+    by_kind: dict[str, dict[str, list[Problem]]] = defaultdict(lambda: defaultdict(list))
+    for problem in dict.fromkeys(catalog.problems()):
+        by_kind[problem.kind][problem.path].append(problem)
+    if not by_kind and catalog.sessions:
+        yield Finding(Level.GOOD, t("doctor.all_read"))
+    for kind, files in sorted(by_kind.items()):
+        shown = sorted(files)[: None if show_all else _FILES_SHOWN]
+        for path in shown:
+            # Files of one kind share a remedy, which follows the last of them.
+            remedy = t(f"doctor.{kind}_remedy") if path == shown[-1] else ""
+            yield Finding(Level.WARNING, _describe(files[path], show_all), remedy)
+        if len(shown) < len(files):
+            yield Finding(Level.NOTE, t("doctor.more_files", count=len(files) - len(shown)))
+    yield from _prices(catalog)
+
+
+def _describe(problems: list[Problem], show_all: bool) -> str:
+    kind, path, detail = problems[0].kind, problems[0].path, problems[0].detail
+    if kind in ("bad_file", "duplicate"):
+        detail = units.folder(detail) if kind == "duplicate" else one_line(detail)
+        return t(f"doctor.{kind}", path=units.folder(path), detail=detail)
+    offsets = sorted(problem.offset for problem in problems)[: None if show_all else _LINES_SHOWN]
+    numbers = _line_numbers(path, offsets)
+    listed = ", ".join(map(str, numbers or offsets)) + (", …" if len(offsets) < len(problems) else "")
+    where = t("doctor.at_lines" if numbers else "doctor.at_bytes", numbers=listed)
+    return t(f"doctor.{kind}", path=units.folder(path), count=len(problems), where=where, limit=LINE_LIMIT >> 20)
+
+
+def _line_numbers(path: str, offsets: list[int]) -> list[int]:
+    """For ascending offsets. Empty if the file has gone, or is compressed, since offsets count its plain text."""
+    numbers, number = [], 1
+    with suppress(OSError), open(path, "rb") as file:
+        for offset in offsets if path.endswith(".jsonl") else ():
+            while chunk := file.read(min(offset - file.tell(), 1 << 20)):
+                number += chunk.count(b"\n")
+            numbers.append(number)
+    return numbers
+
+
+def _prices(catalog: Catalog) -> Iterator[Finding]:
+    tokens: Counter[str] = Counter()
+    for _, rows in catalog.spending([session for session in catalog.sessions if session.unpriced_tokens]):
+        for row in rows:
+            if not row.is_priced:
+                tokens[row.model] += row.input + row.output + row.cache_read + row.cache_write
+    if tokens := +tokens:
+        models = ", ".join(f"{one_line(model) or '?'} ({units.tokens(count)})" for model, count in tokens.most_common())
+        yield Finding(Level.WARNING, t("doctor.unpriced", models=models), t("doctor.unpriced_remedy"))
+
+
+def folders(catalog: Catalog) -> Iterator[Finding]:
+    cache = catalog.index.cache
+    values = {"path": units.folder(cache.folder)}
+    is_read_only = os.path.isdir(cache.folder) and not os.access(cache.folder, os.W_OK)
+    if why := cache.unusable_because or (is_read_only and t("doctor.read_only")):
+        yield Finding(Level.BROKEN, t("doctor.bad_cache", reason=one_line(why), **values), t("doctor.mend_cache"))
+    else:
+        yield Finding(Level.GOOD, t("doctor.cache", size=units.size(_size_of(cache.folder)), **values))
+    for folder in (cache.folder, paths.data_dir()):
+        if os.path.isdir(folder) and os.stat(folder).st_mode & 0o077:
+            text = t("doctor.not_private", path=units.folder(folder))
+            yield Finding(Level.WARNING, text, f"chmod 700 {shell_path(folder)}")
+
+
+def _size_of(folder: str) -> int:
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                size += os.path.getsize(os.path.join(parent, name))
+    return size
