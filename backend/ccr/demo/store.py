@@ -22,7 +22,7 @@ PLANTED_AT = (0.3, 0.6, 0.9)
 
 Curve = Sequence[tuple[float, float]]
 # Quantiles. The medians and upper tails are those of 283 public transcripts.
-REAL_SIZES: Curve = ((0, 6e3), (0.1, 7e4), (0.25, 3e5), (0.5, 9e5), (0.9, 3.3e6), (0.97, 4.4e6), (1, 8.5e6))
+REAL_SIZES: Curve = ((0, 6e3), (0.1, 7e4), (0.25, 3e5), (0.5, 8.9e5), (0.9, 3.2e6), (0.97, 4.3e6), (1, 7.5e6))
 SMALL_SIZES: Curve = ((0, 4e3), (0.7, 1.6e4), (1, 6e4))
 _PROMPTS: Curve = ((0, 1), (0.2, 1.5), (0.5, 4), (0.9, 15), (0.99, 36), (1, 60))
 _AGES: Curve = ((0, 300), (0.03, 86400), (0.5, 35 * 86400), (1, 200 * 86400))

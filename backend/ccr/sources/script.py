@@ -70,6 +70,8 @@ class Script(Struct):
     preamble: str = ""
     """Injected text that comes before the first prompt."""
     pull_request: int = 0
+    running_as: int = 0
+    """A process to pass off as the agent that has this session open."""
     is_headless: bool = False
     is_expired: bool = False
     """The agent has since deleted the transcript, or put it away."""

@@ -36,6 +36,8 @@ def write(home: str, script: Script, parent: Written | None = None) -> list[Writ
             transcript.copy(parent)
         transcript.session()
     os.utime(path, (written.ended_at, written.ended_at))
+    if pid := script.running_as:
+        _write_json(os.path.join(home, ".claude", "sessions", f"{pid}.json"), {"pid": pid, "sessionId": id})
     return [written, *(write(home, script.fork, written) if script.fork else ())]
 
 

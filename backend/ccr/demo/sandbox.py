@@ -1,0 +1,92 @@
+"""Runs ccr in a temporary home folder that holds the demo's sessions and nothing of the user's."""
+
+import os
+import shlex
+import signal
+import site
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from ccr import paths, sources
+from ccr.demo import showcase
+from ccr.errors import CcrError
+from ccr.render import messages
+from ccr.sources.script import inventor, with_parent_folder
+
+# Without these, everything falls back to its place under HOME.
+_REDIRECTS = ("CCR_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "LESSHISTFILE")
+_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+_CLEANUP_SECONDS = 5
+
+
+def run(program: str, arguments: list[str]) -> int:
+    """Run `ccr` or `ccc` on the invented sessions, and return its exit status."""
+    executable = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), program)
+    with _temporary_folder() as (home, lease):
+        folder = showcase.write(home)[0].cwd
+        env = {**_environment(home), "PWD": folder}
+        server = [sys.executable, "-I", "-S", os.path.join(_PACKAGE, "dev_server.py")]
+        with subprocess.Popen(server, cwd=folder, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL):
+            return _wait_for(subprocess.Popen([executable, *arguments], cwd=folder, env=env, pass_fds=[lease]))
+
+
+@contextmanager
+def _temporary_folder() -> Iterator[tuple[str, int]]:
+    """A folder, and a descriptor that keeps it alive.
+
+    A shell outside the terminal's reach removes the folder once no process holds the descriptor. So it goes even when
+    we are killed, and only after the picker's backend has stopped writing to it.
+    """
+    folder = os.path.realpath(tempfile.mkdtemp(prefix="ccr-demo-"))
+    released, lease = os.pipe()
+    remove = ["/bin/sh", "-c", 'read -r line; exec rm -rf -- "$0"', folder]
+    janitor = subprocess.Popen(remove, stdin=released, cwd="/", start_new_session=True)
+    os.close(released)
+    try:
+        yield folder, lease
+    finally:
+        os.close(lease)
+        with suppress(subprocess.TimeoutExpired):
+            janitor.wait(_CLEANUP_SECONDS)
+
+
+def _wait_for(child: "subprocess.Popen[bytes]") -> int:
+    # The terminal sends its own interrupts to the child too.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for request in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(request, lambda number, _: child.send_signal(number))
+    status = child.wait()
+    return 128 - status if status < 0 else status
+
+
+def _environment(home: str) -> dict[str, str]:
+    dropped = {*_REDIRECTS, *(name for agent in sources.AGENTS for name in inventor(agent).VARIABLES)}
+    env = {name: value for name, value in os.environ.items() if name not in dropped}
+    # These are found through the real HOME: packages from `pip install --user`, and the key to the X clipboard.
+    env["PYTHONUSERBASE"] = site.getuserbase()
+    env.setdefault("XAUTHORITY", os.path.join(paths.home(), ".Xauthority"))
+    search_path = [_write_stand_ins(home), *os.get_exec_path(), paths.tools_dir()]
+    scratch = paths.make_private_dir(os.path.join(home, "tmp"))
+    return env | {
+        "HOME": home,
+        "TMPDIR": scratch,
+        "PATH": os.pathsep.join(search_path),
+        "CCR_LANG": messages.language(),
+    }
+
+
+def _write_stand_ins(home: str) -> str:
+    folder = os.path.join(home, "bin")
+    for agent in sources.AGENTS:
+        path = with_parent_folder(os.path.join(folder, agent))
+        command = shlex.join([sys.executable, "-P", "-m", "ccr.demo.stand_in", agent])
+        with open(path, "w", encoding="utf-8") as script:
+            script.write(f'#!/bin/sh\nexec {command} "$@"\n')
+        os.chmod(path, 0o700)
+        # PATH skips a file that cannot run, as on a noexec mount, and the real agent would be next.
+        if not os.access(path, os.X_OK) or os.pathsep in folder:
+            raise CcrError("demo.cannot_run", folder=os.path.dirname(home))
+    return folder
