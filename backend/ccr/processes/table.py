@@ -43,7 +43,7 @@ class Entry:
     @cached_property
     def ports(self) -> set[int]:
         # Asking for the whole system's connections at once needs root on macOS.
-        connections = ask(lambda: self.handle.net_connections("tcp"), [])
+        connections = ask(lambda: self.handle.net_connections("tcp"), None) or ()
         return {found.laddr.port for found in connections if found.laddr and found.status == psutil.CONN_LISTEN}
 
     def cpu_seconds(self) -> float | None:

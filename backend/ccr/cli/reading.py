@@ -1,0 +1,197 @@
+"""`view`, `tree`, `copy` and `export`."""
+
+import os
+import stat
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ccr import paths
+from ccr.cli.app import App, F, json_option, session_argument
+from ccr.errors import CcrError, MisuseError
+from ccr.model import Conversation, Session
+from ccr.render.messages import t
+from ccr.terminal import output
+
+if TYPE_CHECKING:
+    from ccr.catalog.turns import Excerpt
+    from ccr.render.steps import Detail
+
+_TURNS_VIEWED = 5
+_PIPE_WIDTH = 200
+_FORMATS = ("md", "json", "html")
+_POSITIVE = click.IntRange(min=1)
+
+
+def _turn_options(command: F) -> F:
+    """Pass what these give to `_excerpt`."""
+    options: tuple[Callable[[F], F], ...] = (
+        click.option("-n", "--last", metavar="N", type=_POSITIVE, help=t("reader.help_last")),
+        click.option("-r", "--range", "span", metavar="RANGE", help=t("reader.help_range")),
+        click.option("-a", "--all", "every", is_flag=True, help=t("reader.help_all")),
+        click.option("--branch", metavar="N", type=_POSITIVE, help=t("reader.help_branch")),
+        click.option("--no-stitch", is_flag=True, help=t("reader.help_no_stitch")),
+        click.option("--compact-summaries", is_flag=True, help=t("reader.help_summaries")),
+        click.option("--tools", is_flag=True, help=t("reader.help_tools")),
+        click.option("--timestamps", is_flag=True, help=t("reader.help_timestamps")),
+        click.option("--truncate", metavar="LEN", type=_POSITIVE, help=t("reader.help_truncate")),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _read(app: App, reference: str | None, full: bool = False) -> tuple[Session, Conversation]:
+    session = app.find(reference)
+    if session.skipped_lines:
+        output.say(t("sessions.skipped_lines", count=session.skipped_lines))
+    return session, app.catalog().read(session, full)
+
+
+def _excerpt(
+    app: App, reference: str | None, options: dict[str, Any], last_by_default: int | None = None
+) -> tuple[Session, "Excerpt", "Detail"]:
+    from ccr.catalog import turns
+    from ccr.render.steps import Detail
+
+    if _selections(options) > 1:
+        raise MisuseError("reader.one_selection")
+    last = None if options["every"] else options["last"] or last_by_default
+    span = (-last, -1) if last else turns.EVERY_TURN
+    if options["span"] is not None:
+        span = turns.parse_span(options["span"])
+    session, conversation = _read(app, reference, full=options["tools"])
+    choice = turns.Choice(span, options["branch"], not options["no_stitch"], options["truncate"])
+    detail = Detail(options["tools"], options["timestamps"], options["compact_summaries"])
+    return session, turns.choose(conversation, choice), detail
+
+
+def _selections(options: dict[str, Any]) -> int:
+    return sum((options["last"] is not None, options["span"] is not None, options["every"]))
+
+
+@click.command(help=t("reader.help_view"))
+@session_argument()
+@_turn_options
+@click.option("--raw", is_flag=True, help=t("reader.help_raw"))
+@json_option
+@click.pass_obj
+def view_command(app: App, /, reference: str | None, raw: bool, as_json: bool, **options: Any) -> None:
+    session, excerpt, detail = _excerpt(app, reference, options, _TURNS_VIEWED)
+    if as_json:
+        from ccr.render import export
+
+        output.print_json(export.as_json(session, app.catalog().details(session), excerpt, detail))
+        return
+
+    from ccr.render.marking import Marker
+    from ccr.render.style import Palette
+    from ccr.render.transcript import Transcript
+
+    if raw or not sys.stdout.isatty():
+        output.print_lines(Transcript(session, excerpt, detail, Marker(Palette(False)), None).lines())
+    else:
+        from ccr.terminal.pager import page
+
+        page(
+            list(Transcript(session, excerpt, detail, Marker(Palette.for_stream(sys.stdout)), output.columns()).lines())
+        )
+
+
+@click.command(help=t("reader.help_tree"))
+@session_argument()
+@click.pass_obj
+def tree_command(app: App, /, reference: str | None) -> None:
+    from ccr.render import tree
+    from ccr.render.style import Palette
+
+    session, conversation = _read(app, reference)
+    if sys.stdout.isatty():
+        from ccr.terminal.pager import page
+
+        page(list(tree.lines(session, conversation, output.columns(), Palette.for_stream(sys.stdout))))
+    else:
+        output.print_lines(tree.lines(session, conversation, _PIPE_WIDTH, Palette(False)))
+
+
+@click.command(help=t("reader.help_copy"))
+@session_argument()
+@_turn_options
+@click.pass_obj
+def copy_command(app: App, /, reference: str | None, **options: Any) -> None:
+    from ccr.render.export import turns_as_markdown
+    from ccr.render.text import clean
+    from ccr.terminal import clipboard
+
+    wants_turns = _selections(options) or any(options[name] for name in ("tools", "timestamps", "compact_summaries"))
+    session, excerpt, detail = _excerpt(app, reference, options, 1 if wants_turns else None)
+    if wants_turns:
+        content = turns_as_markdown(session, excerpt, detail)
+        done = t("reader.copied_turns", count=len(excerpt.turns), size=len(content))
+    else:
+        content = clean(next(filter(None, (turn.reply for turn in reversed(excerpt.turns))), ""))
+        done = t("reader.copied_reply", size=len(content))
+    if not content:
+        raise CcrError("reader.nothing_to_copy", id=session.id[:8])
+    if not clipboard.copy(content):
+        raise CcrError("reader.no_clipboard", id=session.id[:8])
+    output.say(done)
+
+
+@click.command(help=t("reader.help_export"))
+@session_argument()
+@click.option("-f", "--format", "kind", type=click.Choice(_FORMATS), help=t("reader.help_format"))
+@click.option("-o", "--output", "target", metavar="FILE", type=click.Path(readable=False), help=t("reader.help_output"))
+@_turn_options
+@click.pass_obj
+def export_command(app: App, /, reference: str | None, kind: str | None, target: str | None, **options: Any) -> None:
+    from ccr.render import export
+    from ccr.render.session_json import encode
+    from ccr.render.text import one_line
+
+    session, excerpt, detail = _excerpt(app, reference, options)
+    kind = kind or os.path.splitext(target or "")[1][1:].lower()
+    if kind == "json":
+        document = encode(export.as_json(session, app.catalog().details(session), excerpt, detail), for_terminal=True)
+    elif kind in ("html", "htm"):
+        from ccr.render.page import as_html
+
+        document = as_html(session, excerpt, detail).encode()
+    else:
+        document = export.as_markdown(session, excerpt, detail).encode()
+    if target is None or target == "-":
+        sys.stdout.buffer.write(document)
+        return
+    target = os.path.expanduser(target)
+    if _belongs_to_an_agent(app, target):
+        raise CcrError("reader.not_over_transcript", path=target)
+    _write_private(target, document)
+    output.say(t("reader.exported", count=len(excerpt.turns), path=one_line(target)))
+
+
+def _belongs_to_an_agent(app: App, target: str) -> bool:
+    """Whether it is a transcript under any name, is named like one, or is another file in an agent's store."""
+    real = os.path.realpath(target)
+    if any(name.lower().endswith((".jsonl", ".jsonl.zst")) for name in (target, real)):
+        return True
+    if not os.path.isfile(real):
+        return False
+    catalog, inode = app.catalog(), os.stat(real).st_ino
+    files = (file for units in catalog.index.units.values() for unit in units.values() for file in unit.files)
+    return any(file.inode == inode and os.path.samefile(file.path, real) for file in files) or any(
+        paths.is_within(real, os.path.realpath(source.root)) for source in catalog.sources
+    )
+
+
+def _write_private(target: str, document: bytes) -> None:
+    try:
+        with open(target, "wb", opener=paths.open_private) as file:
+            if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                os.fchmod(file.fileno(), 0o600)
+            file.write(document)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CcrError("reader.cannot_write", path=target, reason=error.strerror or error) from error

@@ -1,0 +1,121 @@
+"""A conversation as a document: JSON or Markdown. The HTML page is in `page`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ccr.catalog.turns import Excerpt
+from ccr.model import Details, Session, Step, Turn
+from ccr.render import steps, text, units
+from ccr.render.messages import t
+from ccr.render.session_json import session_json, timestamp
+from ccr.render.steps import Detail
+
+_is_prose = re.compile(r"(?!\d+[.)])[^\W_][^\n<>`*_\[\]\\&~|$]*").fullmatch
+_FENCE = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
+
+
+def as_json(session: Session, details: Details, excerpt: Excerpt, detail: Detail) -> dict[str, Any]:
+    turns = [_turn_json(number, turn, detail) for number, turn in excerpt.numbered()]
+    document: dict[str, Any] = {"session": session_json(session, details), "turns": turns}
+    if detail.summaries:
+        before = [(excerpt.first - 1, excerpt.preamble)]
+        document["compactions"] = [
+            {"turn": number, "summary": step.text}
+            for number, happened in before + [(number, turn.steps) for number, turn in excerpt.numbered()]
+            for step in happened
+            if step.kind == "compaction"
+        ]
+    return document
+
+
+def _turn_json(number: int, turn: Turn, detail: Detail) -> dict[str, Any]:
+    tools = [
+        {"name": step.name, "target": step.text, "failed": step.failed}
+        | ({"input": step.arguments, "output": step.output} if detail.tools else {})
+        for step in turn.steps
+        if step.kind == "tool"
+    ]
+    return {
+        "n": number,
+        "timestamp": timestamp(turn.timestamp),
+        "prompt": turn.prompt,
+        "reply": turn.reply,
+        "tools": tools,
+    }
+
+
+def as_markdown(session: Session, excerpt: Excerpt, detail: Detail) -> str:
+    heading = [
+        "# " + re.sub(r"[\\`*_\[\]<>&~#]", r"\\\g<0>", steps.glimpse(session.title, 300)),
+        " · ".join(map(_code, (*steps.facts(session), session.id))),
+        *(f"*{remark}*" for remark in steps.remarks(session, excerpt)),
+        *_steps(session, excerpt.preamble, detail),
+    ]
+    return "\n\n".join(filter(None, (*heading, turns_as_markdown(session, excerpt, detail)))) + "\n"
+
+
+def turns_as_markdown(session: Session, excerpt: Excerpt, detail: Detail) -> str:
+    you, agent = t("reader.you"), session.agent.capitalize()
+    blocks = []
+    for number, turn in excerpt.numbered():
+        when = f" · {units.local_time(turn.timestamp)}" if detail.timestamps and turn.timestamp else ""
+        prompt = text.clean(turn.prompt).strip("\n")
+        # A prompt is not Markdown, so any that could be taken for it is fenced.
+        blocks += [f"## {number}. {you}{when}", prompt if _is_prose(prompt) else _fenced(prompt)]
+        if answer := list(_steps(session, turn.steps, detail)):
+            blocks += [f"### {agent}", *answer]
+    return "\n\n".join(blocks)
+
+
+def _steps(session: Session, happened: list[Step], detail: Detail) -> Iterator[str]:
+    calls: list[str] = []
+    for step in happened:
+        blocks = []
+        if step.kind == "tool":
+            call = _code(
+                f"{steps.glimpse(step.name, 60)} {steps.glimpse(steps.tool_target(step, session), 200)}".strip()
+            )
+            calls.append(f"- {call}" + (f" ({t('reader.failed')})" if step.failed else ""))
+            blocks = [_fenced(content) for content in (steps.tool_input(step), step.output) if content and detail.tools]
+        elif step.kind == "command":
+            calls.append(f"- ❯ {_code(steps.glimpse(step.text, 200))}")
+        elif step.kind == "reply":
+            blocks = [_with_fences_closed(text.clean(step.text).strip("\n"))]
+        elif step.kind == "compaction":
+            blocks = [
+                f"*⋯ {t('reader.compacted')} ⋯*",
+                *([_fenced(step.text)] if detail.summaries and step.text else ()),
+            ]
+        if blocks and calls:
+            yield "\n".join(calls)
+            calls = []
+        yield from blocks
+    if calls:
+        yield "\n".join(calls)
+
+
+def _backticks(content: str, least: int) -> str:
+    return "`" * max(least, max(map(len, re.findall("`+", content)), default=0) + 1)
+
+
+def _code(content: str) -> str:
+    ticks = _backticks(content, 1)
+    return f"{ticks} {content} {ticks}" if "`" in content else f"`{content}`"
+
+
+def _fenced(content: str) -> str:
+    content = text.clean(content).strip("\n")
+    ticks = _backticks(content, 3)
+    return f"{ticks}text\n{content}\n{ticks}"
+
+
+def _with_fences_closed(reply: str) -> str:
+    """A reply that was cut off inside code would turn the rest of the document into code."""
+    indent = opened = ""
+    for spaces, fence, info in _FENCE.findall(reply):
+        if not opened:
+            indent, opened = spaces, fence
+        elif fence.startswith(opened) and not info.strip():
+            opened = ""
+    return f"{reply}\n{indent}{opened}" if opened else reply
