@@ -147,6 +147,13 @@ class Retention(Struct):
     """False when `days` is only the agent's default."""
 
 
+class RetentionSetting(Struct):
+    """A settings file that says how long idle sessions are kept."""
+
+    path: str
+    days: int
+
+
 class Source(ABC):
     """One place where one agent keeps sessions."""
 
@@ -211,10 +218,34 @@ class Source(ABC):
         """Every file and folder that belongs to this session alone, the transcript first."""
         raise CcrError("sessions.cannot_trash", agent=self.label)
 
+    def folders(self) -> dict[str, str]:
+        """The folders that hold every removable path, by name. A deletion stores its paths relative to them."""
+        return {"home": os.path.dirname(self.root)}
+
+    def may_restore(self, session_id: str, path: str) -> bool:
+        """Whether a session can own a path, written as a name from `folders` and then the rest.
+
+        A deletion's manifest may come from anywhere, so this keeps it from planting a settings file, say.
+        """
+        folder, name = os.path.split(path)
+        return bool(re.search(UUID + r"\.jsonl(\.zst)?\Z", name)) and not re.search(UUID, folder)
+
     def dependents(self, unit: Unit, others: Iterable[Unit]) -> list[tuple[str, bool]]:
         """The sessions that point into this one's files: each id, and whether it cannot resume without them."""
         return []
 
     def retention(self) -> Retention | None:
-        """None if this source never deletes sessions."""
+        """None if this source never deletes sessions. It is cheap, and never raises."""
         return None
+
+    def own_retention(self) -> RetentionSetting | None:
+        """The user's own settings file, and the days that it gives. Raises CcrError if it cannot be understood."""
+        return None
+
+    def set_retention(self, days: int) -> None:
+        """Change `own_retention`."""
+        raise NotImplementedError
+
+    def retention_overrides(self, projects: Iterable[str]) -> list[RetentionSetting]:
+        """The settings that beat the user's own, whether everywhere or in one of these folders."""
+        return []

@@ -1,8 +1,15 @@
 """The sessions of the Claude Code CLI."""
 
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from ccr.model import Conversation, Session
-from ccr.sources.base import Discovery, Emit, Launch, Progress, Scan, Source, Unit
+from ccr.sources.base import Discovery, Emit, Launch, Progress, Retention, RetentionSetting, Scan, Source, Unit
 from ccr.sources.claude import layout, live
+
+if TYPE_CHECKING:
+    from ccr.sources.claude.belongings import Belongings
 
 
 class ClaudeSource(Source):
@@ -18,7 +25,10 @@ class ClaudeSource(Source):
     def scan(self, unit: Unit, progress: Progress | None, emit: Emit) -> Scan:
         from ccr.sources.claude.scan import scan
 
-        return scan(unit, progress, emit)
+        result = scan(unit, progress, emit)
+        if os.path.islink(unit.files[0].path):
+            result.session.expires_from = None  # The sweep passes over symlinks.
+        return result
 
     def read(self, unit: Unit, full: bool = False) -> Conversation:
         from ccr.sources.claude import reading
@@ -50,12 +60,60 @@ class ClaudeSource(Source):
 
 
 class ClaudeCode(ClaudeSource):
+    _belongings: "Belongings | None" = None
+    """Listed when it is first needed after a discovery, so that trashing many sessions lists each folder once."""
+
     def __init__(self) -> None:
         self.config = layout.config_dir()
         self.root = layout.projects_dir()
 
     def discover(self, found: Discovery) -> None:
+        self._belongings = None
         found.units += layout.find_sessions(self.root, found).values()
 
     def running(self) -> set[str]:
         return live.running_sessions(self.config)
+
+    def rename(self, unit: Unit, title: str) -> None:
+        from ccr.sources.claude import editing
+
+        editing.rename(unit, title)
+
+    def removable_paths(self, unit: Unit) -> list[str]:
+        from ccr.sources.claude.belongings import Belongings
+
+        self._belongings = self._belongings or Belongings(self.root, self.config)
+        return self._belongings.of(unit)
+
+    def folders(self) -> dict[str, str]:
+        return {"projects": self.root, "config": self.config}
+
+    def may_restore(self, session_id: str, path: str) -> bool:
+        from ccr.sources.claude import belongings
+
+        return belongings.could_belong(session_id, path)
+
+    def dependents(self, unit: Unit, others: Iterable[Unit]) -> list[tuple[str, bool]]:
+        from ccr.sources.claude import belongings
+
+        return [(fork.id, False) for fork in belongings.borrowers(unit, others)]
+
+    def retention(self) -> Retention | None:
+        from ccr.sources.claude import settings
+
+        return settings.retention(self.config)
+
+    def own_retention(self) -> RetentionSetting | None:
+        from ccr.sources.claude import settings
+
+        return settings.own_retention(self.config)
+
+    def set_retention(self, days: int) -> None:
+        from ccr.sources.claude import settings
+
+        settings.set_retention(self.config, days)
+
+    def retention_overrides(self, projects: Iterable[str]) -> list[RetentionSetting]:
+        from ccr.sources.claude import settings
+
+        return settings.overrides(self.config, projects)

@@ -1,0 +1,93 @@
+"""`cleanupPeriodDays`, wherever Claude Code reads it from."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from ccr import paths
+from ccr.errors import CcrError
+from ccr.sources.base import Discovery, Retention, RetentionSetting, stat_file
+
+_KEY = "cleanupPeriodDays"
+_DEFAULT_DAYS = 30
+_MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+
+
+def retention(config: str) -> Retention:
+    setting = _managed() or _first_set([_own_path(config)])
+    # Claude Code takes 0 for a mistake.
+    return Retention(setting.days, True) if setting and setting.days else Retention(_DEFAULT_DAYS, False)
+
+
+def own_retention(config: str) -> RetentionSetting:
+    path = _own_path(config)
+    return RetentionSetting(path, _days(_load(path)[1]) or _DEFAULT_DAYS)
+
+
+def overrides(config: str, projects: Iterable[str]) -> list[RetentionSetting]:
+    if managed := _managed():
+        return [managed]
+    found = {}
+    for project in projects:
+        files = (os.path.join(project, ".claude", name) for name in ("settings.local.json", "settings.json"))
+        if setting := _first_set(files):
+            found[os.path.realpath(setting.path)] = setting
+    # For a session in the home folder, the project's file is the user's own.
+    found.pop(os.path.realpath(_own_path(config)), None)
+    return list(found.values())
+
+
+def set_retention(config: str, days: int) -> None:
+    from ccr.sources.claude.editing import replacing
+    from ccr.sources.claude.json_text import with_member
+
+    path = _own_path(config)
+    text, _ = _load(path)
+    with replacing(path, with_member(text, _KEY, days).encode()):
+        pass
+
+
+def _own_path(config: str) -> str:
+    return os.path.join(config, "settings.json")
+
+
+def _managed() -> RetentionSetting | None:
+    """The administrator's setting. A later drop-in file beats an earlier one, and the main file."""
+    folder = paths.from_env("CCR_MANAGED_SETTINGS_DIR", _MANAGED)
+    entries = Discovery({}).entries(os.path.join(folder, "managed-settings.d"))
+    drop_ins = (entry.path for entry in entries if entry.name.endswith(".json") and not entry.name.startswith("."))
+    return _first_set([*sorted(drop_ins, reverse=True), os.path.join(folder, "managed-settings.json")])
+
+
+def _first_set(files: Iterable[str]) -> RetentionSetting | None:
+    for path in files:
+        try:
+            days = _days(_load(path)[1])
+        except CcrError:
+            continue
+        if days is not None:
+            return RetentionSetting(path, days)
+    return None
+
+
+def _days(settings: dict[str, Any]) -> int | None:
+    value: Any = settings.get(_KEY)
+    return int(value) if type(value) in (int, float) and value >= 0 and value == int(value) else None
+
+
+def _load(path: str) -> tuple[str, dict[str, Any]]:
+    """A file's exact text, and its settings. A missing or blank file has none."""
+    try:
+        stat_file(path)
+        with open(path, "rb") as file:
+            text = file.read().decode()
+        return text, msgspec.json.decode(text.removeprefix("\ufeff").strip(" \t\r\n") or "{}", type=dict[str, Any])
+    except FileNotFoundError:
+        return "", {}
+    except OSError as error:
+        raise CcrError("keep.unreadable", path=path, reason=error.strerror or error) from error
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise CcrError("keep.not_json", path=path, reason=error) from error
