@@ -1,0 +1,146 @@
+"""A deletion as it is stored: one folder with the sessions' files, and a manifest that says where they came from."""
+
+import json
+import os
+import re
+import time
+from datetime import datetime
+from typing import IO, Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ccr import paths
+from ccr.errors import CcrError
+from ccr.manage import moving
+from ccr.sources.base import UUID, stat_file
+
+VERSION = 1
+MANIFEST = "manifest.json"
+_NAME = r"ccr-\d{8}-\d{6}-[0-9a-f]{8}"
+starts_with_name = re.compile(_NAME).match
+
+
+class Entry(Struct):
+    """One session in a bundle."""
+
+    id: Annotated[str, Meta(pattern=rf"\A{UUID}\Z")]
+    agent: str
+    title: str
+    cwd: str
+    folders: dict[str, str]
+    """The agent's folders at the time, by name."""
+    paths: Annotated[list[str], Meta(min_length=1)]
+    """Each is a name from `folders` and then the rest of the path. The transcript is first."""
+    needs: list[str] = []
+    """The sessions without which this one cannot resume."""
+
+    def __post_init__(self) -> None:
+        for path in self.paths:
+            folder, *rest = path.split("/")
+            if (
+                folder not in self.folders
+                or not rest
+                or "\0" in path
+                or not {"", ".", ".."}.isdisjoint([folder, *rest])
+            ):
+                raise ValueError(f"unsafe path {path!r}")
+
+    def original(self, path: str) -> str:
+        folder, _, rest = path.partition("/")
+        return os.path.join(self.folders[folder], rest)
+
+
+class Manifest(Struct):
+    version: int
+    name: Annotated[str, Meta(pattern=rf"\A{_NAME}\Z")]
+    deleted_at: Annotated[datetime, Meta(tz=True)]
+    sessions: list[Entry]
+
+    def __post_init__(self) -> None:
+        if not 1970 < self.deleted_at.year < 9999:
+            raise ValueError("absurd time")
+
+
+class Deletion:
+    """A bundle, or some of its sessions."""
+
+    def __init__(self, folder: str, manifest: Manifest) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self.name = manifest.name
+        self.sessions = manifest.sessions
+        self.claim: IO[bytes] | None = None
+        """While this is open, no other process finishes the deletion."""
+
+    @property
+    def titles(self) -> list[str]:
+        return [entry.title for entry in self.sessions]
+
+    @property
+    def ids(self) -> list[str]:
+        return [entry.id for entry in self.sessions]
+
+    @property
+    def draft(self) -> str:
+        """Where a file from another volume lands first."""
+        return os.path.join(self.folder, "incoming" + moving.DRAFT_SUFFIX)
+
+    def stored(self, entry: Entry, path: str = "") -> str:
+        return os.path.join(self.folder, entry.id, path).rstrip("/")
+
+    def holds(self, entry: Entry) -> bool:
+        return moving.status_of(self.stored(entry, entry.paths[0])) is not None
+
+    def size(self, entry: Entry) -> int:
+        return sum(status.st_size for path, status in moving.walk(self.stored(entry)) if not os.path.isdir(path))
+
+    def with_only(self, sessions: list[Entry]) -> "Deletion":
+        return Deletion(self.folder, msgspec.structs.replace(self.manifest, sessions=sessions))
+
+
+def own_dir() -> str:
+    """Where bundles are made, and where they stay if there is no usable Trash."""
+    return os.path.join(paths.data_dir(), "trash")
+
+
+def new(sessions: list[Entry]) -> Deletion:
+    name = f"ccr-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
+    return Deletion(os.path.join(own_dir(), name), Manifest(VERSION, name, datetime.now().astimezone(), sessions))
+
+
+def encode(value: object) -> bytes:
+    # Unlike msgspec, json can write a file name that is not valid UTF-8.
+    return json.dumps(msgspec.to_builtins(value), indent=2).encode() + b"\n"
+
+
+def create(deletion: Deletion) -> None:
+    moving.write_durably(os.path.join(paths.make_private_dir(deletion.folder), MANIFEST), encode(deletion.manifest))
+
+
+def load(folder: str) -> Deletion | None:
+    """None if the folder has no manifest. Raises CcrError for one that cannot be used."""
+    path = os.path.join(folder, MANIFEST)
+    if not moving.status_of(path):
+        return None
+    with open(stat_file(path).path, "rb") as file:
+        content = file.read()
+    try:
+        fields = json.loads(content)
+        if msgspec.convert(msgspec.convert(fields, dict).get("version"), int) > VERSION:
+            raise CcrError("changes.newer_format", path=path)
+        return Deletion(folder, msgspec.convert(fields, Manifest))
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise CcrError("changes.bad_manifest", path=path, reason=error) from error
+
+
+def discard_if_empty(folder: str) -> bool:
+    """Remove a bundle that has nothing left but its manifest. True if it is gone."""
+    if moving.status_of(folder):
+        names = os.listdir(folder)
+        if not {MANIFEST, MANIFEST + moving.DRAFT_SUFFIX, ".DS_Store"}.issuperset(names):
+            return False
+        for name in names:
+            os.unlink(os.path.join(folder, name))
+        os.rmdir(folder)
+    return True
