@@ -1,0 +1,239 @@
+"""`rename`, `rm`, `prune` and `restore`."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ccr.catalog import selection
+from ccr.catalog.catalog import Catalog
+from ccr.cli.app import App, F, json_option, scope_from, session_argument
+from ccr.errors import CcrError, MisuseError
+from ccr.model import Session
+from ccr.render.messages import t
+from ccr.terminal import output, questions
+
+if TYPE_CHECKING:
+    from ccr.index.index import Index
+    from ccr.manage.bundle import Deletion
+
+_DAY = 86400
+_SECONDS = {"h": 3600, "d": _DAY, "w": 7 * _DAY, "mo": 30 * _DAY, "y": 365 * _DAY}
+_BYTES = {"b": 1} | {
+    prefix + suffix: base**power
+    for power, prefix in enumerate("kmg", 1)
+    for suffix, base in (("", 1000), ("b", 1000), ("ib", 1024))
+}
+
+
+def yes_option(command: F) -> F:
+    return click.option("-y", "--yes", is_flag=True, help=t("changes.help_yes"))(command)
+
+
+def is_agreed(question: str, yes: bool) -> bool:
+    """Without a terminal only -y agrees, whatever is piped in."""
+    if not yes and not questions.can_ask():
+        raise CcrError("changes.needs_yes")
+    if yes or questions.confirm(question):
+        return True
+    output.say(t("changes.cancelled"))
+    return False
+
+
+@click.command(help=t("changes.help_rename"))
+@session_argument(required=True)
+@click.argument("words", metavar="TITLE", nargs=-1, required=True)
+@click.pass_obj
+def rename_command(app: App, /, reference: str, words: tuple[str, ...]) -> None:
+    from ccr.manage.rename import rename
+    from ccr.manage.titles import quotable
+
+    session = app.find(reference, strict=True)
+    title = rename(app.catalog().index, session, " ".join(words))
+    output.say(t("changes.renamed", old=quotable(session.title), title=title))
+
+
+@click.command(help=t("changes.help_rm"))
+@session_argument("references", nargs=-1, required=True, metavar="SESSION...")
+@yes_option
+@click.pass_obj
+def rm_command(app: App, /, references: tuple[str, ...], yes: bool) -> None:
+    from ccr.manage import trash
+    from ccr.render.rows import brief
+
+    found = [app.find(reference, strict=True) for reference in references]
+    chosen = list({session.id: session for session in found}.values())
+    warnings = trash.check(app.catalog().index, chosen, app.catalog().sessions)
+    for session in chosen:
+        output.say("  " + brief(session))
+    _trash(app, chosen, warnings, yes)
+
+
+def _trash(app: App, chosen: list[Session], warnings: list[CcrError], yes: bool) -> None:
+    from ccr.manage import trash
+    from ccr.render.units import folder
+
+    for warning in warnings:
+        output.say(output.explain(warning))
+    if not is_agreed(t("changes.ask_trash", count=len(chosen)), yes):
+        return
+    catalog = app.catalog()
+    if not yes:
+        # While the question was open, a session may have gained files or a fork.
+        catalog.refresh()
+        trash.check(catalog.index, chosen, catalog.sessions)
+    if stays_in := trash.release(trash.hold(catalog.index, chosen)):
+        output.say(t("changes.no_trash", count=len(chosen), folder=folder(stays_in)))
+    else:
+        output.say(t("changes.trashed", count=len(chosen)))
+
+
+def _amount(units: dict[str, int], key: str) -> Callable[[click.Context, click.Parameter, str | None], float | None]:
+    """A callback that reads a number and one of these units."""
+
+    def parse(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
+        if value is None or context.resilient_parsing:
+            return None
+        match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([a-z]+)", value.strip().lower())
+        if not match or match[2] not in units:
+            raise MisuseError(key, value=value)
+        return float(match[1]) * units[match[2]]
+
+    return parse
+
+
+@click.command(help=t("changes.help_prune"))
+@click.option("--older-than", metavar="AGE", callback=_amount(_SECONDS, "changes.bad_age"), help=t("changes.help_age"))
+@click.option(
+    "--larger-than", metavar="SIZE", callback=_amount(_BYTES, "changes.bad_size"), help=t("changes.help_size")
+)
+@click.option("--empty", is_flag=True, help=t("changes.help_empty"))
+@click.option("--missing", is_flag=True, help=t("changes.help_missing"))
+@click.option("--here", is_flag=True, help=t("help.here"))
+@click.option("-p", "--project", metavar="DIR", type=click.Path(file_okay=False), help=t("help.project"))
+@click.option("--dry-run", is_flag=True, help=t("changes.help_dry_run"))
+@yes_option
+@click.pass_obj
+def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, yes: bool, **given: Any) -> None:
+    from ccr.manage import prune, trash
+    from ccr.render import deletions, units
+
+    criteria = prune.Criteria(**given)
+    if criteria == prune.Criteria():
+        raise MisuseError("changes.no_criteria")
+    matching = list(filter(criteria.match, app.sessions(scope_from(here, project, hidden=True, expired=False))))
+    index = app.catalog().index
+    chosen, refusals, warnings = trash.sort_out(index, matching, app.catalog().sessions)
+    freed = prune.space_freed(index, chosen)
+    if chosen:
+        output.print_lines(deletions.prune_lines(chosen, freed, _table_width()))
+        sys.stdout.flush()
+    for refusal in refusals:
+        output.say(t("changes.skipped", reason=output.explain(refusal)))
+    if not chosen:
+        output.say(t("changes.nothing_to_prune"))
+        return
+    output.say(t("changes.frees", count=len(chosen), size=units.size(sum(freed.values()))))
+    if dry_run:
+        for warning in warnings:
+            output.say(output.explain(warning))
+    else:
+        _trash(app, chosen, warnings, yes)
+
+
+def _table_width() -> int | None:
+    return output.columns() if sys.stdout.isatty() else None
+
+
+def _complete_trashed(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    from ccr.manage.restore import restorable
+    from ccr.manage.titles import quotable
+
+    with closing(Catalog(every_agent=True)) as catalog:
+        found = _as_sessions(restorable(catalog.index))
+    return [CompletionItem(s.id, help=quotable(s.title)) for s in selection.with_id_prefix(found, typed)]
+
+
+@click.command(help=t("changes.help_restore"))
+@click.argument("reference", metavar="[SESSION | PATH]", required=False, shell_complete=_complete_trashed)
+@click.option("--list", "as_list", is_flag=True, help=t("changes.help_list"))
+@json_option
+def restore_command(reference: str | None, as_list: bool, as_json: bool) -> None:
+    from ccr.manage import recovery, restore
+
+    if as_json and not as_list:
+        raise MisuseError("changes.json_needs_list")
+    if as_list and reference is not None:
+        raise MisuseError("changes.list_takes_nothing")
+    # Nothing here needs a refresh, and `ccr` puts back what `ccc` trashed.
+    with closing(Catalog(every_agent=True)) as catalog:
+        finished = [deletion for deletion in recovery.finish_interrupted(catalog.index) if deletion.sessions]
+        for deletion in finished:
+            _say_restored(deletion.titles)
+        if as_list:
+            _list_deletions(restore.restorable(catalog.index), as_json)
+            return
+        for deletion in _choose(catalog.index, reference, finished):
+            try:
+                _say_restored(restore.restore(catalog.index, deletion))
+            except restore.InTheWayError as error:
+                _say_restored(error.restored)
+                raise
+
+
+def _choose(index: "Index", reference: str | None, finished: "list[Deletion]") -> "list[Deletion]":
+    """What to restore. Someone who repeats an interrupted restore means the one that has just been `finished`."""
+    from ccr.manage import restore
+
+    if reference is not None and os.path.realpath(reference) in {os.path.realpath(d.folder) for d in finished}:
+        return []
+    deletions = restore.restorable(index)
+    if reference is None:
+        return [] if finished else [restore.latest(deletions)]
+    if named := [deletion for deletion in deletions if deletion.name == reference]:
+        return named
+    try:
+        session = selection.find(_as_sessions([*finished, *deletions]), reference)
+    except selection.AmbiguousError:
+        raise
+    except CcrError:
+        if os.path.exists(reference) or os.path.isabs(reference):
+            return [restore.at_path(reference)]
+        raise restore.not_found(CcrError("changes.not_in_trash", reference=reference)) from None
+    return [] if any(session.id in d.ids for d in finished) else restore.with_needs(deletions, session.id)
+
+
+def _as_sessions(deletions: "list[Deletion]") -> list[Session]:
+    """Trashed sessions, as of their latest deletion, in the form that `selection` finds by id and title."""
+    found: dict[str, Session] = {}
+    for deletion in deletions:
+        moment = deletion.manifest.deleted_at.timestamp()
+        for entry in deletion.sessions:
+            session = Session(entry.id, entry.agent, "cli", entry.title, entry.cwd, "", moment, moment, number=-1)
+            found.setdefault(entry.id, session)
+    return list(found.values())
+
+
+def _say_restored(titles: list[str]) -> None:
+    from ccr.manage.titles import quotable
+
+    for title in titles:
+        output.say(t("changes.restored", title=quotable(title)))
+
+
+def _list_deletions(deletions: "list[Deletion]", as_json: bool) -> None:
+    from ccr.manage.restore import not_found
+    from ccr.render.deletions import deletion_json, deletion_lines
+
+    if as_json:
+        output.print_json([deletion_json(d, entry) for d in deletions for entry in d.sessions])
+    elif deletions:
+        output.print_lines(deletion_lines(deletions, _table_width()))
+    else:
+        output.say(output.explain(not_found(CcrError("changes.nothing_to_restore"))))

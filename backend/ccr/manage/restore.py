@@ -1,0 +1,188 @@
+"""Finding deletions, and putting them back."""
+
+import os
+import stat
+from collections import defaultdict
+from contextlib import suppress
+
+import msgspec
+
+from ccr import paths, sources
+from ccr.errors import CcrError
+from ccr.index.index import Index
+from ccr.manage import bundle, journal, moving, record, system_trash
+from ccr.manage.bundle import Deletion, Entry
+from ccr.manage.titles import quotable
+from ccr.sources.base import Discovery, Source
+
+
+class InTheWayError(CcrError):
+    """A session's id is in use again, so it stays in its bundle."""
+
+    def __init__(self, entry: Entry, path: str, folder: str, restored: list[str]) -> None:
+        super().__init__("changes.in_the_way", title=quotable(entry.title), id=entry.id, path=path, folder=folder)
+        self.restored = restored
+        """The titles of the other sessions, which are back."""
+
+
+def restorable(index: Index) -> list[Deletion]:
+    """The deletions from the agents' present folders, newest first, each with the sessions that it still holds."""
+    agents = _agents(index)
+    homes: dict[tuple[str, ...], bool] = {}
+
+    def is_from_here(entry: Entry) -> bool:
+        key = (entry.agent, entry.paths[0].partition("/")[0], *entry.folders.values())
+        if key not in homes:
+            now = agents[entry.agent].folders().get(key[1]) if entry.agent in agents else None
+            homes[key] = now is not None and os.path.realpath(now) == os.path.realpath(entry.folders[key[1]])
+        return homes[key]
+
+    deletions = (found.with_only(list(filter(is_from_here, found.sessions))) for found in _stored())
+    return [deletion for deletion in deletions if deletion.sessions]
+
+
+def latest(deletions: list[Deletion]) -> Deletion:
+    """The first of `restorable`, unless there is a later one that cannot be reached."""
+    nothing = CcrError("changes.nothing_to_restore")
+    if (reason := not_found(nothing, after=deletions[0].name if deletions else "")) is not nothing or not deletions:
+        raise reason
+    return deletions[0]
+
+
+def not_found(otherwise: CcrError, after: str = "") -> CcrError:
+    """Why a deletion was not found: the system may forbid looking in its Trash, as macOS can."""
+    for name, ids in reversed(record.read().items()):
+        if name == after:
+            break
+        if ids and any(_is_forbidden(place, name) for place in system_trash.places()):
+            return CcrError("changes.trash_closed", name=name)
+    return otherwise
+
+
+def at_path(path: str) -> Deletion:
+    """The bundle in a folder, wherever that is. Its manifest's path will do too."""
+    folder = os.path.realpath(os.path.dirname(path) if os.path.basename(path) == bundle.MANIFEST else path)
+    if not (deletion := bundle.load(folder)):
+        raise CcrError("changes.not_a_bundle", path=path)
+    return deletion
+
+
+def with_needs(deletions: list[Deletion], session_id: str) -> list[Deletion]:
+    """A session's latest deletion, and those of the sessions that it cannot resume without, these first."""
+    newest = {entry.id: (deletion, entry) for deletion in reversed(deletions) for entry in deletion.sessions}
+    wanted, found = [session_id], []
+    while wanted:
+        if place := newest.pop(wanted.pop(), None):
+            found.append(place[0].with_only([place[1]]))
+            wanted += place[1].needs
+    return found[::-1]
+
+
+def restore(index: Index, deletion: Deletion) -> list[str]:
+    """Put sessions back in their agent's present folders, overwriting nothing. Returns their titles."""
+    try:
+        with journal.locked():
+            for finished in journal.finish_abandoned(index):
+                if finished.name == deletion.name and finished.ids == deletion.ids:
+                    return finished.titles
+            present = _still_held(deletion)
+            if not os.access(present.folder, os.W_OK):
+                raise CcrError("changes.bundle_read_only", path=present.folder)
+            agents = _agents(index)
+            is_recorded = present.name in record.read()
+            entries = [_vetted(present, entry, agents, is_recorded) for entry in present.sessions]
+            taken = _in_the_way(entries, agents)
+            free = present.with_only([entry for entry in entries if entry.id not in taken])
+            if free.sessions:
+                journal.restore(free)
+            if deletion.claim and not os.path.isdir(deletion.folder):
+                with deletion.claim:
+                    journal.finish_trash(deletion.name)
+    except OSError as error:
+        path = error.filename or deletion.folder
+        raise CcrError("changes.restore_failed", path=path, reason=error.strerror or error) from error
+    for entry in entries:
+        if entry.id in taken:
+            raise InTheWayError(entry, taken[entry.id], present.folder, free.titles)
+    return free.titles
+
+
+def _agents(index: Index) -> dict[str, Source]:
+    """Every agent, since `ccr` may be asked for what `ccc` trashed."""
+    candidates = (*sources.load(every_agent=True), *index.sources.values())
+    return {source.agent: source for source in candidates if source.is_primary}
+
+
+def _is_forbidden(place: str, name: str) -> bool:
+    try:
+        bundle.load(os.path.join(place, name))
+    except (OSError, CcrError) as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
+def _stored() -> list[Deletion]:
+    """Every bundle that can be found, newest first."""
+    recorded = record.read()
+    copies = defaultdict(list)
+    for place in (bundle.own_dir(), *system_trash.places()):
+        try:
+            names = os.listdir(place)
+        except OSError as error:
+            # macOS may refuse to list its Trash, and still open what is in it.
+            names = list(recorded) if isinstance(error, PermissionError) else []
+        for name in filter(bundle.starts_with_name, names):
+            with suppress(OSError, CcrError):
+                if found := bundle.load(os.path.join(place, name)):
+                    ids = set(recorded.get(found.name, found.ids))
+                    held = [entry for entry in found.sessions if entry.id in ids and found.holds(entry)]
+                    copies[found.name].append(found.with_only(held))
+    # A Trash that has to copy a bundle leaves two if it is interrupted, and one of them is whole.
+    whole = [max(same, key=_completeness) if len(same) > 1 else same[0] for same in copies.values()]
+    return sorted(whole, key=lambda deletion: deletion.manifest.deleted_at, reverse=True)
+
+
+def _completeness(deletion: Deletion) -> tuple[int, int]:
+    return sum(map(deletion.size, deletion.sessions)), len(list(moving.walk(deletion.folder)))
+
+
+def _still_held(deletion: Deletion) -> Deletion:
+    """Since it was found, another process may have sent a bundle to the Trash, or restored some of it."""
+    if not os.path.isdir(deletion.folder):
+        folder = next((found.folder for found in _stored() if found.name == deletion.name), deletion.folder)
+        deletion = Deletion(folder, deletion.manifest)
+    if not (held := [entry for entry in deletion.sessions if deletion.holds(entry)]):
+        raise CcrError("changes.nothing_left", name=deletion.name)
+    return deletion.with_only(held)
+
+
+def _vetted(deletion: Deletion, entry: Entry, agents: dict[str, Source], is_recorded: bool) -> Entry:
+    """The entry, aimed at its agent's present folders. The manifest's own idea of those is never trusted."""
+    if not (source := agents.get(entry.agent)):
+        raise CcrError("changes.newer_format", path=deletion.folder)
+    folders = source.folders()
+    real = Deletion(os.path.realpath(deletion.folder), deletion.manifest)
+    for path in entry.paths:
+        parent = os.path.dirname(real.stored(entry, path))
+        if (
+            path.partition("/")[0] not in folders
+            or not source.may_restore(entry.id, path)
+            or os.path.realpath(parent) != parent
+            or paths.is_within(os.path.realpath(folders[path.partition("/")[0]]), real.folder)
+        ):
+            raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=path)
+    # The agent would write through a link, so only a bundle that was made here may have one.
+    if not is_recorded:
+        for path, status in moving.walk(deletion.stored(entry)):
+            if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+                raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=path)
+    return msgspec.structs.replace(entry, folders=folders)
+
+
+def _in_the_way(entries: list[Entry], agents: dict[str, Source]) -> dict[str, str]:
+    """The transcripts that already have one of these ids, in whichever folder."""
+    found = Discovery({})
+    for agent in {entry.agent for entry in entries}:
+        agents[agent].discover(found)
+    taken = {unit.id: unit.files[0].path for unit in found.units}
+    return taken | {e.id: path for e in entries if moving.status_of(path := e.original(e.paths[0]))}

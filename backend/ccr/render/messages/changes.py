@@ -1,0 +1,164 @@
+"""Renaming, trashing, pruning and restoring."""
+
+from ccr.render.messages import Messages
+
+MESSAGES: Messages = {
+    "help_yes": ("Do not ask.", "不詢問。"),
+    "help_rename": (
+        "Give a session a name that the agent shows too.\n\n"
+        "SESSION is an id, its first 8 or more characters, or an exact title. Put -- before a TITLE that starts with -.",
+        "為工作階段命名，代理本身也會顯示這個名稱。\n\n"
+        "SESSION 是 ID、ID 開頭至少 8 個字元，或完整標題。TITLE 以 - 開頭時，請在前面加上 --。",
+    ),
+    "help_rm": (
+        "Move sessions to the Trash, with all their side files.\n\n"
+        "SESSION is an id, its first 8 or more characters, or an exact title. {program} restore undoes it.",
+        "將工作階段連同所有附屬檔案移到垃圾桶。\n\n"
+        "SESSION 是 ID、ID 開頭至少 8 個字元，或完整標題。可用 {program} restore 還原。",
+    ),
+    "help_prune": (
+        "Trash old, empty, large or orphaned sessions.\n\nGive at least one condition; all of them must hold."
+        " The sessions are listed first, hidden ones included, and those that are in use are skipped.",
+        "將老舊、空白、過大或資料夾已不存在的工作階段移到垃圾桶。\n\n請至少指定一個條件，且所有條件都須成立。"
+        "會先列出這些工作階段（包含隱藏的），使用中的則會略過。",
+    ),
+    "help_age": (
+        "Last used longer ago than 90d, 12w, 6mo or 1y, say.",
+        "最後使用距今超過指定時間，如 90d、12w、6mo、1y。",
+    ),
+    "help_size": ("With a transcript larger than 50MB or 800kB, say.", "對話記錄大於指定大小，如 50MB、800kB。"),
+    "help_empty": ("With no prompt.", "沒有任何提示。"),
+    "help_missing": ("Whose folder no longer exists.", "資料夾已不存在。"),
+    "help_dry_run": ("Only list them.", "只列出，不變更。"),
+    "help_restore": (
+        "Put back the last deletion, or the one named.\n\nSESSION is the id, id prefix or title of a trashed session."
+        " PATH is a deletion's ccr-… folder, in the Trash or anywhere else. Nothing is overwritten.",
+        "還原上一次刪除，或指定的項目。\n\nSESSION 是已刪除工作階段的 ID、ID 開頭或標題。"
+        "PATH 是該次刪除的 ccr-… 資料夾，可在垃圾桶或其他任何位置。不會覆寫任何檔案。",
+    ),
+    "help_list": ("List what can be restored.", "列出可還原的工作階段。"),
+    "needs_yes": (
+        "nothing was changed, since there is no terminal to ask on; add -y to go ahead",
+        "沒有終端機可供詢問，因此未做任何變更；加上 -y 即可執行",
+    ),
+    "cancelled": ("Nothing was changed.", "未做任何變更。"),
+    "renamed": ('Renamed "{old}" to "{title}".', "已將「{old}」重新命名為「{title}」。"),
+    "blank_title": ("a title cannot be blank; give a few words", "標題不能空白；請輸入幾個字"),
+    "long_title": ("that title is too long; use {limit:,} characters at most", "標題太長；最多 {limit:,} 個字元"),
+    "rename_desktop": (
+        '"{title}" is a Claude Desktop conversation; rename it in Desktop',
+        "「{title}」是 Claude Desktop 的對話；請在 Desktop 中重新命名",
+    ),
+    "rename_expired": (
+        '"{title}" has expired, so there is no transcript to rename',
+        "「{title}」已過期，沒有對話記錄可以重新命名",
+    ),
+    "rename_failed": (
+        "cannot write the name to {path}: {reason}; put that right and try again",
+        "無法將名稱寫入 {path}：{reason}；請排除問題後再試",
+    ),
+    "trash_desktop": (
+        '"{title}" is a Claude Desktop conversation; delete it in Desktop',
+        "「{title}」是 Claude Desktop 的對話；請在 Desktop 中刪除",
+    ),
+    "trash_expired": (
+        '"{title}" has expired, so there is no transcript to trash',
+        "「{title}」已過期，沒有對話記錄可以移到垃圾桶",
+    ),
+    "running": ('"{title}" is running; quit it first', "「{title}」正在執行；請先結束它"),
+    "gone": (
+        '"{title}" has just been moved or trashed; {program} list shows what there is now',
+        "「{title}」剛被移動或刪除；{program} list 會列出目前的工作階段",
+    ),
+    "fork_needs_it": (
+        'the fork "{fork}" ({fork_id}) cannot resume without "{title}"; trash both or neither',
+        "分叉「{fork}」（{fork_id}）少了「{title}」就無法繼續；請一併刪除，或兩者都保留",
+    ),
+    "fork_loses_output": (
+        'The fork "{fork}" ({fork_id}) will lose the tool output saved with "{title}". It can still be resumed.',
+        "分叉「{fork}」（{fork_id}）會失去存放在「{title}」中的工具輸出，但仍可繼續。",
+    ),
+    "ask_trash": ("Move {count:plural:session} to the Trash?", "要將 {count:,} 個工作階段移到垃圾桶嗎？"),
+    "trashed": (
+        "Moved {count:plural:session} to the Trash. {program} restore undoes this.",
+        "已將 {count:,} 個工作階段移到垃圾桶。可用 {program} restore 還原。",
+    ),
+    "no_trash": (
+        "There is no usable Trash, so {count:plural:session} went to {folder} instead. {program} restore undoes this.",
+        "沒有可用的垃圾桶，因此 {count:,} 個工作階段改放在 {folder}。可用 {program} restore 還原。",
+    ),
+    "trash_failed": (
+        "nothing was trashed: {path}: {reason}; put that right and try again",
+        "未刪除任何工作階段：{path}：{reason}；請排除問題後再試",
+    ),
+    "cache_stuck": (
+        "nothing was trashed, since the text would stay in the cache: {reason}; delete {path} and try again",
+        "未刪除任何工作階段，因為文字會留在快取中：{reason}；請刪除 {path} 後再試",
+    ),
+    "bad_age": (
+        '--older-than takes a number and h, d, w, mo or y, such as 90d, not "{value}"',
+        "--older-than 需要數字加上 h、d、w、mo 或 y（例如 90d），不接受「{value}」",
+    ),
+    "bad_size": (
+        '--larger-than takes a number and B, kB, MB or GB, such as 50MB, not "{value}"',
+        "--larger-than 需要數字加上 B、kB、MB 或 GB（例如 50MB），不接受「{value}」",
+    ),
+    "no_criteria": (
+        "say what to prune: --older-than 90d, --larger-than 50MB, --empty or --missing",
+        "請指定要清理的條件：--older-than 90d、--larger-than 50MB、--empty 或 --missing",
+    ),
+    "skipped": ("Skipped: {reason}", "已略過：{reason}"),
+    "nothing_to_prune": ("Nothing to prune.", "沒有可清理的工作階段。"),
+    "frees": (
+        "{count:plural:session}; {size} is freed once the Trash is emptied.",
+        "共 {count:,} 個工作階段；清空垃圾桶後可釋出 {size}。",
+    ),
+    "column_title": ("Title", "標題"),
+    "column_deleted": ("Trashed", "刪除時間"),
+    "restored": ('Restored "{title}".', "已還原「{title}」。"),
+    "json_needs_list": ("--json goes with --list", "--json 須與 --list 一起使用"),
+    "list_takes_nothing": ("--list takes no SESSION or PATH", "--list 不接受 SESSION 或 PATH"),
+    "nothing_to_restore": (
+        "nothing to restore; for a ccr-… folder that is not in the Trash, run {program} restore PATH",
+        "沒有可還原的項目；若 ccr-… 資料夾不在垃圾桶中，請執行 {program} restore PATH",
+    ),
+    "not_in_trash": (
+        'no trashed session matches "{reference}"; {program} restore --list shows them',
+        "沒有符合「{reference}」的已刪除工作階段；{program} restore --list 會列出清單",
+    ),
+    "trash_closed": (
+        "the system does not let ccr open the Trash; drag {name} out of it, then run {program} restore with its path",
+        "系統不允許 ccr 開啟垃圾桶；請將 {name} 拖出垃圾桶，再執行 {program} restore 並指定它的路徑",
+    ),
+    "nothing_left": (
+        "{name} has been restored already, or emptied from the Trash",
+        "{name} 已經還原，或已從垃圾桶清除",
+    ),
+    "in_the_way": (
+        '"{title}" was not restored, since a session with its id exists again: {path}\n'
+        "To swap them, run {program} rm {id}, then {program} restore with this path: {folder}",
+        "未還原「{title}」，因為已有相同 ID 的工作階段：{path}\n"
+        "若要替換，請先執行 {program} rm {id}，再執行 {program} restore 並指定這個路徑：{folder}",
+    ),
+    "restore_failed": (
+        "the restore did not finish: {path}: {reason}; nothing is lost, so put that right and try again",
+        "還原未完成：{path}：{reason}；沒有遺失任何資料，請排除問題後再試",
+    ),
+    "bundle_read_only": (
+        "files cannot be moved out of {path}; copy it to a folder of yours and restore that",
+        "無法從 {path} 移出檔案；請先複製到你自己的資料夾，再還原該副本",
+    ),
+    "not_a_bundle": (
+        "{path} is not a deletion of ccr's; give a ccr-… folder that holds a manifest.json",
+        "{path} 不是 ccr 的刪除項目；請指定含有 manifest.json 的 ccr-… 資料夾",
+    ),
+    "bad_manifest": (
+        "{path} is damaged ({reason}); the files beside it can be moved back by hand",
+        "{path} 已損毀（{reason}）；旁邊的檔案可以手動移回",
+    ),
+    "unsafe_bundle": (
+        "nothing was restored from {folder}, since {path} is not something that its session could own",
+        "未從 {folder} 還原任何檔案，因為 {path} 不可能屬於該工作階段",
+    ),
+    "newer_format": ("{path} was written by a newer ccr; upgrade ccr", "{path} 是由較新版的 ccr 寫入的；請升級 ccr"),
+}
