@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from ccr import paths, tools
@@ -122,26 +123,24 @@ def _from_homebrew(tool: Tool) -> None:
 
 def _from_conda_forge(conda: str, tool: Tool) -> None:
     _discard(tool)
-    channel = ["--override-channels", "--channel", "conda-forge"]
-    # A package cache of its own, and no entry in the user's list of environments, leave nothing to clean up.
+    command = [conda, "create", "--yes", "--prefix", tool.conda_prefix, "--override-channels", "--channel"]
+    # With a package cache of its own, and off the user's list of environments, it leaves nothing to clean up.
     with tempfile.TemporaryDirectory(dir=paths.tools_dir()) as scratch:
-        _run(
-            [
-                conda,
-                "create",
-                "--yes",
-                "--prefix",
-                tool.conda_prefix,
-                *channel,
-                f"{tool.package}>={dotted(tool.floor)}",
-            ],
-            CONDA_PKGS_DIRS=scratch,
-            MAMBA_ROOT_PREFIX=scratch,
-            XDG_CACHE_HOME=scratch,
-            CONDA_REGISTER_ENVS="false",
-            MAMBA_REGISTER_ENVS="false",
-        )
+        caches = dict.fromkeys(("CONDA_PKGS_DIRS", "MAMBA_ROOT_PREFIX", "XDG_CACHE_HOME"), scratch)
+        _run([*command, "conda-forge", f"{tool.package}>={dotted(tool.floor)}"], **caches)
+    _unlist(tool.conda_prefix)
     replace_link(tool.path, os.path.join(tool.conda_prefix, "bin", tool.program))
+
+
+def _unlist(prefix: str) -> None:
+    """micromamba 2.9 has no setting that stops it from listing a new environment."""
+    listing = Path(paths.home(), ".conda/environments.txt")
+    with suppress(OSError):
+        if others := listing.read_bytes().replace(os.fsencode(os.path.realpath(prefix)) + b"\n", b""):
+            listing.write_bytes(others)
+        else:
+            listing.unlink()
+            listing.parent.rmdir()
 
 
 def _from_release(tool: Tool) -> None:

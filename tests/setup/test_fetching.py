@@ -1,0 +1,174 @@
+import hashlib
+import io
+import platform
+import sys
+import tarfile
+
+import pytest
+
+from ccr.setup import releases
+from support.home import snapshot
+
+
+def program(version):
+    return f"#!/bin/sh\necho '{version}'\n".encode()
+
+
+def archive(files):
+    """A value that is a string makes a symlink."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            if isinstance(content, str):
+                member.type, member.linkname = tarfile.SYMTYPE, content
+                tar.addfile(member)
+            else:
+                member.size = len(content)
+                tar.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def publish(site, name, packed=None, checksums=None):
+    release = releases.release_of(name)
+    packed = packed or archive({release.member: program("0.74.3 (abc)" if name == "fzf" else "ripgrep 15.1.0")})
+    listed = f"{'0' * 64}  other.tar.gz\n{hashlib.sha256(packed).hexdigest()}  {release.archive}\n"
+    site.files[f"/{release.folder}/{release.checksums}"] = (checksums or listed).encode()
+    # The real site redirects to its storage too.
+    site.files[f"/{release.folder}/{release.archive}"] = f"/storage/{name}"
+    site.files[f"/storage/{name}"] = packed
+
+
+@pytest.fixture(autouse=True)
+def debian_12(home, script):
+    """An fzf that is too old, no ripgrep, and no package manager but the stand-ins of a test."""
+    home.env["PATH"] = str(home.bin)
+    script("fzf", "echo '0.38.0 (debian)'")
+    (home.bin / "rg").unlink(missing_ok=True)
+
+
+def setup(home, **settings):
+    return home.run("setup", "--no-rc", **settings).stderr
+
+
+def test_the_makers_releases_go_into_ccrs_folder_and_out_again(home, site):
+    publish(site, "fzf")
+    publish(site, "rg")
+    said = setup(home)
+    assert "fzf 0.38.0 at ~/bin/fzf is older than 0.60" in said
+    assert "Installed fzf 0.74.3 at ~/.local/share/ccr/bin/fzf" in said
+    assert "Installed ripgrep 15.1.0 at ~/.local/share/ccr/bin/rg" in said
+    assert home.data.stat().st_mode & 0o777 == 0o700
+    site.requests.clear()
+    assert "Getting" not in setup(home) and not site.requests
+    home.run("setup", "--uninstall")
+    assert not home.data.exists() and (home.bin / "fzf").exists()
+
+
+def test_tools_that_will_do_are_left_alone(home, site, script):
+    script("fzf", "echo '0.60 (devel)'")
+    script("rg", "echo ripgrep 13.0.0")
+    setup(home)
+    assert not site.requests and not home.data.exists()
+
+
+def test_no_ripgrep_is_only_a_note(home, site):
+    publish(site, "fzf")
+    assert "search works without it" in setup(home, status=0)
+
+
+@pytest.mark.parametrize(
+    ("published", "reason"),
+    [
+        (None, "cannot download"),
+        ({"checksums": f"{'1' * 64}  {releases.release_of('fzf').archive}"}, "does not match its published checksum"),
+        ({"checksums": "<html>Log in to the hotel's network</html>"}, "no checksum is published"),
+        ({"packed": b"not an archive"}, "does not hold the program"),
+        ({"packed": archive({"README": b""})}, "does not hold the program"),
+        ({"packed": archive({"fzf": "/bin/sh"})}, "does not hold the program"),
+        ({"packed": archive({"fzf": b"built for another machine"})}, "does not run here"),
+    ],
+)
+def test_a_bad_download_installs_nothing(home, site, published, reason):
+    if published:
+        publish(site, "fzf", **published)
+    said = setup(home, status=1)
+    assert reason in said and "The picker needs fzf 0.60" in said
+    assert snapshot(home.data) == {}
+
+
+def test_only_the_program_comes_out_of_an_archive(home, site):
+    publish(site, "fzf", archive({"../outside": b"", str(home.path / "outside"): b"", "fzf": program("0.74.3")}))
+    setup(home)
+    assert list(snapshot(home.data)) == ["bin/fzf"]
+    assert not list(home.path.rglob("outside"))
+
+
+def test_the_addresses_are_the_makers(monkeypatch):
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(platform, "machine", lambda: "arm64")
+    assert releases.release_of("fzf")[:3] == (
+        "junegunn/fzf/releases/download/v0.74.3",
+        "fzf-0.74.3-darwin_arm64.tar.gz",
+        "fzf_0.74.3_checksums.txt",
+    )
+    assert releases.release_of("rg")[2:] == (
+        "ripgrep-15.1.0-aarch64-apple-darwin.tar.gz.sha256",
+        "ripgrep-15.1.0-aarch64-apple-darwin/rg",
+    )
+
+
+MANAGER = f"""#!{sys.executable}
+import os, pathlib, shutil, sys
+home, args = pathlib.Path.home(), sys.argv[1:]
+with (home / "asked").open("a") as log:
+    print(*args, file=log)
+package = args[-1].partition(">")[0]
+prefix = pathlib.Path(args[args.index("--prefix") + 1]) if args[0] == "create" else home / "cellar" / package
+if args[0] == "--prefix":
+    print(prefix)
+elif args[0] == "uninstall":
+    shutil.rmtree(prefix)
+else:
+    (prefix / "bin").mkdir(parents=True, exist_ok=True)
+    path = prefix / "bin" / package.replace("ripgrep", "rg")
+    path.write_text("#!/bin/sh\\necho 0.73.1\\n")
+    path.chmod(0o755)
+if args[0] == "create":
+    with (home / ".conda/environments.txt").open("a") as listing:
+        print(prefix, file=listing)
+"""
+
+
+def package_manager(path):
+    path.write_text(MANAGER)
+    path.chmod(0o755)
+
+
+def test_homebrew_comes_first_and_only_what_ccr_installed_is_uninstalled(home, site, script):
+    package_manager(home.bin / "brew")
+    script("fzf", "echo 0.44.1", home.path / "cellar/fzf/bin")
+    assert "Installed fzf 0.73.1 at ~/.local/share/ccr/bin/fzf" in setup(home)
+    home.run("setup", "--uninstall")
+    asked = [line for line in (home.path / "asked").read_text().splitlines() if not line.startswith("--prefix")]
+    assert asked == ["upgrade fzf", "install ripgrep", "uninstall ripgrep"]
+    assert not site.requests and not home.data.exists()
+
+
+def test_conda_forge_is_used_even_when_conda_is_only_a_shell_function(home, site):
+    package_manager(home.folder("miniforge") / "conda")
+    (home.folder(".conda") / "environments.txt").write_text("/opt/theirs\n")
+    assert "Getting fzf from conda-forge" in setup(home, env={"CONDA_EXE": str(home.path / "miniforge/conda")})
+    assert "--override-channels --channel conda-forge fzf>=0.60" in (home.path / "asked").read_text()
+    assert (home.data / "bin/rg").resolve().is_relative_to(home.data)
+    assert (home.path / ".conda/environments.txt").read_text() == "/opt/theirs\n"
+    home.run("setup", "--uninstall")
+    assert not site.requests and not home.data.exists()
+
+
+def test_a_package_manager_that_fails_gives_way_to_the_next(home, site, script):
+    script("brew", "echo 'Error: no bottle' >&2; exit 1")
+    script("micromamba", "exit 0")
+    publish(site, "fzf")
+    said = setup(home)
+    assert "Error: no bottle" in said and "Installed fzf 0.74.3" in said
