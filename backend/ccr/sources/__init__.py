@@ -5,7 +5,7 @@ from importlib import import_module
 from ccr.sources.base import Source
 
 # `ccr` shows the first agent, `ccc` all of them. Each package has a function `sources()`.
-AGENTS = ("claude",)
+AGENTS = ("claude", "codex")
 
 
 def load(every_agent: bool) -> list[Source]:

@@ -1,0 +1,56 @@
+"""What Codex, Claude Desktop and expired sessions cannot do, and why."""
+
+from ccr.render.messages import Messages
+
+MESSAGES: Messages = {
+    "codex_remote": (
+        "Codex has no Remote Control; resume this session without it",
+        "Codex 沒有 Remote Control；請直接繼續這個工作階段",
+    ),
+    "codex_too_old": (
+        "Codex can no longer resume sessions in this early format; read it with {program} view {id}",
+        "Codex 已無法繼續這種早期格式的工作階段；可以用 {program} view {id} 閱讀",
+    ),
+    "codex_archived": (
+        "Codex cannot rename an archived session; run codex unarchive {id} first",
+        "Codex 無法重新命名已封存的工作階段；請先執行 codex unarchive {id}",
+    ),
+    "codex_missing": (
+        "renaming needs codex, which could not be started ({reason}); install it or put it on PATH",
+        "重新命名需要 codex，但無法啟動它（{reason}）；請安裝，或將它加入 PATH",
+    ),
+    "codex_refused": (
+        "Codex refused: {reason}; try /rename inside the session",
+        "Codex 拒絕了這個要求：{reason}；請改在工作階段中使用 /rename",
+    ),
+    "codex_stopped": (
+        "codex app-server stopped without answering; run it yourself to see why, or update Codex",
+        "codex app-server 沒有回應就結束了；請自行執行它以查看原因，或更新 Codex",
+    ),
+    "codex_timeout": (
+        "codex app-server did not answer in {seconds} seconds; try again, or use /rename inside the session",
+        "codex app-server 在 {seconds} 秒內沒有回應；請再試一次，或在工作階段中使用 /rename",
+    ),
+    "desktop_rename": (
+        "this conversation belongs to Claude Desktop; rename it there",
+        "這段對話屬於 Claude Desktop；請在那裡重新命名",
+    ),
+    "desktop_trash": (
+        "this conversation belongs to Claude Desktop; delete it there",
+        "這段對話屬於 Claude Desktop；請在那裡刪除",
+    ),
+    "expired_resume": (
+        "this session has expired and cannot be resumed; {program} view {id} shows its prompts, "
+        "and {program} keep stops Claude Code deleting others",
+        "這個工作階段已過期，無法繼續；{program} view {id} 可查看它的提示，"
+        "{program} keep 可避免 Claude Code 再刪除其他工作階段",
+    ),
+    "expired_rename": (
+        "this session has expired, so there is no transcript to rename",
+        "這個工作階段已過期，沒有對話記錄可以重新命名",
+    ),
+    "expired_trash": (
+        "this session has expired, so there is no transcript to trash; only its prompts remain, in {path}",
+        "這個工作階段已過期，沒有對話記錄可以移到垃圾桶；只剩下 {path} 裡的提示",
+    ),
+}

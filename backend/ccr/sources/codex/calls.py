@@ -1,0 +1,97 @@
+"""What a tool call did. The shell tool has had three names and two shapes, and patches also arrive through it."""
+
+import os
+import re
+import shlex
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ccr.sources.codex.records import Change, Payload
+from ccr.sources.common import strings_in
+
+PATCH_APPLIED = "Success. Updated the following files"
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
+_ENTERED_FOLDER = re.compile(r"""cd (["']?)([^\n"']+?)\1 *&&""")
+_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
+_FAILURES = ("apply_patch verification failed", "patch rejected", "exec command rejected", "aborted")
+_TARGETS = ("pattern", "query", "url", "task_name", "description")
+
+
+class Call(NamedTuple):
+    given: Any
+    """The tool's whole input."""
+    command: str
+    paths: list[str]
+    is_patch: bool
+
+    @property
+    def target(self) -> str:
+        fields = self.given if isinstance(self.given, dict) else {}
+        others = (value for name in _TARGETS if isinstance(value := fields.get(name), str))
+        return self.command or ", ".join(self.paths) or next(others, "")
+
+    @property
+    def arguments(self) -> str:
+        if isinstance(self.given, str):
+            return self.given
+        return msgspec.json.format(msgspec.json.encode(self.given)).decode()
+
+
+def describe(payload: Payload, cwd: str) -> Call:
+    given = _decoded(payload.arguments) or payload.input or payload.action or ""
+    fields = given if isinstance(given, dict) else {}
+    command = command_text(fields.get("cmd") or fields.get("command"))
+    if isinstance(workdir := fields.get("workdir"), str):
+        cwd = os.path.join(cwd, workdir)
+    patch = strings_in(given) if payload.name == "apply_patch" or "*** Begin Patch" in command else ""
+    if patched := _PATCHED_FILE.findall(patch):
+        if entered := _ENTERED_FOLDER.match(command):
+            cwd = os.path.join(cwd, entered[2])
+        return Call(given, "", [_absolute(path.strip(), cwd) for path in patched], True)
+    path = fields.get("path") or fields.get("file_path")
+    return Call(given, command, [path] if isinstance(path, str) else [], False)
+
+
+def command_text(command: Any) -> str:
+    """A command as the model wrote it, without the `bash -lc` round it."""
+    match command:
+        case str():
+            return command
+        case [str(), "-c" | "-lc", str(script)]:
+            return script
+        case list():
+            return shlex.join(map(str, command))
+    return ""
+
+
+def changed_files(changes: dict[str, Change] | None, cwd: str) -> list[str]:
+    named = (path for old, change in (changes or {}).items() for path in (old, change.move_path) if path)
+    return [_absolute(path, cwd) for path in named]
+
+
+def outcome(output: Any) -> tuple[str, bool]:
+    """A tool's output as text, and whether it failed."""
+    match _decoded(output):
+        case {"output": str(text), "metadata": {"exit_code": code}}:
+            return text, bool(code)
+        case {"content": str(text), "success": success}:
+            return text, success is False
+    if isinstance(output, list):
+        output = "\n".join(str(part["text"]) for part in output if isinstance(part, dict) and "text" in part)
+    text = strings_in(output)
+    exited = _EXIT_CODE.search(text[:400].partition("\nOutput:")[0])
+    return text, bool(int(exited[1])) if exited else text.startswith(_FAILURES)
+
+
+def _decoded(value: Any) -> Any:
+    """Arguments, and the older outputs, are JSON inside a string."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError, RecursionError, msgspec.MsgspecError):
+            return msgspec.json.decode(value)
+    return value
+
+
+def _absolute(path: str, cwd: str) -> str:
+    return os.path.normpath(os.path.join(cwd, path))

@@ -1,0 +1,204 @@
+"""Where Codex keeps things, and which rollouts make up a thread.
+
+A rewind continues a thread in a new rollout, and a fork starts a new thread. Neither copies anything: the new rollout
+names its base, and the ordinal at which it leaves it.
+"""
+
+import os
+import re
+from typing import IO, Any, cast
+
+from msgspec import Struct, field
+from msgspec.json import Decoder
+
+from ccr import paths
+from ccr.model import Problem
+from ccr.sources.base import UUID, Discovery, File
+from ccr.sources.jsonl import first_record
+
+COMPRESSED = ".zst"
+_ROLLOUT_NAME = re.compile(rf"rollout-.*?({UUID})(?:_({UUID}))?\.jsonl(?:\.zst)?")
+
+
+class Rollout(Struct, gc=False):
+    file: File
+    thread_id: str
+    id: str
+    is_archived: bool
+    base: str | None = None
+    """The id of the rollout that this one continues."""
+    base_ordinal: int = 0
+    base_bytes: int = 0
+    parent: str | None = None
+    """For a subagent, the thread that started it; empty if it names none."""
+    copies: tuple[str, ...] = ()
+    """Other files with the same id, such as a compressed one."""
+
+
+class Thread(Struct, gc=False):
+    """A unit's `extra`."""
+
+    id: str
+    own: list[Rollout]
+    """Oldest first, but for the one that a resume continues, which is last."""
+    inherited: list[Rollout] = []
+    """Other threads' rollouts that hold the start of this one."""
+    subagents: "list[Thread]" = []
+    name: str | None = None
+    cwd: str | None = None
+
+    @property
+    def current(self) -> Rollout:
+        return self.own[-1]
+
+    @property
+    def owned(self) -> list[Rollout]:
+        """Its own rollouts, the current one first, and those of its subagents."""
+        return [*reversed(self.own), *(rollout for subagent in self.subagents for rollout in subagent.own)]
+
+
+class _Base(Struct):
+    thread_id: str | None = None
+    end_ordinal_exclusive: int = 0
+    end_byte_offset: int = 0
+
+
+class _Header(Struct):
+    id: str | None = None
+    session_id: str | None = None
+    parent_thread_id: str | None = None
+    source: Any = None
+    thread_source: Any = None
+    history_base: _Base | None = None
+
+
+class _FirstLine(Struct):
+    type: str = ""
+    bare_id: str | None = field(default=None, name="id")
+    payload: _Header | None = None
+
+
+_FIRST_LINE = Decoder(_FirstLine)
+
+
+def codex_home() -> str:
+    return paths.from_env("CODEX_HOME", "~/.codex")
+
+
+def open_rollout(path: str) -> IO[bytes]:
+    if not path.endswith(COMPRESSED):
+        return open(path, "rb")
+    from ccr.sources.codex.compressed import Unpacked
+
+    return cast(IO[bytes], Unpacked(path))
+
+
+def _first_line(path: str) -> _FirstLine:
+    with open_rollout(path) as stream:
+        return first_record(stream, _FIRST_LINE) or _FirstLine()
+
+
+def has_no_envelope(path: str) -> bool:
+    line = _first_line(path)
+    return line.payload is None and line.bare_id is not None
+
+
+def _links(path: str) -> list[Any]:
+    """The fields of a Rollout from `base` on; none for one that stands alone."""
+    line = _first_line(path)
+    if line.type != "session_meta" or line.payload is None:
+        return []
+    base, parent = line.payload.history_base or _Base(), _parent_named_in(line.payload)
+    if base.thread_id is None and parent is None:
+        return []
+    return [
+        base.thread_id,
+        min(max(base.end_ordinal_exclusive, 0), 2**62),
+        min(max(base.end_byte_offset, 0), 2**62),
+        parent,
+    ]
+
+
+def _parent_named_in(header: _Header) -> str | None:
+    match header.source:
+        case {"subagent": {"thread_spawn": {"parent_thread_id": str(parent)}}}:
+            return parent
+        case {"subagent": _} | {"internal": _}:
+            pass
+        case _ if header.thread_source != "subagent":
+            return None
+    return header.parent_thread_id or (header.session_id if header.session_id != header.id else None) or ""
+
+
+def find_threads(home: str, found: Discovery) -> dict[str, Thread]:
+    """The threads that the user started, each with its subagents at any depth."""
+    rollouts: dict[str, Rollout] = {}
+    _find_rollouts(os.path.join(home, "sessions"), False, 3, found, rollouts)
+    _find_rollouts(os.path.join(home, "archived_sessions"), True, 3, found, rollouts)
+    threads: dict[str, Thread] = {}
+    # Rollout ids are UUIDv7, so they sort by time. The time in a file's name is local, and may not.
+    for rollout in sorted(rollouts.values(), key=lambda rollout: (rollout.id != rollout.thread_id, rollout.id)):
+        if rollout.thread_id in threads:
+            threads[rollout.thread_id].own.append(rollout)
+        else:
+            threads[rollout.thread_id] = Thread(rollout.thread_id, [rollout])
+    started = {}
+    for thread in threads.values():
+        if thread.own[0].parent is None:
+            started[thread.id] = thread
+            _inherit(thread, rollouts)
+        elif root := _root_of(thread, threads):
+            root.subagents.append(thread)
+    return started
+
+
+def _find_rollouts(folder: str, is_archived: bool, depth: int, found: Discovery, rollouts: dict[str, Rollout]) -> None:
+    for entry in found.entries(folder):
+        if not (named := _ROLLOUT_NAME.fullmatch(entry.name)):
+            if depth:
+                _find_rollouts(entry.path, is_archived, depth - 1, found, rollouts)
+        elif (file := found.stat(entry.path)) and (links := found.recall(file, _links)) is not None:
+            rollout = Rollout(file, named[1], named[2] or named[1], is_archived, *links)
+            twin = rollouts.get(rollout.id)
+            rollouts[rollout.id] = _better(rollout, twin, found) if twin else rollout
+
+
+def _better(one: Rollout, other: Rollout, found: Discovery) -> Rollout:
+    """Of two files with one id, the plain one, else the longer."""
+
+    def rank(rollout: Rollout) -> tuple[bool, int, bool, str]:
+        return not rollout.file.path.endswith(COMPRESSED), rollout.file.size, not rollout.is_archived, rollout.file.path
+
+    dropped, kept = sorted((one, other), key=rank)
+    kept.copies += (dropped.file.path, *dropped.copies)
+    if dropped.file.path != kept.file.path + COMPRESSED:
+        found.problems.append(Problem("duplicate", dropped.file.path, detail=kept.file.path))
+    return kept
+
+
+def _root_of(subagent: Thread, threads: dict[str, Thread]) -> Thread | None:
+    thread: Thread | None = subagent
+    seen = set()
+    while thread and (parent := thread.own[0].parent) is not None:
+        seen.add(thread.id)
+        thread = None if parent in seen else threads.get(parent)
+    return thread
+
+
+def _inherit(thread: Thread, rollouts: dict[str, Rollout]) -> None:
+    for rollout in thread.own:
+        while (base := rollouts.get(rollout.base or "")) and base not in thread.own and base not in thread.inherited:
+            thread.inherited.append(base)
+            rollout = base
+
+
+def inherited_files(thread: Thread) -> list[File]:
+    """Only the start of each counts, so they are described in a way that appending to them does not change."""
+    files = []
+    for base in thread.inherited:
+        file = base.file
+        if not file.path.endswith(COMPRESSED):
+            used = max(rollout.base_bytes for rollout in (*thread.own, *thread.inherited) if rollout.base == base.id)
+            file = File(file.path, min(file.size, used), 0, 0, file.inode)
+        files.append(file)
+    return files
