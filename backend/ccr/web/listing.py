@@ -1,0 +1,98 @@
+"""The list: a page of rows, what the whole of it adds up to, and the projects to filter by."""
+
+from bisect import bisect_right
+from collections import Counter
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from msgspec import Struct
+
+from ccr.catalog import selection
+from ccr.catalog.catalog import Catalog
+from ccr.model import Session
+from ccr.render import units
+from ccr.render.messages import t
+from ccr.terminal.output import explain
+from ccr.web.filters import Count, Filters, Found, find, project_of
+from ccr.web.rows import project_name, row
+
+# Beyond this many rows, one pass over all the details beats a look-up for each.
+_FEW_ROWS = 500
+
+
+class Window(Struct):
+    offset: Count = 0
+    limit: Count | None = None
+    wait: bool = True
+    """False answers at once with what has been read so far."""
+
+
+class Listing:
+    """Call it with the catalog's lock."""
+
+    def __init__(self) -> None:
+        self._key: tuple[Filters, str] | None = None
+        self._found = Found([], None)
+
+    def find(self, catalog: Catalog, filters: Filters, version: str, window: Window) -> Found:
+        """Scrolling asks for more of the same list, which needs no second search."""
+        if not window.offset or self._key != (filters, version):
+            self._found, self._key = find(catalog, filters), (filters, version)
+        return self._found
+
+
+def page(catalog: Catalog, found: Found, window: Window) -> list[dict[str, Any]]:
+    sessions = found.sessions[window.offset :][: window.limit]
+    details = catalog.details_by_id(sessions) if len(sessions) > _FEW_ROWS else {}
+    return [row(session, details.get(session.id) or catalog.details(session), found.results) for session in sessions]
+
+
+def summary(catalog: Catalog, found: Found, filters: Filters) -> dict[str, Any]:
+    sessions = found.sessions
+    is_by_time = filters.sort == "time" or (not filters.sort and found.results is None)
+    cost = units.money(sum(s.priced_cost for s in sessions), sum(s.unpriced_tokens for s in sessions))
+    tokens = units.tokens(sum(session.tokens.total for session in sessions))
+    return {
+        "count": t("sessions.count", count=len(sessions)),
+        "totals": t("web.totals", tokens=tokens, cost=cost),
+        "groups": groups(sessions, datetime.now()) if is_by_time else [],
+        "allowed_typo": found.results is not None and found.results.allowed_typo,
+        "why_empty": "" if catalog.sessions else explain(catalog.why_empty()),
+    }
+
+
+def groups(newest_first: list[Session], now: datetime) -> list[tuple[str, int]]:
+    """Each calendar period that has sessions, with how many. Weeks start on Monday."""
+    today = datetime.combine(now, time.min)
+    starts = {
+        "web.today": today,
+        "web.yesterday": today - timedelta(days=1),
+        "web.this_week": today - timedelta(days=today.weekday()),
+        "web.this_month": today.replace(day=1),
+    }
+    counts, done = [], 0
+    for key, start in starts.items():
+        end = bisect_right(newest_first, -start.timestamp(), done, key=selection.SORTS["time"])
+        counts.append((t(key), end - done))
+        done = end
+    counts.append((t("web.earlier"), len(newest_first) - done))
+    return [group for group in counts if group[1]]
+
+
+def projects(catalog: Catalog, filters: Filters) -> list[dict[str, Any]]:
+    """Most recently used first."""
+    counts = Counter(filter(None, map(project_of, selection.select(catalog.sessions, filters.scope))))
+    names = project_names(list(counts))
+    return [
+        {"path": path, "name": names[path], "folder": units.folder(path), "sessions": count}
+        for path, count in counts.items()
+    ]
+
+
+def project_names(paths: list[str]) -> dict[str, str]:
+    """Each folder's own name, with its parent's where two would look alike."""
+    names = {path: project_name(path) for path in paths}
+    uses = Counter(names.values())
+    return {
+        path: name if uses[name] == 1 else "/".join(units.folder(path).split("/")[-2:]) for path, name in names.items()
+    }

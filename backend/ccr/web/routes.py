@@ -1,0 +1,173 @@
+"""The page and its API."""
+
+import json
+import os
+
+from flask import Flask, Response, make_response, render_template, request
+from werkzeug.wrappers import Response as BaseResponse
+
+from ccr.errors import CcrError, MisuseError
+from ccr.launch import Plan, command_line
+from ccr.model import Session
+from ccr.render import messages, units
+from ccr.render.messages import t
+from ccr.render.messages.web import MESSAGES
+from ccr.render.session_json import encode
+from ccr.sources.base import Source
+from ccr.terminal.caller import Caller
+from ccr.terminal.output import explain
+from ccr.web import costs, desktop, listing, opening, reader, startup, terminals
+from ccr.web.access import Gate, harden
+from ccr.web.filters import Filters, parameters, search
+from ccr.web.library import Library, UnknownSessionError
+from ccr.web.opening import Answers, UndecidedError
+from ccr.web.rows import row
+
+
+def create_app(caller: Caller, library: Library, gate: Gate) -> Flask:
+    app = Flask(__name__)
+    app.before_request(gate.check)
+    app.after_request(harden)
+    app.register_error_handler(CcrError, _explained)
+    app.register_error_handler(UndecidedError, lambda error: _json({"question": error.question}, 409))
+    _add_page(app, caller, library, gate)
+    _add_lists(app, library)
+    _add_reader(app, library)
+    _add_launching(app, library)
+    return app
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(encode(value), status, mimetype="application/json")
+
+
+def _explained(error: CcrError) -> Response:
+    status = 404 if isinstance(error, UnknownSessionError) else 400 if isinstance(error, MisuseError) else 422
+    return _json({"error": explain(error)}, status)
+
+
+def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
+    with library.catalog() as catalog:
+        agents = {source.agent: source.label for source in catalog.sources if source.is_primary}
+
+    @app.get("/")
+    def page() -> BaseResponse:
+        language = messages.language()
+        column = messages.LANGUAGES.index(language)
+        texts = {
+            name.removeprefix("page_"): pair[column] for name, pair in MESSAGES.items() if name.startswith("page_")
+        }
+        html = render_template(
+            "index.html", t=t, language=language, name=caller.command_name, agents=agents, texts=texts
+        )
+        return gate.with_cookie(make_response(html))
+
+    def progress() -> Response:
+        failure = library.failure and explain(CcrError("web.scan_failed", reason=library.failure))
+        state = {"scanning": library.is_scanning, "version": library.version, "failure": failure}
+        return _json(state | library.progress._asdict())
+
+    @app.get("/api/status")
+    def status() -> Response:
+        library.refresh()
+        return progress()
+
+    @app.post("/api/rescan")
+    def rescan() -> Response:
+        library.refresh(force=True)
+        return progress()
+
+
+def _add_lists(app: Flask, library: Library) -> None:
+    lists = listing.Listing()
+
+    def prepared() -> tuple[Filters, listing.Window]:
+        given = request.args.to_dict()
+        filters, window = parameters(given, Filters), parameters(given, listing.Window)
+        if filters.expired:
+            library.include_expired()
+        if window.wait:
+            library.refresh(wait=True)
+        return filters, window
+
+    @app.get("/api/sessions")
+    def sessions() -> Response:
+        filters, window = prepared()
+        with library.catalog() as catalog:
+            found = lists.find(catalog, filters, library.version, window)
+            response = _json(listing.page(catalog, found, window))
+            response.headers["X-Total-Count"] = str(len(found.sessions))
+            response.headers["X-Version"] = library.version
+            if not window.offset:
+                response.headers["X-Summary"] = json.dumps(listing.summary(catalog, found, filters))
+        return response
+
+    @app.get("/api/projects")
+    def projects() -> Response:
+        filters, _ = prepared()
+        with library.catalog() as catalog:
+            return _json(listing.projects(catalog, filters))
+
+    @app.get("/api/costs")
+    def cost_charts() -> Response:
+        filters, _ = prepared()
+        period = parameters(request.args.to_dict(), costs.Period)
+        with library.catalog() as catalog:
+            return _json(costs.charts(catalog, filters, period))
+
+
+def _add_reader(app: Flask, library: Library) -> None:
+    transcripts = reader.Reader()
+
+    @app.get("/api/sessions/<session_id>")
+    def transcript(session_id: str) -> Response:
+        place = parameters(request.args.to_dict(), reader.Place)
+        with library.holding(session_id) as (catalog, session):
+            results = search(catalog, place.q, [session])
+            heading = row(session, catalog.details(session))
+        # Parsing touches nothing that the lock guards, and a huge transcript must not hold up the list.
+        return _json({"session": heading, **reader.page(transcripts.read(catalog, session), place.page, results)})
+
+    @app.get("/api/sessions/<session_id>/turns/<int:turn>/steps/<int:position>")
+    def step(session_id: str, turn: int, position: int) -> Response:
+        with library.holding(session_id) as held:
+            pass
+        return _json(reader.step_parts(transcripts.read(*held), turn, position))
+
+
+def _answers() -> Answers:
+    return parameters(request.get_json() if request.content_length else {}, Answers)
+
+
+def _add_launching(app: Flask, library: Library) -> None:
+    def planned(session_id: str) -> tuple[Plan, Session, Source]:
+        with library.holding(session_id) as (catalog, session):
+            return opening.plan(catalog, session, _answers()), session, catalog.source(session)
+
+    @app.get("/api/terminals")
+    def available_terminals() -> Response:
+        return _json([{"id": terminal.id, "label": terminal.label} for terminal in terminals.available()])
+
+    @app.post("/api/terminals")
+    def choose_terminal() -> Response:
+        terminals.choose(_answers().terminal)
+        return available_terminals()
+
+    @app.post("/api/sessions/<session_id>/command")
+    def command(session_id: str) -> Response:
+        plan, _, _ = planned(session_id)
+        return _json({"command": command_line(plan, os.path.basename(startup.login_shell()))})
+
+    @app.post("/api/sessions/<session_id>/editor")
+    def editor(session_id: str) -> Response:
+        plan, _, _ = planned(session_id)
+        desktop.open_in_editor(plan.folder)
+        return _json({"message": t("web.opened_editor", folder=units.folder(plan.folder))})
+
+    @app.post("/api/sessions/<session_id>/resume")
+    def resume(session_id: str) -> Response:
+        plan, session, source = planned(session_id)
+        terminal = terminals.named(_answers().terminal)
+        terminals.run(terminal, startup.write_script(plan, getattr(source, "home_variables", {})))
+        key = "web.forked" if opening.is_fork(session, _answers()) else "web.resumed"
+        return _json({"message": t(key, terminal=terminal.label, folder=units.folder(plan.folder))})

@@ -1,0 +1,68 @@
+"""A session as the page shows it: the form of `list --json`, with its figures already worded."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ccr.model import Details, Session
+from ccr.render import units
+from ccr.render.messages import t
+from ccr.render.session_json import session_json
+from ccr.render.text import one_line
+from ccr.search.results import Results
+from ccr.web.filters import project_of
+
+_LINE = 300
+_FAMILY = re.compile("opus|sonnet|haiku|gpt|gemini")
+
+
+def model_family(model: str) -> str:
+    found = _FAMILY.search(model.lower())
+    return found[0] if found else "other"
+
+
+def project_name(path: str) -> str:
+    folder = units.folder(path)
+    return os.path.basename(folder) or folder
+
+
+def marked(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
+    """Text cut so that every second piece is a match. Offsets would not do: JavaScript counts an emoji as two."""
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces += [text[position:start], text[start:end]]
+        position = end
+    return [*pieces, text[position:]]
+
+
+def row(session: Session, details: Details, results: Results | None = None) -> dict[str, Any]:
+    def line(text: str) -> list[str]:
+        text = one_line(text[:_LINE])
+        return marked(text, () if results is None else results.spans(text))
+
+    families: dict[str, list[str]] = {}
+    for model in session.models:
+        families.setdefault(model_family(model), []).append(one_line(model))
+    is_expired = session.origin == "expired"
+    shown = {
+        "title": line(session.title),
+        "prompt": line(details.first_prompt or ""),
+        "project": project_name(project_of(session)),
+        "folder": units.folder(session.cwd),
+        "branch": one_line(session.branch or ""),
+        "tokens": "" if is_expired else units.tokens(session.tokens.total),
+        "cost": "" if is_expired else units.money(session.priced_cost, session.unpriced_tokens),
+        "size": units.size(session.size),
+        "age": units.age(session.last_active),
+        "time": units.local_time(session.last_active),
+        "families": families,
+    }
+    data = session_json(session, details)
+    data.update(project=project_of(session), hidden=session.hidden, priced_cost=session.priced_cost, shown=shown)
+    if results is not None:
+        matches = results.matches(session, limit=3)
+        data["matches"] = [{"role": match.role, "text": match.text} for match in matches]
+        if passage := next((match for match in matches if match.role != "title"), None):
+            shown.update(role=t(f"sessions.role_{passage.role}"), prompt=marked(passage.text, passage.spans))
+    return data

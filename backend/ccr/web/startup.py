@@ -1,0 +1,54 @@
+"""The script that a new terminal window runs.
+
+Terminals each re-read their arguments in their own way (tmux formats, AppleScript, Konsole's variables), so they are
+given only this script's path, and never a folder's name.
+"""
+
+import os
+import pwd
+import shlex
+import shutil
+import tempfile
+from collections.abc import Mapping
+
+from ccr import paths
+from ccr.launch import Plan, quote
+from ccr.web import storage
+
+# After the rc files have run, since they may change folder. Debian's /etc/profile also resets PATH, so the folder in
+# which the dashboard sees the agent is added as a last resort.
+_POSIX = 'trap : INT; PATH="$PATH$2"; \\cd "$1" && {command}; exec {shell} -l'
+_FISH = 'set -gx PATH "$PATH$argv[2]"; builtin cd $argv[1]; and {command}; exec {shell} -l'
+_POSIX_SHELLS = ("bash", "zsh", "sh", "dash", "ksh", "mksh")
+
+
+def login_shell() -> str:
+    return os.environ.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"
+
+
+def _through_shell(plan: Plan) -> list[str]:
+    """Runs the agent as the user would, so that their aliases and PATH apply, and then leaves them at a prompt."""
+    shell = login_shell()
+    name = os.path.basename(shell)
+    words = {"command": " ".join(quote(word, name) for word in plan.command), "shell": quote(shell, name)}
+    agent = shutil.which(plan.command[0])
+    arguments = [plan.folder, f":{os.path.dirname(agent)}" if agent else ""]
+    if name == "fish":
+        return [shell, "-l", "-i", "-c", _FISH.format_map(words), *arguments]
+    if name in _POSIX_SHELLS:
+        return [shell, "-l", "-i", "-c", _POSIX.format_map(words), name, *arguments]
+    return [shell, "-i", "-c", "{command}; exec {shell} -l".format_map(words)]
+
+
+def write_script(plan: Plan, home_variables: Mapping[str, str]) -> str:
+    """`home_variables` are those that move the agent's files, each with the folder that it defaults to."""
+    lines = ['rm -f -- "$0"']
+    for name, default in home_variables.items():
+        folder = paths.from_env(name, default)
+        is_default = folder == os.path.expanduser(default)
+        lines.append(f"unset {name}" if is_default else f"export {name}={shlex.quote(folder)}")
+    lines += [f"cd {shlex.quote(plan.folder)} || exit", f"exec {shlex.join(_through_shell(plan))}"]
+    descriptor, path = tempfile.mkstemp(".sh", "resume-", paths.make_private_dir(storage.path("scripts")))
+    with open(descriptor, "wb") as script:
+        script.write(os.fsencode("\n".join(lines) + "\n"))
+    return path

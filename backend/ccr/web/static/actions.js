@@ -1,0 +1,84 @@
+// Resuming, copying and opening the editor, with whatever the server needs to ask first.
+
+import { get, oneAtATime, post, report } from "./api.js";
+import { $, element, t, toast } from "./dom.js";
+
+const dialog = $("#question");
+const terminal = $("#terminal");
+let isBusy = false;
+
+/** Shows the dialog, and gives the choice that was made, if any. */
+function ask({ title, text, choices }) {
+  $("#question-title").textContent = title;
+  $("#question-text").textContent = text;
+  const buttons = choices.map(({ label }, position) =>
+    element("button", { type: "button", onclick: () => dialog.close(position) }, label),
+  );
+  $("#choices").replaceChildren(...buttons);
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(choices[dialog.returnValue]), { once: true });
+  });
+}
+
+/** The server's reply once its questions are answered, with the answers; null if the user backs out. */
+async function settle(id, action, answers = {}) {
+  const reply = await post(`sessions/${id}/${action}`, answers);
+  if (!reply.question) return { ...reply, answers };
+  const choice = await ask(reply.question);
+  return choice ? settle(id, action, { ...answers, ...choice.answer }) : null;
+}
+
+async function copy(text, confirmation) {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast(confirmation);
+  } catch {
+    await ask({ title: t("copy_by_hand"), text, choices: [] });
+  }
+}
+
+async function launch(id, action, answers) {
+  const reply = await settle(id, action, answers);
+  if (reply) toast(reply.message);
+}
+
+const ACTIONS = {
+  id: (id) => copy(id, t("copied_id")),
+  resume: (id) => launch(id, "resume", { terminal: terminal.value }),
+  fork: (id) => launch(id, "resume", { terminal: terminal.value, fork: true }),
+  async command(id) {
+    const reply = await settle(id, "command");
+    if (reply) await copy(reply.command, t("copied_command"));
+    return reply;
+  },
+  async editor(id) {
+    // Copying comes first, because only the window in front may write to the clipboard.
+    const reply = await ACTIONS.command(id);
+    if (reply) await launch(id, "editor", reply.answers);
+  },
+};
+
+/** Runs an action on the session that `node` is part of. A double click opens one terminal, not two. */
+export async function act(action, node) {
+  const id = node.closest("[data-id]")?.dataset.id;
+  if (!id || isBusy) return;
+  isBusy = true;
+  await ACTIONS[action](id).catch(report);
+  isBusy = false;
+}
+
+export const loadTerminals = oneAtATime(async () => {
+  const { data } = await get("terminals");
+  const options = data.map(({ id, label }) => new Option(label, id));
+  terminal.replaceChildren(...(data.length ? options : [new Option(t("no_terminal"), "")]));
+  terminal.disabled = !data.length;
+});
+
+terminal.addEventListener("change", () => post("terminals", { terminal: terminal.value }).catch(report));
+
+addEventListener("click", ({ target, detail }) => {
+  const button = target.closest?.("[data-action]");
+  if (button && detail < 2) act(button.dataset.action, button);
+});

@@ -1,0 +1,50 @@
+// Requests to the server. A failure is an Error whose message is ready to show.
+
+import { t, toast } from "./dom.js";
+
+async function send(address, options) {
+  let response;
+  try {
+    response = await fetch(address, options);
+  } catch (error) {
+    throw error.name === "AbortError" ? error : new Error(t("offline"));
+  }
+  if (response.headers.get("Content-Type") !== "application/json") {
+    throw new Error(response.status === 403 ? await response.text() : `${response.status} ${response.statusText}`);
+  }
+  const data = await response.json();
+  if (data.error) throw new Error(data.error);
+  return { data, headers: response.headers };
+}
+
+/** The page never waits for a scan: it shows what there is, and asks again when the version changes. */
+export function get(path, parameters = {}, signal = undefined) {
+  const given = Object.entries({ ...parameters, wait: false }).filter(([, value]) => value !== "");
+  return send(`/api/${path}?${new URLSearchParams(given)}`, { signal });
+}
+
+export async function post(path, body = {}) {
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  return (await send(`/api/${path}`, options)).data;
+}
+
+export function report(error) {
+  if (error.name !== "AbortError") toast(error.message, true);
+}
+
+/** Wraps a loader so that one call runs at a time, followed by one more for all those made meanwhile. */
+export function oneAtATime(load) {
+  let running = null;
+  let isWanted = false;
+  async function run() {
+    while (isWanted) {
+      isWanted = false;
+      await load().catch(report);
+    }
+    running = null;
+  }
+  return () => {
+    isWanted = true;
+    return (running ??= run());
+  };
+}

@@ -1,0 +1,59 @@
+// One session, as a row of the list and as the reader's heading.
+
+import { $, $$, agents, element, locale, marked, t } from "./dom.js";
+import { addressWith } from "./state.js";
+
+const template = $("#row").content.firstElementChild;
+
+export const dot = (family, title = "") => element("i", { className: `dot ${family}`, title });
+
+function badges(session) {
+  const kinds = [
+    session.live && "live",
+    session.origin !== "cli" && session.origin,
+    !session.cwd_exists && session.origin !== "expired" && "gone",
+    session.forked_from && "fork",
+    session.hidden,
+  ];
+  const shown = kinds.filter(Boolean).map((kind) => element("span", { className: `badge ${kind}` }, t(`badge_${kind}`)));
+  if (Object.keys(agents).length > 1) shown.unshift(element("span", { className: "badge agent" }, agents[session.agent]));
+  return shown;
+}
+
+/** Fills in what a row and the reader share. */
+export function describe(node, session) {
+  const { shown } = session;
+  node.dataset.id = session.id;
+  node.dataset.origin = session.origin;
+  $(".title", node).replaceChildren(...marked(shown.title));
+  $(".badges", node).replaceChildren(...badges(session));
+  $(".project", node).textContent = shown.project;
+  $(".folder bdi", node).textContent = shown.folder;
+  $(".branch span", node).textContent = shown.branch;
+  $(".branch", node).hidden = !shown.branch;
+  $(".id", node).textContent = session.id.slice(0, 8);
+}
+
+export function makeRow(session) {
+  const { shown } = session;
+  const row = template.cloneNode(true);
+  describe(row, session);
+  $(".title", row).href = addressWith({ session: session.id });
+  $(".prompt", row).append(...(shown.role ? [element("b", {}, shown.role)] : []), ...marked(shown.prompt));
+  for (const [family, models] of Object.entries(shown.families)) {
+    const label = models.join(", ");
+    $(".models", row).append(Object.assign(dot(family, label), { role: "img", ariaLabel: label }));
+  }
+  $(".messages", row).textContent = session.messages.toLocaleString(locale);
+  Object.assign($(".tokens", row), { textContent: shown.tokens, title: t("token_parts", session.tokens) });
+  $(".cost span", row).textContent = shown.cost;
+  Object.assign($("time", row), { textContent: shown.age, title: shown.time, dateTime: session.last_active });
+  row.style.setProperty("--value", session.priced_cost);
+  return row;
+}
+
+/** Tab visits only the current row, so that it does not take thousands of presses to leave the list. */
+export function setCurrent(row, isCurrent) {
+  row.classList.toggle("current", isCurrent);
+  for (const control of $$("a, button", row)) control.tabIndex = isCurrent ? 0 : -1;
+}

@@ -1,0 +1,76 @@
+// Keeping the page in step with the disk, and showing a long scan's progress.
+
+import { get, post, report } from "./api.js";
+import { $, t, toast } from "./dom.js";
+import { setScanning } from "./list.js";
+import { watch } from "./state.js";
+
+const WHILE_SCANNING_MS = 250;
+const WHILE_IDLE_MS = 10_000;
+const AGES_CHANGE_MS = 60_000;
+const MANY_SESSIONS = 20;
+
+let redraw;
+let timer;
+let drawn = { version: null, at: 0 };
+let isRescanning = false;
+
+function show({ scanning, done, total, version, failure }) {
+  // A routine refresh reads a session or two, and should not make the page jump.
+  const isLong = scanning && (!version || total >= MANY_SESSIONS);
+  $("#scan").hidden = !isLong;
+  $("#scan span").textContent = total ? t("scanning", { done, total }) : t("looking");
+  if (total) $("#scan progress").value = done / total;
+  else $("#scan progress").removeAttribute("value");
+  showTrouble(failure);
+  setScanning(isLong);
+  if (version !== drawn.version || Date.now() - drawn.at > AGES_CHANGE_MS) {
+    drawn = { version, at: Date.now() };
+    redraw();
+  }
+  if (isRescanning && !scanning) {
+    isRescanning = false;
+    if (!failure) toast(t("up_to_date"));
+  }
+  $("#rescan").classList.toggle("spinning", isRescanning || isLong);
+}
+
+function showTrouble(message) {
+  Object.assign($("#trouble"), { hidden: !message, textContent: message });
+}
+
+async function poll() {
+  let delay = WHILE_IDLE_MS;
+  try {
+    const { data } = await get("status");
+    show(data);
+    if (data.scanning) delay = WHILE_SCANNING_MS;
+  } catch (error) {
+    showTrouble(error.message);
+    drawn.version = null;
+  }
+  pollIn(delay);
+}
+
+function pollIn(delay) {
+  clearTimeout(timer);
+  if (!document.hidden) timer = setTimeout(poll, delay);
+}
+
+async function rescan() {
+  await post("rescan");
+  isRescanning = true;
+  await poll();
+}
+
+export function keepFresh(onChange) {
+  redraw = onChange;
+  $("#rescan").addEventListener("click", () => rescan().catch(report));
+  document.addEventListener("visibilitychange", () => pollIn(0));
+  addEventListener("focus", () => pollIn(0));
+  // A refresh would hold up the search that is being typed.
+  $("#search").addEventListener("input", () => $("#scan").hidden && pollIn(WHILE_IDLE_MS));
+  // Asking for expired sessions starts a scan for them.
+  watch(["expired"], () => pollIn(WHILE_SCANNING_MS));
+  poll();
+}
