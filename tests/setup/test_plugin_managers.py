@@ -28,7 +28,8 @@ def test_the_root_has_a_link_for_each_fish_file():
 @pytest.mark.parametrize("plugin", [".", "shell/fish"])
 def test_the_files_that_fisher_copies_are_enough(home, plugin):
     for name in FISH_FOLDERS:
-        shutil.copytree(ROOT / plugin / name, home.path / ".config/fish" / name)
+        if (ROOT / plugin / name).exists():
+            shutil.copytree(ROOT / plugin / name, home.path / ".config/fish" / name)
     resumes(home, "fish")
     assert "fish: a plugin manager" in home.run("setup", "--no-tools").stderr
 

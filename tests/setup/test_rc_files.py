@@ -246,7 +246,12 @@ def test_other_programs_named_ccr_and_ccc_are_not_shadowed(home, script, shell):
     script("ccr", "echo router")
     script("ccc", "echo compiler")
     assert "~/bin/ccr is another program, so the shell function is named ccrs" in setup(home)
-    assert in_new_shell(home, shell, "ccr; ccc; ccrs list --json").split() == ["router", "compiler", "[]"]
+    assert in_new_shell(home, shell, "ccr; ccc; ccrs list --json; cccs list --json").split() == [
+        "router",
+        "compiler",
+        "[]",
+        "[]",
+    ]
 
 
 @pytest.mark.parametrize("name", ["a b", "x;y", "-x", "claude", "end", "ccc", ""])

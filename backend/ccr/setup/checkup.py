@@ -44,14 +44,14 @@ def shell_integration() -> Iterator[Finding]:
         yield Finding(Level.WARNING, t("setup.no_shell"))
     yield from map(_rc_file, files)
     yield _backend()
-    name = shells.saved_choices(files).name
-    for wanted in dict.fromkeys((name, *executables.NAMES[:2])):
-        if other := executables.foreign(wanted):
-            values = {"name": name, "other": units.folder(other)}
-            if wanted == name:
-                yield Finding(Level.WARNING, t("doctor.name_clash", **values), t("doctor.rename"))
+    choices = shells.saved_choices(files)
+    functions = {choices.name, "cccs" if choices.spares_ccc else "ccc"}
+    for name in dict.fromkeys((choices.name, *executables.NAMES[:2])):
+        if other := executables.foreign(name):
+            if name in functions:
+                yield Finding(Level.WARNING, t("doctor.name_clash", other=units.folder(other)), t("doctor.rename"))
             else:
-                yield Finding(Level.NOTE, t("doctor.other_program", **values))
+                yield Finding(Level.NOTE, t("doctor.other_program", other=units.folder(other)))
 
 
 def _rc_file(file: shells.RcFile) -> Finding:

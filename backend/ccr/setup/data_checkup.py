@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from ccr import paths
 from ccr.catalog.catalog import Catalog
+from ccr.manage import keep
 from ccr.model import Problem
 from ccr.render import units
 from ccr.render.messages import t
@@ -16,7 +17,6 @@ from ccr.setup.report import Finding, Level, shell_path
 from ccr.sources.base import Source
 from ccr.sources.jsonl import LINE_LIMIT
 
-_SAFE_DAYS = 90
 _FILES_SHOWN = 10
 _LINES_SHOWN = 8
 
@@ -34,12 +34,15 @@ def agents(catalog: Catalog) -> Iterator[Finding]:
             yield Finding(Level.GOOD, t("doctor.expired" if source.on_request else "doctor.sessions", **values))
         elif source.is_primary:
             yield Finding(Level.NOTE, t("doctor.no_sessions", **values))
-        if count and (retention := source.retention()):
-            values["days"] = retention.days
-            if retention.is_set and retention.days >= _SAFE_DAYS:
-                yield Finding(Level.GOOD, t("doctor.retention", **values))
+        if count and source.is_primary and (retention := source.retention()):
+            if keep.is_short(retention):
+                text = t("doctor.short_retention", days=retention.days, **values)
+                yield Finding(Level.WARNING, text, t("doctor.run_keep"))
             else:
-                yield Finding(Level.WARNING, t("doctor.short_retention", **values), t("doctor.run_keep"))
+                yield Finding(Level.GOOD, t("doctor.retention", days=retention.days, **values))
+    for setting in keep.overrides(catalog.index, catalog.sessions):
+        text = t("doctor.override", path=units.folder(setting.path), days=setting.days)
+        yield Finding(Level.WARNING, text, t("doctor.override_remedy"))
 
 
 def _command(source: Source, is_used: bool) -> Finding:

@@ -22,10 +22,15 @@ NAME_PATTERN = r"[A-Za-z_][A-Za-z0-9_-]*"
 # In the order that bash tries them. It reads only the first that exists.
 _BASH_LOGIN_FILES = (".bash_profile", ".bash_login", ".profile")
 _LOADS_CCR = re.compile(
-    r"^[^#\n]*(\bcc[rc](-backend)? init\b|\bccr\.(bash|plugin\.zsh)\b|\b(zinit|antidote|antigen|zplug) .*\bccr\b)"
+    r"^[^#\n]*(\bcc[rc](-backend)? init\b|\bccr\.(bash|fish|plugin\.zsh)\b|\b(zinit|antidote|antigen|zplug) .*\bccr\b)"
     r"|^\s*plugins\+?=\([^)]*(?<![\w-])ccr(?![\w-])",
     re.M,
 )
+_SPARE_CCC = {
+    "bash": 'unset -f ccc; complete -r ccc 2>/dev/null || :; cccs() { __ccr_run ccc cccs "$@"; }',
+    "zsh": 'unset -f ccc; shift -p __ccr_names; cccs() { __ccr_run ccc cccs "$@"; }',
+    "fish": "functions -e ccc; complete -e -c ccc; function cccs; __ccr_run ccc cccs $argv; end",
+}
 
 
 class RcFile(NamedTuple):
@@ -38,6 +43,8 @@ class Choices(NamedTuple):
 
     name: str = DEFAULT_NAME
     tip: bool = False
+    spares_ccc: bool = False
+    """Another program is named ccc, so that function is `cccs`."""
 
 
 def entry_file(shell: str) -> str:
@@ -119,7 +126,7 @@ def saved_choices(files: list[RcFile]) -> Choices:
         with suppress(OSError, CcrError):
             if body := block.read(file.path)[0]:
                 name = re.search(rf"CCR_CMD[= ]({NAME_PATTERN})", body)
-                return Choices(name[1] if name else DEFAULT_NAME, tip="printf" in body)
+                return Choices(name[1] if name else DEFAULT_NAME, "printf" in body, _SPARE_CCC[file.shell] in body)
     return Choices()
 
 
@@ -135,23 +142,23 @@ def body(shell: str, choices: Choices, backend_folder: str) -> str:
     is_renamed = choices.name != DEFAULT_NAME
     # The folder goes last on PATH, where it can shadow nothing.
     if shell == "fish":
-        root = word(os.path.join(paths.shell_dir(), "fish"), shell)
         opening, closing = f"if test -r {entry}", "end"
         lines = [
             f"command -q ccr-backend; or set -gx PATH $PATH {folder}",
             f"set -g CCR_CMD {choices.name}" if is_renamed else "",
-            f"set -ga fish_function_path {root}/functions",
-            f"set -gp fish_complete_path {root}/completions",
+            f"set -ga fish_function_path {word(os.path.join(paths.shell_dir(), 'fish/functions'), shell)}",
             f"source {entry}",
+            _SPARE_CCC[shell] if choices.spares_ccc else "",
             f"if status is-interactive; printf '%s\\n' {tip}; end" if choices.tip else "",
         ]
     else:
-        # Other shells read ~/.profile too, and some people make one file serve both bash and zsh.
+        # Other shells read ~/.profile too, and some people source one shell's rc file from another's.
         opening, closing = f'if [ -n "${{{shell.upper()}_VERSION-}}" ] && [ -r {entry} ]; then', "fi"
         lines = [
             f'command -v ccr-backend >/dev/null || export PATH="$PATH":{folder}',
             f"CCR_CMD={choices.name}" if is_renamed else "",
             f". {entry}",
+            _SPARE_CCC[shell] if choices.spares_ccc else "",
             f"case $- in *i*) printf '%s\\n' {tip} ;; esac" if choices.tip else "",
         ]
     heading = f"# `{choices.name} setup` rewrites these lines, and `{choices.name} setup --uninstall` removes them."

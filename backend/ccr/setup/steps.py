@@ -22,7 +22,7 @@ _SHELL_WORDS = """
     foreach function fzf if in local nocorrect not or printf read repeat return select set sh source status string
     switch test then time until while
 """
-_RESERVED = {*_SHELL_WORDS.split(), *executables.NAMES[1:], *sources.AGENTS}
+_RESERVED = {*_SHELL_WORDS.split(), "cccs", *executables.NAMES[1:], *sources.AGENTS}
 
 
 def check_name(name: str) -> None:
@@ -36,7 +36,7 @@ def choose(name: str | None, tip: bool | None) -> Choices:
     if name is None:
         is_taken = saved.name == shells.DEFAULT_NAME and executables.foreign(saved.name)
         name = _SPARE_NAME if is_taken else saved.name
-    return Choices(name, saved.tip if tip is None else tip)
+    return Choices(name, saved.tip if tip is None else tip, spares_ccc=bool(executables.foreign("ccc")))
 
 
 def add_blocks(choices: Choices) -> Iterator[Finding]:
@@ -45,6 +45,8 @@ def add_blocks(choices: Choices) -> Iterator[Finding]:
     elif choices.name != shells.DEFAULT_NAME and (other := executables.foreign(shells.DEFAULT_NAME)):
         text = t("setup.renamed", other=units.folder(other), name=choices.name)
         yield Finding(Level.WARNING, text, t("setup.choose_name", name=choices.name))
+    if other := executables.foreign("ccc"):
+        yield Finding(Level.WARNING, t("setup.renamed", other=units.folder(other), name="cccs"))
     if not (files := shells.rc_files()):
         yield Finding(Level.WARNING, t("setup.no_shell"))
         return
@@ -73,7 +75,8 @@ def provide_tools() -> Iterator[Finding]:
 
 def uninstall(with_links: bool) -> Iterator[Finding]:
     """Removes only what is named here: the data folder also holds deleted sessions, which cannot be rebuilt."""
-    for file in shells.every_rc_file():
+    # Last first, since one file may lie in a folder that was made for an earlier one.
+    for file in reversed(shells.every_rc_file()):
         values = {"shell": file.shell, "path": units.folder(file.path)}
         try:
             if block.remove(file.path):

@@ -67,7 +67,10 @@ MESSAGES: Messages = {
         "{other} is another program, and ccr's shell function has the same name",
         "{other} 是另一個程式，與 ccr 的 shell 函式同名",
     ),
-    "rename": ("ccr-backend setup --cmd NAME renames the function.", "ccr-backend setup --cmd NAME 可以替函式改名。"),
+    "rename": (
+        "ccr-backend setup renames it; --cmd NAME chooses.",
+        "ccr-backend setup 會替函式改名；可用 --cmd NAME 指定。",
+    ),
     "other_program": ("{other} is another program", "{other} 是另一個程式"),
     "agent": ("{agent}: {command} is at {path}", "{agent}：{command} 位於 {path}"),
     "no_agent": ("{agent}: {command} is not on PATH", "{agent}：{command} 不在 PATH 中"),
@@ -88,6 +91,14 @@ MESSAGES: Messages = {
         "{agent} 會刪除閒置達 {days:,} 天的工作階段",
     ),
     "run_keep": ("{program} keep stops that.", "{program} keep 可以避免這件事。"),
+    "override": (
+        "{path} sets {days:plural:day}, which beats your setting and can delete any project's sessions",
+        "{path} 設為 {days:,} 天，優先於你的設定，可能刪除任何專案的工作階段",
+    ),
+    "override_remedy": (
+        "Remove cleanupPeriodDays there, or ask whoever manages that file.",
+        "請移除其中的 cleanupPeriodDays，或洽詢該檔案的管理者。",
+    ),
     "all_read": ("Every file and line was read", "所有檔案與每一行都已讀取"),
     "at_lines": ("at line {numbers}", "第 {numbers} 行"),
     "at_bytes": ("at byte {numbers}", "第 {numbers} 個位元組"),

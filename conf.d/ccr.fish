@@ -1,0 +1,1 @@
+../shell/fish/conf.d/ccr.fish
