@@ -1,8 +1,9 @@
 """Claude Code."""
 
 from ccr.sources.base import Source
-from ccr.sources.claude.source import ClaudeCode
+from ccr.sources.claude.desktop import ClaudeCodeWithDesktop, Cowork
+from ccr.sources.claude.expired import Expired
 
 
 def sources() -> list[Source]:
-    return [ClaudeCode()]
+    return [ClaudeCodeWithDesktop(), Cowork(), Expired()]
