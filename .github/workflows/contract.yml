@@ -26,4 +26,6 @@ jobs:
           init-shell: none
       - run: scripts/require --install git tmux rg
       - run: scripts/tools
+      # The script gives the agents a network of their own, which Ubuntu allows only root to do by default.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/contract-tests

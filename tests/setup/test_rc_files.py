@@ -74,6 +74,11 @@ def test_awkward_folder_names_are_quoted(home, shell):
     assert in_new_shell(home, shell, "command -v ccr-backend") == f"{data}/ccr/path/ccr-backend\n"
 
 
+def test_python_m_ccr_sets_up_the_same_backend(home):
+    home.run("-m", "ccr", "setup", "--no-tools", program="python")
+    assert (home.data / "path/ccr-backend").resolve() == (BIN / "ccr-backend").resolve()
+
+
 def test_a_second_run_changes_nothing_and_keeps_the_choices(home):
     setup(home, "--tip", "--cmd", "back")
     before = snapshot(home.path)

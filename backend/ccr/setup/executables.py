@@ -3,6 +3,7 @@
 import filecmp
 import os
 import sys
+import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -17,7 +18,9 @@ NAMES = ("ccr", "ccc", BACKEND)
 
 def own(name: str) -> str:
     """An executable of the installation that is running."""
-    return os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), name)
+    folder, running = os.path.split(os.path.realpath(sys.argv[0]))
+    # Under `python -m ccr`, what is running is not one of them.
+    return os.path.join(folder if running in NAMES else os.path.realpath(sysconfig.get_path("scripts")), name)
 
 
 def is_own(path: str) -> bool:
