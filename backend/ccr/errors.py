@@ -16,3 +16,7 @@ class MisuseError(CcrError):
     """The command line itself is wrong (exit status 2)."""
 
     exit_status = 2
+
+
+class AbandonedError(Exception):
+    """Nobody is waiting for this result any more."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from operator import attrgetter
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,6 +11,7 @@ from ccr.errors import CcrError
 from ccr.index.cache import FAILURES
 from ccr.index.index import Index, Status
 from ccr.index.ledger import Spending
+from ccr.manage import record, recovery
 from ccr.model import Conversation, Details, Problem, Session
 from ccr.pricing import billing
 from ccr.sources.base import Source
@@ -35,6 +36,8 @@ class Catalog:
         self.by_id: dict[str, Session] = {}
         self.has_expired = False
         """Whether expired sessions are loaded. They cost time, so they are left out until asked for."""
+        self.is_wanted: Callable[[], bool] = lambda: True
+        """Asked now and then during a long search, which raises AbandonedError once this is false."""
         self._searcher: Searcher | None = None
 
     @property
@@ -55,6 +58,7 @@ class Catalog:
         With a budget, only about that many bytes are read and nothing is priced.
         """
         self.has_expired |= expired
+        recovery.finish_interrupted(self.index)
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 with closing(self.index.refresh(self._stores, self._left_out, budget)) as steps:
@@ -75,16 +79,17 @@ class Catalog:
 
     def _left_out(self, source: Source) -> Collection[str]:
         """A trashed session must not come back as an expired one."""
-        return ()
+        return record.deleted_ids() if source.on_request else ()
 
     def load(self) -> None:
-        self.by_id = {}
+        by_id: dict[str, Session] = {}
         for store in self._stores:
             found = self.index.sessions(store)
             running = self.index.sources[store].running() if found else set()
             for session in found:
                 session.live = session.id in running
-                self.by_id.setdefault(session.id, session)
+                by_id.setdefault(session.id, session)
+        self.by_id = by_id
         self.sessions = sorted(self.by_id.values(), key=attrgetter("last_active", "id"), reverse=True)
         exists = {cwd: os.path.isdir(cwd) for cwd in {session.cwd for session in self.sessions}}
         # Those that are shown by default come first, so that showing more changes nobody's number.
@@ -94,6 +99,11 @@ class Catalog:
             session.cwd_exists = exists[session.cwd]
         if self._searcher:
             self._searcher.invalidate()
+
+    def load_so_far(self) -> None:
+        """Between two steps of a refresh. A damaged cache is left to the refresh, which will meet it too."""
+        with suppress(*FAILURES):
+            self.load()
 
     def _from_cache(self, read: Callable[[], T]) -> T:
         try:
@@ -136,7 +146,7 @@ class Catalog:
         if self._searcher is None:
             from ccr.search.engine import Searcher
 
-            self._searcher = Searcher(self.index)
+            self._searcher = Searcher(self.index, lambda: self.is_wanted())
         return self._searcher
 
     def search(self, query: "Query", sessions: list[Session]) -> "Results":

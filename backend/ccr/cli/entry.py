@@ -15,7 +15,7 @@ def ccc() -> None:
 
 
 def backend() -> None:
-    """What the shell code calls: `ccr-backend [--as ccr|ccc] [--name NAME] [--shell SHELL] [--reply FILE] ARGS…`."""
+    """What the shell code calls. The options of `Caller` come before the user's arguments."""
     _finish(lambda: _command(sys.argv[1:]))
 
 
@@ -23,10 +23,10 @@ def _command(arguments: list[str]) -> int:
     from ccr.terminal.caller import Caller
 
     caller, arguments = Caller.from_arguments(arguments)
-    if arguments[:1] == ["--serve-picker"]:
+    if len(arguments) in (2, 3) and arguments[-2] == "--serve-picker":
         from ccr.picker.server import serve
 
-        return serve(caller, *arguments[1:])
+        return serve(caller, fifo_prefix=arguments[-1], encoded_state=arguments[0] if len(arguments) == 3 else None)
 
     from ccr.cli.main import run
 

@@ -34,6 +34,7 @@ COMMANDS = {
     "doctor": "doctor",
 }
 ALIASES = {"ls": "list", "s": "search", "v": "view", "cp": "copy"}
+HELP_OPTIONS = ["-h", "--help"]
 _STARTS_AGENT = (None, "resume")
 
 
@@ -42,6 +43,11 @@ def command_named(name: str | None) -> click.Command:
     module = import_module(f"ccr.cli.{COMMANDS[name] if name else 'opening'}")
     command: click.Command = getattr(module, f"{name or 'pick'}_command")
     return command
+
+
+def summary_of(name: str) -> str:
+    """The first paragraph of a command's help."""
+    return (command_named(name).help or "").partition("\n")[0]
 
 
 def split_command(arguments: list[str]) -> tuple[str | None, list[str]]:
@@ -66,10 +72,6 @@ def take_language(arguments: list[str]) -> list[str]:
     return rest
 
 
-def make_context(command: click.Command, title: str, arguments: list[str], app: App, **settings: bool) -> click.Context:
-    return command.make_context(title, arguments, obj=app, help_option_names=["-h", "--help"], **settings)  # type: ignore[arg-type]
-
-
 def run(caller: Caller, arguments: list[str]) -> int:
     """Run a command line and return its exit status."""
     app = App(caller)
@@ -83,7 +85,8 @@ def run(caller: Caller, arguments: list[str]) -> int:
             cut = arguments.index("--")
             arguments, app.agent_arguments = arguments[:cut], arguments[cut + 1 :]
         command = command_named(name)
-        with make_context(command, f"{caller.command_name} {name or ''}".strip(), arguments, app) as context:
+        title = f"{caller.command_name} {name or ''}".strip()
+        with command.make_context(title, arguments, obj=app, help_option_names=HELP_OPTIONS) as context:
             return int(command.invoke(context) or 0)
     except click.exceptions.Exit as stop:
         return stop.exit_code

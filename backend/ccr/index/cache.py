@@ -92,7 +92,7 @@ class Cache:
 
     def wait_for_lock(self) -> Iterator[None]:
         """Take the write lock, yielding between attempts. The system releases it if this process is killed."""
-        if self.unusable_because:
+        if self.unusable_because or self._lock is not None:
             return
         try:
             paths.make_private_dir(self.text_folder)

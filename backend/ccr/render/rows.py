@@ -11,9 +11,9 @@ from ccr.render.style import Palette
 
 _BAR = " │ "
 _MARKS = 3
-_MIN_TITLE, _MAX_TITLE = 30, 90
-_MIN_FOLDER, _MAX_FOLDER = 18, 48
-_MAX_BRANCH = 18
+_MIN_TITLE, _MAX_TITLE = 36, 90
+_MIN_FOLDER, _MAX_FOLDER = 22, 48
+_MAX_BRANCH = 16
 _FIGURES = {"messages": 9, "size": 6, "cost": 7, "tokens": 6}
 _RECENCY = ((units.HOUR, style.GREEN), (units.DAY, style.CYAN), (7 * units.DAY, style.BLUE))
 
@@ -42,7 +42,7 @@ class Rows:
         self._paint = paint
         self._now = time.time()
         self._busy_folders = busy_folders
-        self._bar = paint(_BAR, style.DIM)
+        self._bar = paint(_BAR.strip(), style.DIM)
         self._ages: dict[tuple[str, int], str] = {}
         self._cells: dict[object, str] = {}
         self._messages = t("sessions.messages_short")
@@ -60,24 +60,29 @@ class Rows:
         optional = {"branch": widest_branch, **_FIGURES}
         self._shown: dict[str, int] = {}
         for name in sorted(optional, key=lambda name: name != sort):
-            if optional[name] and (name != "tokens" or sort == name or spare > 60):
-                # Leave some of what each column would take to the title and the folder.
-                if name != sort and spare < optional[name] + 2 + 4 * (len(self._shown) + 1):
+            if optional[name] and (name != "tokens" or sort == name or spare > 40):
+                if name != sort and spare < optional[name] + 2:
                     break
                 self._shown[name] = optional[name]
                 spare -= optional[name] + 2
         room -= sum(cells + 2 for cells in self._shown.values())
         self._folder_width = min(widest_place, _MAX_FOLDER, room * 2 // 5) if room >= 30 else 0
         self._title_width = max(min(room - self._folder_width, _MAX_TITLE), 8)
+        self.width = columns - room + self._folder_width + self._title_width - (0 if self._folder_width else len(_BAR))
 
-    def line(self, session: Session) -> str:
+    def line(self, session: Session, separator: str = " ") -> str:
+        """`separator` stands between the agent, the age, the part that names the session, and the figures."""
         tint = style.GREY if session.origin == "expired" else style.MAGENTA if session.origin == "desktop" else ""
         title = text.fit(text.one_line(session.title[:400]), self._title_width)
-        line = f"{self._age(session, tint)}{self._bar}{self._marks(session)}"
-        line += self._paint(title, tint or (style.DIM if session.hidden else ""))
+        title = self._paint(title, tint or (style.DIM if session.hidden else ""))
+        fields = [
+            self._age(session, tint),
+            f"{self._bar} {self._marks(session)}{title}{self._whereabouts(session, tint)}",
+            self._paint(self._figures(session)[1:], tint or style.DIM),
+        ]
         if self._agent_width:
-            line = f"{self._paint(session.agent.ljust(self._agent_width), tint or style.DIM)} {line}"
-        return line + self._whereabouts(session, tint) + self._paint(self._figures(session), tint or style.DIM)
+            fields.insert(0, self._paint(session.agent.ljust(self._agent_width), tint or style.DIM))
+        return separator.join(fields)
 
     def full_text(self, session: Session) -> str:
         """The title, folder and branch uncut, for filtering."""
@@ -108,7 +113,7 @@ class Rows:
                 where = self._places[key[:3]]
                 label, found, rest = where.partition(" · ") if session.origin == "desktop" else ("", "", where)
                 where = label + found + text.cut(rest, max(self._folder_width - len(label + found), 1), keep_end=True)
-                cell = self._bar + self._paint(text.fit(where, self._folder_width), tint or style.CYAN)
+                cell = f" {self._bar} " + self._paint(text.fit(where, self._folder_width), tint or style.CYAN)
             if "branch" in self._shown:
                 branch = text.fit(text.one_line(session.branch or ""), self._shown["branch"])
                 cell += "  " + self._paint(branch, tint or style.YELLOW)
@@ -117,17 +122,18 @@ class Rows:
 
     def _figures(self, session: Session) -> str:
         if session.origin == "expired":
-            return "  " + t("sessions.expired") if "messages" in self._shown else ""
-        cells = ""
+            cells = sum(width + 2 for name, width in self._shown.items() if name in _FIGURES)
+            return text.fit("  " + t("sessions.expired"), cells) if "messages" in self._shown else " " * cells
+        figures = ""
         if "messages" in self._shown:
-            cells += "  " + text.right(f"{session.messages} {self._messages}", _FIGURES["messages"])
+            figures += "  " + text.right(f"{session.messages} {self._messages}", _FIGURES["messages"])
         if "size" in self._shown:
-            cells += f"{units.size(session.size):>8}"
+            figures += f"{units.size(session.size):>8}"
         if "cost" in self._shown:
-            cells += f"{units.money(session.priced_cost, session.unpriced_tokens):>9}"
+            figures += f"{units.money(session.priced_cost, session.unpriced_tokens):>9}"
         if "tokens" in self._shown:
-            cells += f"{units.tokens(session.tokens.total):>8}"
-        return cells
+            figures += f"{units.tokens(session.tokens.total):>8}"
+        return figures
 
 
 def brief(session: Session) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TypeVar
 
-from ccr.errors import CcrError
+from ccr.errors import AbandonedError, CcrError
 from ccr.index.index import Index
 from ccr.index.text import fold_passages
 from ccr.model import Passage, Session
@@ -15,10 +15,6 @@ from ccr.search.terms import Term
 T = TypeVar("T")
 
 WORTH_FORKING = 8 << 20
-
-
-class AbandonedError(Exception):
-    """Nobody is waiting for this search any more."""
 
 
 class _EnoughError(Exception):

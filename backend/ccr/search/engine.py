@@ -21,9 +21,8 @@ _OCCURRENCES_WEIGHED = 200
 
 
 class Searcher:
-    def __init__(self, index: Index) -> None:
-        self.is_wanted: Callable[[], bool] = lambda: True
-        """Asked now and then during a long search, which raises AbandonedError once this is false."""
+    def __init__(self, index: Index, is_wanted: Callable[[], bool]) -> None:
+        self._is_wanted = is_wanted
         self._index = index
         self._narrower: Narrower | None = None
         self._filters = Filters(index)
@@ -95,7 +94,7 @@ class Searcher:
             holders = self._holders(term, sessions)
             others = [session for session in sessions if session.id not in holders]
             # Every command is in the saved text.
-            possible = set() if term.roles == {"command"} else deep.might_hold(self._index, term, others)
+            possible = set() if term.roles == frozenset(["command"]) else deep.might_hold(self._index, term, others)
             for session_id in possible:
                 in_doubt[session_id][key] = term
             is_required = key < len(required)
@@ -106,7 +105,7 @@ class Searcher:
             return deep.terms_held(self._index, session, terms) == [key for key in terms if key < len(required)]
 
         unsure = [session for session in sessions if in_doubt[session.id]]
-        verdicts = zip(unsure, deep.for_each(unsure, is_confirmed, self.is_wanted), strict=True)
+        verdicts = zip(unsure, deep.for_each(unsure, is_confirmed, self._is_wanted), strict=True)
         rejected = {session.id for session, verdict in verdicts if not verdict}
         return [session for session in sessions if session.id not in rejected]
 
@@ -128,7 +127,7 @@ class Searcher:
                 deep.read_deep(self._index, session, take)
             return found
 
-        verdicts = deep.for_each(sessions, holds, self.is_wanted)
+        verdicts = deep.for_each(sessions, holds, self._is_wanted)
         return [session for session, verdict in zip(sessions, verdicts, strict=True) if verdict]
 
     def _ranked(self, query: Query, sessions: list[Session]) -> list[Session]:

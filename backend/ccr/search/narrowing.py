@@ -23,7 +23,8 @@ class Narrower:
     def holders(self, term: Term, sessions: list[Session]) -> set[str]:
         """The ids of the holders among `sessions`, and perhaps of others."""
         is_plain = term.roles is None and not isinstance(term, TypoTerm)
-        present, absent = (is_plain and self._known.pop(term.needle, None)) or self.words.decide(term)
+        known = self._known.pop(term.needle, None) if is_plain else None
+        present, absent = known or self.words.decide(term)
         undecided = [session for session in sessions if session.id not in present and session.id not in absent]
         if not isinstance(term, TypoTerm):
             # As the user types, each term extends the last one, and what lacked that lacks this.

@@ -4,7 +4,8 @@ import os
 import re
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -165,6 +166,8 @@ class Source(ABC):
     """Where this source looks."""
     is_primary = True
     """The agent's main store, as opposed to a second place that also holds sessions of its."""
+    home_variables: Mapping[str, str] = MappingProxyType({})
+    """The agent's own variables that move its files, each with the folder that it defaults to."""
     on_request = False
     """Left out until the user asks for expired sessions."""
     remembers_skipped_permissions = False

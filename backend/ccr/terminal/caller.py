@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ccr.render import messages
 
-_OPTIONS = {"--as": "program", "--name": "name", "--shell": "shell", "--reply": "reply"}
+_OPTIONS = {"--as": "program", "--name": "name", "--shell": "shell", "--mode": "mode", "--reply": "reply"}
 
 
 class Caller(NamedTuple):
@@ -13,6 +13,8 @@ class Caller(NamedTuple):
     name: str = ""
     """What the user types for it, where that differs."""
     shell: str = ""
+    mode: str = "command"
+    """`widget` when the prompt key opened the picker, which then only prints a command line."""
     reply: str = ""
     """The file in which the shell function expects a folder and a command; empty when there is no function."""
 
@@ -24,6 +26,9 @@ class Caller(NamedTuple):
         caller = cls(**values)
         messages.set_program(caller.command_name)
         return caller, arguments
+
+    def as_arguments(self) -> list[str]:
+        return [word for option, field in _OPTIONS.items() for word in (option, getattr(self, field))]
 
     @property
     def command_name(self) -> str:

@@ -24,6 +24,11 @@ def language() -> str:
     return "zh" if setting.lower().startswith("zh") else "en"
 
 
+def chosen_language() -> str | None:
+    """What --lang asked for, if anything."""
+    return _chosen
+
+
 def set_language(chosen: str | None) -> None:
     global _chosen
     _chosen = chosen

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from ccr.model import Conversation, Session
@@ -17,6 +18,7 @@ class ClaudeSource(Source):
 
     agent = "claude"
     label = "Claude Code"
+    home_variables = MappingProxyType({"CLAUDE_CONFIG_DIR": "~/.claude"})
 
     # The parser is imported late because most commands find nothing new to parse.
     def prepare_to_scan(self) -> None:

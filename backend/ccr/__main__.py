@@ -1,0 +1,3 @@
+from ccr.cli.entry import backend
+
+backend()

@@ -1,0 +1,122 @@
+"""Everything that ccr says to fzf: its options, and the actions that the backend answers with.
+
+Nothing here needs more than fzf 0.60.
+"""
+
+import os
+import shlex
+from contextlib import suppress
+
+from ccr import tools
+from ccr.errors import CcrError
+from ccr.picker.keys import keys
+
+
+def ask(*words: str) -> str:
+    """The `sh` command that sends the backend a request; `shell/picker.sh` defines it."""
+    return f'eval "$CCR_CLIENT"; ask {" ".join(words)}'
+
+
+RELOAD = f"reload-sync({ask('rows')})"
+SYNC = f"transform({ask('sync')})"
+DIALOG = f"execute({ask('dialog')})+{SYNC}"
+TOGGLE_CONTENTS = (
+    'transform-query@case $FZF_QUERY in /*) printf %s "${FZF_QUERY#/}";; *) printf /%s "$FZF_QUERY";; esac@'
+)
+LISTED_BY_BACKEND = f"disable-search+{RELOAD}+first"
+LISTED_BY_FZF = f"enable-search+{RELOAD}+first"
+# This runs at each key, so it troubles the backend only for a search, or for what may be the start of an id.
+_HEX = "[0-9a-fA-F]"
+_ON_CHANGE = (
+    f"case $FZF_INPUT_STATE:$FZF_QUERY in enabled:/*|disabled:/*) echo '{LISTED_BY_BACKEND}';;"
+    f" disabled:*|enabled:{_HEX * 4}*) {ask('change')};; *) echo first;; esac"
+)
+
+
+def find() -> str:
+    program = tools.fzf()
+    if program is None:
+        raise CcrError("picker.old_fzf" if tools.find_programs("fzf") else "picker.no_fzf")
+    return program
+
+
+def matching_options(every_agent: bool) -> list[str]:
+    """A row is its id, [agent,] age, name, figures and, beyond the edge of the screen, its uncut text."""
+    return [
+        "--ansi",
+        "--delimiter=\t",
+        "--with-nth=2..",
+        f"--nth={'1,3,5' if every_agent else '2,4'}",
+        "--tiebreak=index",
+    ]
+
+
+def appearance() -> list[str]:
+    # The terminal's own colours suit a light theme as well as a dark one; fzf's default suits only a dark one.
+    colours = "--color=16,fg+:-1:bold,bg+:-1,gutter:-1:dim,header:-1,hl:1:bold,hl+:1:bold,info:8,border:8,pointer:4"
+    chosen = ["--no-color"] if os.environ.get("NO_COLOR") else [colours, *_users_colours()]
+    return ["--layout=reverse", "--header-first", "--no-separator", "--pointer=❯", "--with-shell=/bin/sh -c", *chosen]
+
+
+def _users_colours() -> list[str]:
+    """The user's fzf theme, and none of the options that would change what keys do."""
+    settings = ""
+    with suppress(OSError), open(os.environ.get("FZF_DEFAULT_OPTS_FILE", ""), errors="replace") as file:
+        settings = file.read()
+    settings += "\n" + os.environ.get("FZF_DEFAULT_OPTS", "")
+    try:
+        words = shlex.split("\n".join(line for line in settings.split("\n") if not line.lstrip().startswith("#")))
+    except ValueError:
+        return []
+    colours = []
+    for word, following in zip(words, [*words[1:], "-"], strict=False):
+        if word.startswith("--color=") or word in ("--no-color", "+c", "--no-bold"):
+            colours.append(word)
+        elif word == "--color" and not following.startswith(("-", "+")):
+            colours.append(f"--color={following}")
+    return colours
+
+
+def picker_options(every_agent: bool, prompt: str, header: str, query: str) -> str:
+    bindings = [f"{key.key}:transform:{ask('key', key.action, '{1}')}" for key in keys(every_agent)]
+    bindings += [
+        f"ctrl-d:transform:{ask('key', 'trash', '{+f1}')}",
+        f"ctrl-s:{TOGGLE_CONTENTS}",
+        # An Enter that was typed before fzf took the terminal arrives as Ctrl-J.
+        f"ctrl-j:transform:{ask('key', 'resume_typed_ahead', '{1}')}",
+        f"double-click:transform:{ask('key', 'resume', '{1}')}",
+        f"""?:transform:[ -n "$FZF_QUERY" ] && echo 'put(?)' || {{ {ask("key", "menu", "{1}")}; }}""",
+        "esc:cancel",
+        f"change:transform:{_ON_CHANGE}",
+        # `load`, not `start`, so that the saved rows are painted first.
+        f"load:unbind(load)+{RELOAD}",
+        f"resize:{SYNC}",
+    ]
+    options = [
+        *matching_options(every_agent),
+        *appearance(),
+        *("--sync", "--multi", "--header-lines=1", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
+        # {q} makes fzf ask again whenever the query changes, even when no row matches.
+        f"--preview={ask('preview', '$FZF_PREVIEW_COLUMNS', '{1}', '{q}')}",
+        "--preview-window=down,45%,border-top,noinfo",
+        f"--prompt={prompt}",
+        f"--header={header}",
+        f"--query={query}",
+        *(["--disabled"] if query.startswith("/") else []),
+        *(f"--bind={binding}" for binding in bindings),
+    ]
+    return shlex.join(options)
+
+
+def matching_ids(program: str, every_agent: bool, rows: list[str], query: str) -> list[str]:
+    """The ids of the rows that fzf shows for a query, in its order."""
+    import subprocess
+
+    options = f"{shlex.join(matching_options(every_agent))} {os.environ.get('CCR_FZF_OPTS', '')}"
+    result = subprocess.run(
+        [program, f"--filter={query}", "--no-print-query"],
+        input="\n".join(rows).encode(),
+        capture_output=True,
+        env={**tools.without_fzf_settings(), "FZF_DEFAULT_OPTS": options},
+    )
+    return [line.partition(b"\t")[0].decode() for line in result.stdout.split(b"\n") if line]

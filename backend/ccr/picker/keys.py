@@ -1,0 +1,51 @@
+"""The key table. The bindings, the header, the menu and the manual all come from it."""
+
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    action: str
+    """Names the handler in `Actions`, and the description in the catalogue."""
+    key: str
+    """As fzf spells it."""
+    only_with_every_agent: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.key.title()
+
+    @property
+    def short_label(self) -> str:
+        return self.label.replace("Ctrl-", "^")
+
+
+_KEYS = (
+    Key("resume", "enter"),
+    Key("fork", "ctrl-f"),
+    Key("remote", "ctrl-r"),
+    Key("print", "ctrl-y"),
+    Key("read", "ctrl-v"),
+    Key("rename", "ctrl-e"),
+    Key("trash", "ctrl-d"),
+    Key("undo", "ctrl-z"),
+    Key("cd", "alt-c"),
+    Key("new", "alt-n"),
+    Key("copy_id", "alt-i"),
+    Key("skip_permissions", "alt-y"),
+    Key("contents", "ctrl-s"),
+    Key("here", "ctrl-l"),
+    Key("hidden", "alt-a"),
+    Key("expired", "ctrl-x"),
+    Key("agent", "ctrl-a", only_with_every_agent=True),
+    Key("sort_time", "ctrl-t"),
+    Key("sort_title", "ctrl-o"),
+    Key("sort_dir", "ctrl-g"),
+    Key("sort_figures", "alt-s"),
+    Key("processes", "alt-p"),
+)
+IN_HEADER = ("resume", "fork", "rename", "trash", "read", "here", "agent")
+"""The most useful first; a narrow header drops the last."""
+
+
+def keys(every_agent: bool) -> list[Key]:
+    return [key for key in _KEYS if every_agent or not key.only_with_every_agent]

@@ -1,0 +1,67 @@
+"""The first screen: saved by one run, so that the next can paint before Python has started."""
+
+import os
+from contextlib import suppress
+
+from ccr import paths
+from ccr.index.cache import FAILURES
+from ccr.picker import fzf
+from ccr.picker.view import View
+
+_ROWS = 80
+_PLACES = ("CCR_PROJECTS_DIR", "XDG_CONFIG_HOME")
+_LOOKS = ("HOME", "CCR_LANG", "LC_ALL", "LC_MESSAGES", "LANG", "NO_COLOR", "FZF_DEFAULT_OPTS", "FZF_DEFAULT_OPTS_FILE")
+
+
+def script() -> str:
+    return os.path.join(paths.shell_dir(), "picker.sh")
+
+
+def first_screen(view: View) -> tuple[str, str]:
+    """fzf's options, and the rows to show until the backend has fresh ones."""
+    query = view.state.query
+    options = fzf.picker_options(view.every_agent, view.prompt(), view.header(), query)
+    return options, view.rows([] if query.startswith("/") else view.sessions[:_ROWS], "")
+
+
+def save(view: View, program: str, fzf_program: str) -> None:
+    """`view` must be in the default state. `screen_is_current` in picker.sh reads what this writes."""
+    sources = view.catalog.sources
+    places = dict.fromkeys((*_PLACES, *(name for source in sources for name in source.home_variables)))
+    values = [os.environ.get(name, "") for name in places]
+    if view.catalog.index.cache.unusable_because or not all(os.path.isabs(value) for value in values if value):
+        return
+    links = [(source.root, os.path.realpath(source.root)) for source in sources if os.path.exists(source.root)]
+    options, rows = first_screen(view)
+    lines = [
+        fzf_program,
+        " ".join((*places, *_LOOKS)),
+        *values,
+        *(os.environ.get(name, "") for name in _LOOKS),
+        "--",
+        *(path for link, target in links if link != target for path in (link, target)),
+        "--",
+        rows,
+    ]
+    files = {"script": script() + "\n", f"{program}.options": options, f"{program}.rows": "\n".join(lines)}
+    with suppress(OSError, *FAILURES), view.catalog.index.cache.locked():
+        # With the lock held, no trash can slip in between this check and the write.
+        if all(os.path.exists(session.path) for session in view.sessions[:_ROWS]):
+            folder = paths.make_private_dir(paths.saved_screens_dir())
+            for name, content in files.items():
+                paths.replace_file(os.path.join(folder, name), os.fsencode(content))
+
+
+def saved_fzf(program: str) -> str | None:
+    """The fzf that the last run found new enough, which saves asking for its version again."""
+    path = os.path.join(paths.saved_screens_dir(), f"{program}.rows")
+    with suppress(OSError), open(path, "rb") as file:
+        found = os.fsdecode(file.readline(4096).rstrip(b"\n"))
+        is_unchanged = os.path.basename(found) == "fzf" and os.stat(found).st_ctime <= os.stat(path).st_mtime
+        return found if is_unchanged and os.access(found, os.X_OK) else None
+    return None
+
+
+def discard(program: str) -> None:
+    with suppress(OSError):
+        os.unlink(os.path.join(paths.saved_screens_dir(), f"{program}.rows"))

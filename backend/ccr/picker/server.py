@@ -1,0 +1,296 @@
+"""The backend of one picker: answers fzf's requests, does slow work between them, and acts on the choice."""
+
+import gc
+import os
+import signal
+import threading
+import time
+from collections.abc import Generator
+from contextlib import suppress
+from functools import cached_property
+
+from ccr.catalog.catalog import Catalog
+from ccr.errors import AbandonedError, CcrError
+from ccr.model import Session
+from ccr.picker import fzf, screen
+from ccr.picker.actions import Actions, Target
+from ccr.picker.channel import Answer, Channel, Request
+from ccr.picker.choice import act_on
+from ccr.picker.state import State
+from ccr.picker.view import View, terminal_columns
+from ccr.render import messages, units
+from ccr.terminal import output
+from ccr.terminal.caller import Caller
+
+_WAIT_FOR_FIRST_ROWS = 0.25
+_PROGRESS_EVERY = 0.5
+# Nobody can have read rows that are younger than this.
+_TIME_TO_READ = 0.1
+_CHORE_DELAY = 0.02
+
+
+def serve(caller: Caller, fifo_prefix: str, encoded_state: str | None) -> int:
+    state = State.decode(encoded_state) if encoded_state else State()
+    messages.set_language(state.language)
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, _leave)
+    server = Server(caller, state, Channel(fifo_prefix))
+    try:
+        try:
+            server.run()
+        finally:
+            for number in (signal.SIGHUP, signal.SIGTERM):
+                signal.signal(number, signal.SIG_IGN)
+            server.close()
+        for number in (signal.SIGHUP, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if server.actions.choice:
+            act_on(server.actions.choice, server.catalog, caller)
+    except CcrError as error:
+        output.say(f"{caller.command_name}: {output.explain(error)}")
+        return error.exit_status
+    finally:
+        server.catalog.close()
+    return 0
+
+
+def _leave(number: int, frame: object) -> None:
+    raise KeyboardInterrupt
+
+
+class Server:
+    def __init__(self, caller: Caller, state: State, channel: Channel) -> None:
+        self.catalog = Catalog(caller.every_agent)
+        self.view = View(self.catalog, state, caller.every_agent)
+        self.actions = Actions(self.view, self)
+        self._caller = caller
+        self._channel = channel
+        self._fzf_pid = 0
+        self._refresh: Generator[None, None, None] | None = self._refreshing()
+        self._chores: Generator[None, None, None] | None = None
+        self._painted_header = self.view.header()
+        self._needs_reload = False
+        self._is_listing = state.query.startswith("/")
+        """Whether the backend, not fzf, is choosing the rows."""
+        self._rows_settle_at = 0.0
+        self._found_processes = False
+        self._saved: list[Session] | None = None
+
+    @cached_property
+    def fzf_program(self) -> str:
+        return screen.saved_fzf(self._caller.program) or fzf.find()
+
+    def run(self) -> None:
+        is_busy = False
+        while not self._channel.is_closed:
+            # A chore waits for a pause, so that it never gets between a key and its answer.
+            timeout = 0 if self._refresh else (0 if is_busy else _CHORE_DELAY) if self._chores else None
+            requests = self._channel.receive(timeout)
+            for request in requests:
+                self._fzf_pid = request.fzf_pid
+                if answer := self._channel.accept(request):
+                    answer.send(self._answer(request, answer))
+            if self._found_processes:
+                self._found_processes = False
+                self.changed()
+                self._poke()
+            is_busy = not requests
+            if is_busy and not self._channel.is_closed:
+                self._step()
+        if self._channel.fzf_failed:
+            screen.discard(self._caller.program)
+            raise CcrError("picker.fzf_failed")
+
+    def close(self) -> None:
+        for work in (self._refresh, self._chores):
+            if work:
+                work.close()
+        kept = self.actions.close()
+        if not self._refresh:
+            self._save_screen()
+        # The terminal may have been closed.
+        with suppress(OSError):
+            for folder in kept:
+                output.say(messages.t("picker.no_trash", folder=units.folder(folder)))
+
+    def _step(self) -> None:
+        if self._refresh:
+            if next(self._refresh, True):
+                self._refresh = None
+        elif self._chores and next(self._chores, True):
+            self._chores = None
+
+    def _refreshing(self) -> Generator[None, None, None]:
+        show_at = time.monotonic() + _PROGRESS_EVERY
+        for status in self.catalog.refreshing(self.view.state.scope.expired):
+            self.view.progress = status
+            if self._fzf_pid and time.monotonic() > show_at:
+                started = time.monotonic()
+                self._load_so_far()
+                self._poke()
+                show_at = time.monotonic() + max(_PROGRESS_EVERY, 20 * (time.monotonic() - started))
+            yield
+        self.view.progress = None
+        self.view.update()
+        gc.freeze()
+        self._chores = self._doing_chores()
+
+    def _load_so_far(self) -> None:
+        self.catalog.load_so_far()
+        self.view.update()
+        self._needs_reload = True
+
+    def _doing_chores(self) -> Generator[None, None, None]:
+        if self._needs_reload:
+            self._poke()
+        threading.Thread(target=self._find_processes, daemon=True).start()
+        yield
+        self._save_screen()
+        yield
+
+        import ccr.render.passages  # noqa: F401
+
+        yield from self.catalog.searcher.prepare(self.catalog.sessions)
+
+    def _save_screen(self) -> None:
+        """Also on closing, since a rename or a trash outdates it."""
+        if self._saved is not self.catalog.sessions and self.view.state.language is None:
+            self._saved = self.catalog.sessions
+            with suppress(OSError, CcrError):
+                view = View(self.catalog, State(), self._caller.every_agent)
+                screen.save(view, self._caller.program, self.fzf_program)
+
+    def _find_processes(self) -> None:
+        self.view.find_processes()
+        if self.view.processes:
+            self._found_processes = True
+            self._channel.wake()
+
+    def _poke(self) -> None:
+        """Have fzf ask for news. A resize is the one event that another process can cause without a socket."""
+        if self._fzf_pid and not self._channel.is_closed:
+            with suppress(ProcessLookupError):
+                os.kill(self._fzf_pid, signal.SIGWINCH)
+
+    def finish_refresh(self) -> None:
+        while self._refresh:
+            self._step()
+
+    def refresh_again(self) -> None:
+        self.finish_refresh()
+        if self._chores:
+            self._chores.close()
+        self.catalog.refresh(self.view.state.scope.expired)
+        self._chores = self.catalog.searcher.prepare(self.catalog.sessions)
+        self.changed()
+
+    def changed(self) -> None:
+        """The rows must be listed again."""
+        self.view.update()
+        self._needs_reload = True
+
+    def _answer(self, request: Request, answer: Answer) -> str:
+        if request.verb in ("rows", "preview", "change"):
+            self._catch_up()
+        match request.verb:
+            case "rows":
+                return self._rows(request.query, answer)
+            case "preview":
+                return self._preview(request, answer)
+            case "change":
+                self._is_listing, was_listing = bool(self.view.with_id(request.query)), self._is_listing
+                return fzf.LISTED_BY_BACKEND if self._is_listing else fzf.LISTED_BY_FZF if was_listing else "first"
+            case "key":
+                self.view.notice = None
+                return self._with_news(self.actions.run(request.argument, self._target(request)), request)
+            case "dialog":
+                self.actions.run_dialog()
+                return ""
+            case _:
+                return self._with_news(self.actions.take_follow_up(), request)
+
+    def _catch_up(self) -> None:
+        """Give a short refresh the time to finish, and show a long one as far as it has got."""
+        if self._refresh and not self.catalog.sessions:
+            deadline = time.monotonic() + _WAIT_FOR_FIRST_ROWS
+            while self._refresh and (time.monotonic() < deadline or not self.view.progress):
+                self._step()
+            if self._refresh:
+                self._load_so_far()
+
+    def _rows(self, query: str, answer: Answer) -> str:
+        from_user = self._rows_settle_at == float("inf")
+        self._rows_settle_at = time.monotonic() + _TIME_TO_READ if from_user or query.startswith("/") else 0
+        self._needs_reload = bool(self._refresh)
+        if self.view.header() != self._painted_header:
+            self._poke()
+        if query.startswith("/") or self._is_listing:
+            self._is_listing = True
+            with self._abandoned_with(answer):
+                return self.view.rows(self._listed(query), query)
+            return ""
+        return "\n".join([self.view.status(), *self.view.filterable_lines(), ""])
+
+    def _preview(self, request: Request, answer: Answer) -> str:
+        with self._abandoned_with(answer):
+            return self.view.preview(request.row, request.query, int(request.argument or 80) - 1)
+        return ""
+
+    def _abandoned_with(self, answer: Answer) -> suppress:
+        """Lets a slow search stop when the next key makes it pointless."""
+        self.catalog.is_wanted = answer.is_awaited
+        return suppress(AbandonedError, CcrError)
+
+    def _listed(self, query: str) -> list[Session]:
+        """The rows that the screen shows for a query once it has caught up."""
+        view = self.view
+        if query.startswith("/"):
+            results = view.search(query)
+            return results.sessions if results else view.sessions
+        if not query and not os.environ.get("CCR_FZF_OPTS"):
+            return view.sessions
+        ids = fzf.matching_ids(self.fzf_program, view.every_agent, view.filterable_lines(), query)
+        ordered = dict.fromkeys([*(session.id for session in view.with_id(query)), *ids])
+        return [self.catalog.by_id[key] for key in ordered if key in self.catalog.by_id]
+
+    def _target(self, request: Request) -> Target:
+        def resolve(ids: list[str]) -> list[Session]:
+            """Keys can be ahead of the screen. Only a row that the user moved to and saw is taken by its id."""
+            self.catalog.is_wanted = lambda: True
+            has_seen = request.argument != "resume_typed_ahead" and time.monotonic() > self._rows_settle_at
+            is_deliberate = bool(request.selected and request.argument == "trash")
+            is_by_id = is_deliberate or (request.position > 1 and has_seen)
+            if not (is_by_id and not request.query and self.catalog.by_id.keys() >= set(ids)):
+                self.finish_refresh()
+            known = [self.catalog.by_id[key] for key in ids if key in self.catalog.by_id]
+            if is_deliberate or (is_by_id and not (known and request.query)):
+                return known
+            listed = self._listed(request.query)
+            if is_by_id and any(session is known[0] for session in listed):
+                return known
+            return listed[: max(request.position, 1)][-1:]
+
+        if request.argument == "trash":
+            with open(request.row) as file:
+                ids = file.read().split()
+        else:
+            ids = [request.row]
+        return Target(request.query, lambda: resolve(ids))
+
+    def _with_news(self, actions: str, request: Request) -> str:
+        """Add whatever brings the screen up to date."""
+        if actions.startswith(("abort", "execute")):
+            return actions
+        if (columns := terminal_columns()) != self.view.columns:
+            self.view.columns = columns
+            self.changed()
+        steps = [actions, f"change-prompt({self.view.prompt()})"]
+        is_from_user = request.verb == "key" or bool(actions)
+        # A reload clears the marks, which news alone is no reason to do.
+        if self._needs_reload and (is_from_user or not request.selected):
+            self._rows_settle_at = float("inf") if is_from_user else 0
+            steps[:0] = [fzf.RELOAD, "refresh-preview"]
+        self._painted_header = self.view.header()
+        # With a colon, the argument runs to the end, so no text in it can be read as an action.
+        return "+".join([*filter(None, steps), f"change-header:{self._painted_header}"])

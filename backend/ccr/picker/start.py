@@ -1,0 +1,51 @@
+"""Opens the picker when no saved screen will do: on a first run, with options, or without the shell function."""
+
+import os
+import signal
+import sys
+
+from ccr.catalog.catalog import Catalog
+from ccr.errors import CcrError
+from ccr.index.index import Status
+from ccr.picker import fzf, screen
+from ccr.picker.state import State
+from ccr.picker.view import View
+from ccr.terminal import handoff
+from ccr.terminal.caller import Caller
+
+# Enough for the newest few sessions. The backend reads the rest with the picker already open.
+_BYTES_BEFORE_PAINTING = 4 << 20
+
+
+def open_picker(caller: Caller, state: State) -> int:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDWR))
+    except OSError as error:
+        raise CcrError("picker.no_terminal") from error
+    program = screen.saved_fzf(caller.program) or fzf.find()
+    catalog = Catalog(caller.every_agent)
+    catalog.refresh(state.scope.expired, budget=_BYTES_BEFORE_PAINTING)
+    view = View(catalog, state, caller.every_agent)
+    on_disk = sum(map(len, catalog.index.units.values()))
+    if len(catalog.sessions) < on_disk:
+        view.progress = Status(len(catalog.sessions), on_disk)
+    options, rows = screen.first_screen(view)
+    catalog.close()
+
+    def command(caller: Caller) -> list[str]:
+        backend = [sys.executable, "-P", "-m", "ccr", *caller.as_arguments(), state.encode()]
+        return ["/bin/sh", screen.script(), "given", program, options, rows, *backend]
+
+    if caller.reply:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execv("/bin/sh", command(caller))
+
+    # The agent must not inherit the picker's signal settings, so this process plays the shell function.
+    reply = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"ccr-{os.getpid()}.{os.urandom(6).hex()}")
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTSTP)}
+    status = os.spawnv(os.P_WAIT, "/bin/sh", command(caller._replace(reply=reply)))
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    if plan := handoff.take_reply(reply):
+        handoff.hand_over(plan, caller)
+    return status if status >= 0 else 1

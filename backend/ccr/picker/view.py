@@ -1,0 +1,195 @@
+"""What the picker shows for its state: rows, status line, header, prompt and preview."""
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ccr.catalog import selection
+from ccr.catalog.catalog import Catalog
+from ccr.index.index import Status
+from ccr.manage.keep import days_left, is_short
+from ccr.model import Session
+from ccr.picker.keys import IN_HEADER, keys
+from ccr.picker.state import State
+from ccr.render import style, text, units
+from ccr.render.messages import t
+from ccr.render.preview import Preview
+from ccr.render.rows import Rows
+from ccr.terminal import output
+
+if TYPE_CHECKING:
+    from ccr.processes.scan import Process
+    from ccr.search.results import Results
+
+_GUTTER = 3  # fzf's pointer, marker and scrollbar
+_SEARCH_ROWS = 300
+_PANE_LINES = 3
+_ID_START = re.compile("[0-9a-fA-F]{4}[0-9a-fA-F-]*")
+
+
+def terminal_columns() -> int:
+    """Asks the terminal itself, since the widget captures stdout."""
+    with open("/dev/tty", "rb", buffering=0) as terminal:
+        return os.get_terminal_size(terminal.fileno()).columns or 80
+
+
+class View:
+    def __init__(self, catalog: Catalog, state: State, every_agent: bool) -> None:
+        self.catalog = catalog
+        self.state = state
+        self.every_agent = every_agent
+        self.paint = style.Palette(True)
+        self.columns = terminal_columns()
+        self.progress: Status | None = None
+        """Set while sessions are still being read."""
+        self.processes: list[Process] = []
+        self.notice: tuple[str, str] | None = None
+        """A message and its style, shown until the next action."""
+        self.update()
+
+    def update(self) -> None:
+        """Call after any change to the sessions, the state or the width."""
+        scope, sessions = self.state.scope, self.catalog.sessions
+        with_hidden = selection.select(sessions, replace(scope, hidden=True), self.state.sort)
+        self.sessions = with_hidden if scope.hidden else [session for session in with_hidden if not session.hidden]
+        self._hidden_count = len(with_hidden) - len(self.sessions)
+        self._layout = Rows(
+            self.sessions,
+            self.columns - _GUTTER,
+            self.paint,
+            sort=self.state.sort,
+            show_agent=self.every_agent,
+            busy_folders={process.project for process in self.processes},
+        )
+        self._lines: dict[str, str] = {}
+        self._searched: tuple[str, Results] | None = None
+
+    def find_processes(self) -> None:
+        """This waits for a CPU sample. Call `update` afterwards."""
+        from ccr.processes.scan import Scan
+
+        self.processes = Scan({session.cwd for session in self.catalog.sessions}).finish()
+
+    def line(self, session: Session) -> str:
+        line = self._lines.get(session.id)
+        if line is None:
+            line = self._lines[session.id] = session.id + "\t" + self._layout.line(session, "\t")
+        return line
+
+    def filterable_lines(self) -> list[str]:
+        """Each line with its uncut text, pushed off the screen. In `ccc`, `^codex` must not match a title."""
+        gap = " " * max(self.columns - self._layout.width, 0) + ("\t│" if self.every_agent else "\t")
+        return [f"{self.line(session)}{gap}{self._layout.full_text(session)}" for session in self.sessions]
+
+    def search(self, query: str) -> "Results | None":
+        """The results for a query that starts with `/`; None until it has something to search for."""
+        if not query.startswith("/"):
+            return None
+        if self._searched is None or self._searched[0] != query:
+            from ccr.search.query import parse
+
+            parsed = parse(query[1:], forgiving=True)
+            if parsed.is_empty:
+                return None
+            self._searched = query, self.catalog.search(parsed, self.sessions)
+        return self._searched[1]
+
+    def with_id(self, query: str) -> list[Session]:
+        return selection.with_id_prefix(self.sessions, query.strip()) if _ID_START.fullmatch(query.strip()) else []
+
+    def rows(self, sessions: list[Session], query: str) -> str:
+        """Rows that the backend has chosen, after the status line."""
+        return "\n".join([self.status(query), *map(self.line, sessions[:_SEARCH_ROWS]), ""])
+
+    def status(self, query: str = "") -> str:
+        """The first row, which fzf keeps as a header. It travels with the rows, so the two always agree."""
+        scope = self.state.scope
+        if self.progress:
+            facts = [t("sessions.indexing", **self.progress._asdict())]
+        else:
+            facts = [t("sessions.count", count=len(self.sessions))]
+        warning = ""
+        if query.startswith("/"):
+            results = self.search(query)
+            facts = [t("picker.status_searching", count=len(self.sessions))]
+            if results:
+                key = "picker.status_top" if len(results.sessions) > _SEARCH_ROWS else "picker.status_found"
+                facts = [t(key, count=len(results.sessions), shown=_SEARCH_ROWS)]
+                warning = t("picker.status_typo") if results.allowed_typo else ""
+        folder = scope.folder and text.cut(units.folder(scope.folder), max(self.columns // 3, 12), keep_end=True)
+        facts.append(t("picker.status_in", folder=folder) if folder else t("picker.status_everywhere"))
+        if scope.agent:
+            facts.append(t("picker.status_agent", agent=scope.agent))
+        if scope.hidden:
+            facts.append(t("picker.status_with_hidden"))
+        elif self._hidden_count:
+            facts.append(t("picker.status_hidden", count=self._hidden_count))
+        if scope.expired:
+            facts.append(t("picker.status_with_expired"))
+        lead = self.paint(f"{warning} · ", style.YELLOW) if warning else ""
+        return "\t" + lead + self.paint(" · ".join(facts), style.DIM)
+
+    def prompt(self) -> str:
+        badge = ""
+        if self.state.intent.launch.skip_permissions:
+            badge = self.paint(f" {t('picker.badge')} ", style.ALARM) + " "
+        return f"{badge}[{t(f'picker.sorted_{self.state.sort}')}] ❯ "
+
+    def header(self) -> str:
+        width = self.columns - _GUTTER
+        lines = [*self._pane(width), self._keys(width)]
+        for source in self.catalog.sources:
+            retention = source.retention()
+            if retention and source.is_primary and is_short(retention):
+                warning = t("picker.retention", agent=source.label, days=retention.days)
+                lines.append(self.paint(text.cut(warning, width), style.YELLOW))
+        if self.notice:
+            message, colour = self.notice
+            lines += [self.paint(line, colour) for line in text.wrap(text.one_line(message), width, 3)]
+        return "\n".join(lines)
+
+    def _pane(self, width: int) -> list[str]:
+        if not self.processes:
+            return []
+
+        from ccr.render.processes import lines
+
+        shown = self.processes if len(self.processes) <= _PANE_LINES + 1 else self.processes[:_PANE_LINES]
+        pane = lines(shown, width, self.paint)
+        if more := len(self.processes) - len(shown):
+            pane.append(self.paint(t("picker.more_processes", count=more), style.DIM))
+        return pane
+
+    def _keys(self, width: int) -> str:
+        labels = {key.action: key.short_label for key in keys(self.every_agent)}
+        hints = [(labels[action], t(f"picker.hint_{action}")) for action in IN_HEADER if action in labels]
+        always = [("/", t("picker.hint_contents")), ("?", t("picker.hint_menu"))]
+        while hints and sum(text.width(f"{key} {hint}  ") for key, hint in hints + always) - 2 > width:
+            hints.pop()
+        return "  ".join(f"{self.paint(key, style.BOLD)} {self.paint(hint, style.DIM)}" for key, hint in hints + always)
+
+    def preview(self, session_id: str, query: str, columns: int) -> str:
+        session = self.catalog.by_id.get(session_id)
+        if session is None:
+            return "\n".join(text.wrap(text.one_line(self._why_no_row(query)), columns, 6))
+        preview = Preview(session, columns, self.paint)
+        results = self.search(query)
+        matches = results.matches(session, limit=8) if results else []
+        if any(match.role != "title" for match in matches):
+            return "\n".join(preview.matches(matches))
+
+        retention = self.catalog.source(session).retention()
+        return "\n".join(preview.overview(self.catalog.details(session), retention and days_left(retention, session)))
+
+    def _why_no_row(self, query: str) -> str:
+        if self.progress:
+            return ""
+        if not self.catalog.sessions:
+            return output.explain(self.catalog.why_empty())
+        if not self.sessions:
+            return t("picker.empty_scope")
+        if query.startswith("/"):
+            return t("picker.no_contents")
+        return t("picker.no_title", query=query) if query else ""

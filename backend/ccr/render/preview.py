@@ -1,0 +1,113 @@
+"""What the picker shows about the row under the cursor."""
+
+import os
+from typing import TYPE_CHECKING
+
+from ccr import paths
+from ccr.model import Details, Session
+from ccr.render import style, text, units
+from ccr.render.messages import t
+from ccr.render.rows import place
+from ccr.render.style import Palette
+
+if TYPE_CHECKING:
+    from ccr.search.excerpts import Match
+
+_SOON = 7
+_REPLY_LINES = 40
+
+
+class Preview:
+    def __init__(self, session: Session, columns: int, paint: Palette) -> None:
+        self._session = session
+        self._columns = max(columns, 20)
+        self._paint = paint
+
+    def overview(self, details: Details, days_left: int | None) -> list[str]:
+        session = self._session
+        lines = [*self._heading(), *self._joined(self._identity()), *self._joined(self._figures(days_left))]
+        if session.skipped_lines:
+            lines += self._joined([(t("sessions.skipped_lines", count=session.skipped_lines), style.YELLOW)])
+        sections = [("edited", self._edited(details), style.CYAN, 2), ("first", details.first_prompt, style.GREEN, 2)]
+        if session.prompts > 1:
+            sections.append(("last", details.last_prompt, style.GREEN, 3))
+        sections.append(("reply", details.last_reply, style.BLUE, _REPLY_LINES))
+        labels = {name: t(f"picker.preview_{name}") for name, *_ in sections}
+        margin = max(map(text.width, labels.values()))
+        for name, content, colour, max_lines in sections:
+            label = self._paint(text.right(labels[name], margin), colour)
+            for line in self._paragraphs(content or "", self._columns - margin - 2, max_lines):
+                lines.append(f"{label}  {line}")
+                label = " " * margin
+        return lines
+
+    def matches(self, matches: "list[Match]") -> list[str]:
+        from ccr.render.passages import passage_lines
+
+        return [*self._heading(), *passage_lines(matches, self._columns, self._paint, lines_each=4)]
+
+    def _heading(self) -> list[str]:
+        session = self._session
+        title = text.wrap(text.one_line(session.title[:2000]), self._columns, 2)
+        facts = [(units.local_time(session.last_active), ""), (place(session), style.CYAN)]
+        if not session.cwd_exists:
+            facts.append((t("picker.preview_gone"), style.RED))
+        if session.branch:
+            facts.append((text.one_line(session.branch), style.YELLOW))
+        facts += [(f"PR #{number}", "") for number in session.pull_requests[-3:]]
+        if session.live:
+            facts.append((t("picker.preview_running"), style.GREEN))
+        if session.hidden:
+            facts.append((t(f"picker.preview_{session.hidden}"), style.DIM))
+        return [*(self._paint(line, style.BOLD) for line in title), *self._joined(facts)]
+
+    def _identity(self) -> list[tuple[str, str]]:
+        session = self._session
+        facts = [session.id, *map(text.one_line, session.models)]
+        if session.forked_from:
+            facts.append(t("picker.preview_fork", id=text.one_line(session.forked_from)[:8]))
+        return [(fact, style.DIM) for fact in facts]
+
+    def _figures(self, days_left: int | None) -> list[tuple[str, str]]:
+        session = self._session
+        if session.origin == "expired":
+            return [(t("picker.preview_expired"), style.YELLOW)]
+        facts = [
+            (t("picker.preview_messages", count=session.messages), ""),
+            (units.size(session.size), ""),
+            (t("picker.preview_tokens", tokens=units.tokens(session.tokens.total)), ""),
+            (t("picker.preview_cost", cost=units.money(session.priced_cost, session.unpriced_tokens)), ""),
+        ]
+        if days_left is not None:
+            key = "picker.preview_days_left" if days_left > 0 else "picker.preview_due"
+            facts.append((t(key, count=days_left), style.RED if days_left <= _SOON else style.DIM))
+        return facts
+
+    def _edited(self, details: Details) -> str:
+        cwd = self._session.cwd
+        names = [os.path.relpath(p, cwd) if cwd and paths.is_within(p, cwd) else p for p in details.edited_files[:40]]
+        count = f"({len(details.edited_files)}) " if len(details.edited_files) > 3 else ""
+        return count + ", ".join(map(units.folder, names))
+
+    def _joined(self, facts: list[tuple[str, str]]) -> list[str]:
+        """Facts side by side, on as many lines as they need."""
+        lines: list[str] = []
+        room = 0
+        for fact, colour in facts:
+            fact = text.cut(fact, self._columns, keep_end=colour == style.CYAN)
+            cells = text.width(fact)
+            if cells + 3 <= room:
+                lines[-1] += self._paint(" · ", style.DIM) + self._paint(fact, colour)
+                room -= cells + 3
+            else:
+                lines.append(self._paint(fact, colour))
+                room = self._columns - cells
+        return lines
+
+    @staticmethod
+    def _paragraphs(content: str, cells: int, max_lines: int) -> list[str]:
+        content = content[: cells * max_lines * 4]
+        if max_lines < _REPLY_LINES:
+            return text.wrap(text.one_line(content), cells, max_lines)
+        lines = (line.rstrip() for line in text.clean(content).expandtabs(4).split("\n"))
+        return [part for line in lines for part in text.wrap(line, cells, max_lines)][:max_lines]

@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# ccr for bash 3.2 and later. Functions are declared with the keyword, which an alias of the same name cannot break.
+
+# __ccr_backend PROGRAM NAME MODE REPLY [ARGS...]
+function __ccr_backend {
+    local cache=${CCR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ccr} picker='' program=$1
+    local -a backend
+    backend=(ccr-backend --as "$1" --name "$2" --mode "$3" --reply "$4" --shell bash)
+    shift 4
+    if ! builtin type -P ccr-backend >/dev/null; then
+        builtin echo "ccr: ccr-backend is not on PATH; run ./install.sh in the ccr checkout" >&2
+        return 1
+    fi
+    if [[ $# -eq 0 && -f $cache/screens/script ]]; then
+        IFS= builtin read -r picker <"$cache/screens/script" || :
+    fi
+    if [[ $picker == */picker.sh && -f $picker ]]; then
+        command /bin/sh "$picker" saved "$cache/screens/$program" "${backend[@]}"
+    else
+        command "${backend[@]}" "$@"
+    fi
+}
+
+# __ccr_enter FOLDER [AGENT ARGS...]
+function __ccr_enter {
+    builtin cd -- "$1" || return
+    [[ $# -gt 1 && $2 != *[^[:alnum:]_-]* ]] || return 0
+    # Only the agent's name is evaluated, so that an alias applies whenever it was defined.
+    builtin eval "shift 2; $2 \"\$@\""
+}
+
+# __ccr_run PROGRAM NAME [ARGS...]
+function __ccr_run {
+    # An array, because `set -a` would export anything else to the agent.
+    local -a __ccr
+    __ccr=("${TMPDIR:-/tmp}/ccr-$$.$RANDOM$RANDOM")
+    __ccr_backend "$1" "$2" command "${__ccr[0]}" "${@:3}" || return
+    [[ -f ${__ccr[0]} && -O ${__ccr[0]} && ! -L ${__ccr[0]} ]] || return 0
+    local __ccr_field
+    while IFS= builtin read -r -d '' __ccr_field; do
+        __ccr[${#__ccr[@]}]=$__ccr_field
+    done <"${__ccr[0]}"
+    builtin unset __ccr_field
+    command rm -f -- "${__ccr[0]}"
+    __ccr_enter "${__ccr[@]:1}"
+}
+
+# Prints the command line for a choice. The key's macro submits it.
+function __ccr_widget {
+    local line name=${__ccr_names[0]}
+    line=$(__ccr_backend ccr "$name" widget "${TMPDIR:-/tmp}/ccr-$$.0")
+    [[ -n $line ]] || return 0
+    if builtin alias "$name" >/dev/null 2>&1; then
+        line=\\$line
+    fi
+    builtin printf '%s' "$line"
+}
+
+function __ccr_complete {
+    local program=ccr value typed=${COMP_WORDS[COMP_CWORD]-}
+    [[ $1 != ccc ]] || program=ccc
+    COMPREPLY=()
+    while IFS= builtin read -r value; do
+        case $value in
+        :directory | :file)
+            builtin compopt -o filenames 2>/dev/null || :
+            while IFS= builtin read -r value; do
+                COMPREPLY[${#COMPREPLY[@]}]=$value
+            done < <(builtin compgen -A "${value#:}" -- "$typed")
+            ;;
+        *) COMPREPLY[${#COMPREPLY[@]}]=$value ;;
+        esac
+    done < <(__ccr_backend "$program" "$1" command '' --complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$typed" 2>/dev/null)
+}
+
+function __ccr_bind {
+    local key=${CCR_KEY-ctrl-g} keymap step macro number
+    case $key in
+    '' | none) return 0 ;;
+    ctrl-?) key=\\C-${key#ctrl-} ;;
+    ^?) key=\\C-${key#^} ;;
+    alt-?) key=\\e${key#alt-} ;;
+    esac
+    # bash 3.2 cannot edit the line from a function, so a macro does it, through keys that no terminal sends: put aside
+    # what was typed, expand the widget into a command line, submit that, and bring the text back at the next prompt.
+    # shellcheck disable=SC2016
+    macro='\e[9901~ \e[9902~$(__ccr_widget)\e[9903~\e[9904~\e[9905~\e[9906~\e[9907~'
+    for keymap in emacs vi-insert; do
+        number=9901
+        for step in end-of-line unix-line-discard shell-expand-line redraw-current-line accept-line yank \
+            backward-delete-char; do
+            builtin bind -m "$keymap" "\"\\e[$number~\": $step"
+            number=$((number + 1))
+        done
+        builtin bind -m "$keymap" "\"$key\": \"$macro\""
+    done
+    builtin bind -m vi-command '"\e[9900~": vi-append-eol'
+    builtin bind -m vi-command "\"$key\": \"\\e[9900~$macro\""
+}
+
+__ccr_names=("${CCR_CMD:-ccr}" ccc)
+builtin eval "function ${__ccr_names[0]} { __ccr_run ccr ${__ccr_names[0]} \"\$@\"; }"
+function ccc { __ccr_run ccc ccc "$@"; }
+
+if [[ $- == *i* && (-o emacs || -o vi) ]]; then
+    # nosort, new in bash 4.4, keeps the newest session first.
+    builtin complete -o nosort -F __ccr_complete "${__ccr_names[@]}" 2>/dev/null ||
+        builtin complete -F __ccr_complete "${__ccr_names[@]}"
+    __ccr_bind
+fi

@@ -1,0 +1,18 @@
+function __ccr_widget
+    set -l folder /tmp
+    test -z "$TMPDIR"; or set folder $TMPDIR
+    set -l line (__ccr_backend ccr $__ccr_names[1] widget $folder/ccr-$fish_pid.0)
+    if test -n "$line"
+        set -l typed (commandline | string collect)
+        set -l cursor (commandline --cursor)
+        function __ccr_restore --on-event fish_prompt --inherit-variable typed --inherit-variable cursor
+            functions --erase __ccr_restore
+            commandline --replace -- "$typed"
+            commandline --cursor $cursor
+        end
+        commandline --replace -- $line
+        commandline --function repaint execute
+    else
+        commandline --function repaint
+    end
+end

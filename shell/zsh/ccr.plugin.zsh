@@ -1,0 +1,132 @@
+# ccr for zsh. Aliases are off while this loads, since zsh would expand them inside the functions.
+if [[ -o aliases ]]; then
+    'builtin' 'unsetopt' 'aliases'
+    __ccr_had_aliases=1
+fi
+
+# __ccr_backend PROGRAM NAME MODE REPLY [ARGS...]
+function __ccr_backend {
+    emulate -L zsh
+    local cache=${CCR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ccr} picker='' program=$1
+    local -a backend=(ccr-backend --as "$1" --name "$2" --mode "$3" --reply "$4" --shell zsh)
+    shift 4
+    if ! whence -p ccr-backend >/dev/null; then
+        print -u2 "ccr: ccr-backend is not on PATH; run ./install.sh in the ccr checkout"
+        return 1
+    fi
+    if [[ $# -eq 0 && -f $cache/screens/script ]]; then
+        IFS= read -r picker <$cache/screens/script
+    fi
+    if [[ $picker == */picker.sh && -f $picker ]]; then
+        command /bin/sh $picker saved $cache/screens/$program "${backend[@]}"
+    else
+        command "${backend[@]}" "$@"
+    fi
+}
+
+# __ccr_enter FOLDER [AGENT ARGS...]
+# This and __ccr_run keep the user's options, which their cd hooks and their own `claude` function may rely on.
+function __ccr_enter {
+    builtin cd -- "$1" || return
+    [[ $# -gt 1 && $2 != *[^[:alnum:]_-]* ]] || return 0
+    # Only the agent's name is evaluated, so that an alias applies whenever it was defined.
+    builtin eval "shift 2; $2 \"\$@\""
+}
+
+# __ccr_run PROGRAM NAME [ARGS...]
+function __ccr_run {
+    # Arrays, because `allexport` would export anything else to the agent.
+    local -a __ccr_reply __ccr_fields
+    __ccr_reply=("${TMPDIR:-/tmp}/ccr-$$.$RANDOM$RANDOM")
+    __ccr_backend "$1" "$2" command "${__ccr_reply[@]}" "${@:3}" || return
+    [[ -f ${__ccr_reply[@]} && -O ${__ccr_reply[@]} && ! -L ${__ccr_reply[@]} ]] || return 0
+    # The dot keeps a last field that is empty or ends in a newline.
+    __ccr_fields=("${(@0)$(<"${__ccr_reply[@]}"; builtin print -n .)}")
+    command rm -f -- "${__ccr_reply[@]}"
+    builtin shift -p __ccr_fields
+    __ccr_enter "${__ccr_fields[@]}"
+}
+
+function __ccr_widget {
+    emulate -L zsh
+    local name=$__ccr_names[1] line
+    line=$(__ccr_backend ccr $name widget ${TMPDIR:-/tmp}/ccr-$$.0 </dev/tty)
+    if [[ -n $line ]]; then
+        (( $+aliases[$name] )) && line=\\$line
+        zle push-line
+        BUFFER=$line
+        zle accept-line
+    fi
+    zle reset-prompt
+}
+
+function __ccr_candidates {
+    emulate -L zsh
+    local program=ccr
+    [[ $1 == ccc ]] && program=ccc
+    reply=(${(f)"$(__ccr_backend $program $1 command '' --complete "${@:2}" 2>/dev/null)"})
+}
+
+function __ccr_complete {
+    local -a reply described
+    __ccr_candidates $words[1] "${(@Q)words[2,CURRENT-1]}" "$PREFIX"
+    (( ${reply[(I):directory]} )) && _files -/
+    (( ${reply[(I):file]} )) && _files
+    described=(${${reply:#:*}/$'\t'/:})
+    _describe -V ccr described
+}
+
+# For a zsh that never runs compinit.
+function __ccr_complete_plainly {
+    emulate -L zsh
+    local -a typed
+    local position
+    read -cA typed
+    read -cn position
+    __ccr_candidates $typed[1] "${(@)typed[2,position-1]}" "$1"
+    reply=(${${reply:#:*}%%$'\t'*})
+}
+
+function __ccr_register_completion {
+    emulate -L zsh
+    precmd_functions=(${precmd_functions:#__ccr_register_completion})
+    if (( $+functions[compdef] )); then
+        compdef __ccr_complete $__ccr_names
+    else
+        compctl -V ccr -K __ccr_complete_plainly $__ccr_names
+    fi
+}
+
+function __ccr_bind {
+    emulate -L zsh
+    local key=${CCR_KEY-ctrl-g} keymap
+    case $key in
+    '' | none) return 0 ;;
+    ctrl-?) key=^${key#ctrl-} ;;
+    alt-?) key=\\e${key#alt-} ;;
+    esac
+    zle -N __ccr_widget
+    for keymap in emacs viins vicmd; do
+        bindkey -M $keymap $key __ccr_widget
+    done
+}
+
+function {
+    emulate -L zsh
+    typeset -ga __ccr_names=(${CCR_CMD:-ccr} ccc)
+    eval "function $__ccr_names[1] { __ccr_run ccr $__ccr_names[1] \"\$@\" }"
+    function ccc { __ccr_run ccc ccc "$@" }
+
+    if [[ -o interactive ]]; then
+        # compinit may come later in the rc file, and zsh-vi-mode rebinds every key at the first prompt.
+        typeset -ga precmd_functions zvm_after_init_commands
+        precmd_functions+=(__ccr_register_completion)
+        zvm_after_init_commands+=(__ccr_bind)
+        __ccr_bind
+    fi
+}
+
+if (( ${+__ccr_had_aliases} )); then
+    unset __ccr_had_aliases
+    setopt aliases
+fi
