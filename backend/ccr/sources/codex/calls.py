@@ -15,7 +15,7 @@ PATCH_APPLIED = "Success. Updated the following files"
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
 _ENTERED_FOLDER = re.compile(r"""cd (["']?)([^\n"']+?)\1 *&&""")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
-_FAILURES = ("apply_patch verification failed", "patch rejected", "exec command rejected", "aborted")
+_FAILURES = ("apply_patch verification failed", "patch rejected", "exec command rejected", "Script failed", "aborted")
 _TARGETS = ("pattern", "query", "url", "task_name", "description")
 
 
@@ -29,8 +29,9 @@ class Call(NamedTuple):
     @property
     def target(self) -> str:
         fields = self.given if isinstance(self.given, dict) else {}
+        script = self.given.strip().partition("\n")[0] if isinstance(self.given, str) else ""
         others = (value for name in _TARGETS if isinstance(value := fields.get(name), str))
-        return self.command or ", ".join(self.paths) or next(others, "")
+        return self.command or ", ".join(self.paths) or next(others, script)
 
     @property
     def arguments(self) -> str:

@@ -1,0 +1,84 @@
+"""A model on loopback that speaks enough of Anthropic's and OpenAI's streaming APIs for both agents.
+
+It answers a prompt `say WORD` with `heard WORD`, and `create NAME` by having the agent write that file.
+"""
+
+import json
+import re
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+FRESH, CACHED, OUTPUT = 700, 300, 20
+TITLE = "Generated title"
+
+
+class MockModel(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.conversations = []
+        """For each answer, the word of every prompt that the agent sent along."""
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        respond = {"/v1/messages": _anthropic, "/v1/responses": _openai}.get(self.path.partition("?")[0])
+        if respond is None:
+            self.send_error(404)
+            return
+        sent = json.dumps(request.get("messages") or request["input"])
+        prompts = re.findall(r"\b(say|create) (zz\w+)", sent)
+        text, file = json.dumps({"title": TITLE}), None
+        wants_title = not request.get("tools") if respond is _anthropic else request.get("text", {}).get("format")
+        if prompts and not wants_title:
+            verb, word = prompts[-1]
+            self.server.conversations.append(list(dict.fromkeys(word for _, word in prompts)))
+            text, file = f"heard {word}", word if verb == "create" and f"call_{word}" not in sent else None
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in respond(request, text, file):
+            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def _anthropic(request, text, file):
+    usage = {"input_tokens": FRESH, "cache_read_input_tokens": CACHED, "output_tokens": 1}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": request["model"]}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
+    if file:
+        block = {"type": "tool_use", "id": f"call_{file}", "name": "Write", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"file_path": file, "content": "new\n"})}
+    ending = {"stop_reason": "tool_use" if file else "end_turn"}
+    yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": OUTPUT}}
+    yield {"type": "message_stop"}
+
+
+def _openai(request, text, file):
+    id = uuid.uuid4().hex
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+    if file:
+        patch = f"*** Begin Patch\n*** Add File: {file}\n+new\n*** End Patch\n"
+        item = {"type": "custom_tool_call", "call_id": f"call_{file}", "name": "apply_patch", "input": patch}
+        # Newer models get one tool, which runs a script that calls the others.
+        if '"name": "exec"' in json.dumps(request):
+            run = 'await tools.exec_command({cmd: "echo zzran"})'
+            item |= {"name": "exec", "input": f"await tools.apply_patch({json.dumps(patch)}); {run}"}
+    usage = {
+        "input_tokens": FRESH + CACHED,
+        "input_tokens_details": {"cached_tokens": CACHED},
+        "output_tokens": OUTPUT,
+        "total_tokens": FRESH + CACHED + OUTPUT,
+    }
+    yield {"type": "response.created", "response": {"id": f"resp_{id}"}}
+    yield {"type": "response.output_item.done", "item": {"id": f"msg_{id}", **item}}
+    yield {"type": "response.completed", "response": {"id": f"resp_{id}", "usage": usage}}
