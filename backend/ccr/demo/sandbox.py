@@ -1,5 +1,6 @@
 """Runs ccr in a temporary home folder that holds the demo's sessions and nothing of the user's."""
 
+import fcntl
 import os
 import shlex
 import signal
@@ -14,12 +15,13 @@ from ccr import paths, sources
 from ccr.demo import showcase
 from ccr.errors import CcrError
 from ccr.render import messages
-from ccr.sources.script import inventor, with_parent_folder
+from ccr.sources.script import inventor
 
 # Without these, everything falls back to its place under HOME.
 _REDIRECTS = ("CCR_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "LESSHISTFILE")
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 _CLEANUP_SECONDS = 5
+_BEYOND_SHELL_DESCRIPTORS = 30
 
 
 def run(program: str, arguments: list[str]) -> int:
@@ -41,7 +43,9 @@ def _temporary_folder() -> Iterator[tuple[str, int]]:
     we are killed, and only after the picker's backend has stopped writing to it.
     """
     folder = os.path.realpath(tempfile.mkdtemp(prefix="ccr-demo-"))
-    released, lease = os.pipe()
+    released, held = os.pipe()
+    lease = fcntl.fcntl(held, fcntl.F_DUPFD_CLOEXEC, _BEYOND_SHELL_DESCRIPTORS)
+    os.close(held)
     remove = ["/bin/sh", "-c", 'read -r line; exec rm -rf -- "$0"', folder]
     janitor = subprocess.Popen(remove, stdin=released, cwd="/", start_new_session=True)
     os.close(released)
@@ -57,9 +61,20 @@ def _wait_for(child: "subprocess.Popen[bytes]") -> int:
     # The terminal sends its own interrupts to the child too.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for request in (signal.SIGHUP, signal.SIGTERM):
-        signal.signal(request, lambda number, _: child.send_signal(number))
+        signal.signal(request, lambda number, _: _pass_on(number, child.pid))
     status = child.wait()
     return 128 - status if status < 0 else status
+
+
+def _pass_on(number: int, pid: int) -> None:
+    """To fzf as well, which would otherwise keep the terminal."""
+    import psutil
+
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (*root.children(recursive=True), root):
+            with suppress(psutil.Error):
+                process.send_signal(number)
 
 
 def _environment(home: str) -> dict[str, str]:
@@ -68,23 +83,23 @@ def _environment(home: str) -> dict[str, str]:
     # These are found through the real HOME: packages from `pip install --user`, and the key to the X clipboard.
     env["PYTHONUSERBASE"] = site.getuserbase()
     env.setdefault("XAUTHORITY", os.path.join(paths.home(), ".Xauthority"))
-    search_path = [_write_stand_ins(home), *os.get_exec_path(), paths.tools_dir()]
-    scratch = paths.make_private_dir(os.path.join(home, "tmp"))
+    stand_ins = _write_stand_ins(home)
     return env | {
         "HOME": home,
-        "TMPDIR": scratch,
-        "PATH": os.pathsep.join(search_path),
+        "TMPDIR": paths.make_private_dir(os.path.join(home, "tmp")),
+        "PATH": os.pathsep.join((stand_ins, *os.get_exec_path(), paths.tools_dir())),
+        "PYTHONPATH": os.pathsep.join(filter(None, (stand_ins, env.get("PYTHONPATH")))),
         "CCR_LANG": messages.language(),
     }
 
 
 def _write_stand_ins(home: str) -> str:
-    folder = os.path.join(home, "bin")
+    folder = paths.make_private_dir(os.path.join(home, "stand-ins"))
+    paths.replace_file(os.path.join(folder, "send2trash.py"), b"from ccr.demo.stand_in import send2trash\n")
     for agent in sources.AGENTS:
-        path = with_parent_folder(os.path.join(folder, agent))
+        path = os.path.join(folder, agent)
         command = shlex.join([sys.executable, "-P", "-m", "ccr.demo.stand_in", agent])
-        with open(path, "w", encoding="utf-8") as script:
-            script.write(f'#!/bin/sh\nexec {command} "$@"\n')
+        paths.replace_file(path, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
         os.chmod(path, 0o700)
         # PATH skips a file that cannot run, as on a noexec mount, and the real agent would be next.
         if not os.access(path, os.X_OK) or os.pathsep in folder:

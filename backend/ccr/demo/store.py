@@ -47,7 +47,7 @@ def generate_huge(home: str, megabytes: int, seed: int = 1, now: float | None = 
     """One session of about that size."""
     cwd = os.path.join(os.path.abspath(home), "src", "monorepo")
     os.makedirs(cwd, exist_ok=True)
-    size, ended_at = megabytes * 1_060_000, (now or time.time()) - 300
+    size, ended_at = megabytes * 981_000, (now or time.time()) - 300
     outline = Outline(f"{seed} huge", sources.AGENTS[0], cwd, "main", size, 4 * megabytes, ended_at, is_plain=True)
     outline.said, outline.printed = RARE_WORD, RARE_OUTPUT_WORD
     return _write_all(home, [outline])[0]
@@ -93,6 +93,7 @@ def _outlines(home: str, count: int, seed: int, sizes: Curve, agents: Sequence[s
         ended_at = now - _at(_AGES, n / originals)
         outlines.append(Outline(f"{seed} {n}", agent, cwd, branch, size, min(prompts, 1 + size // 6000), ended_at))
     outlines[0].is_plain = True
+    os.makedirs(outlines[0].cwd, exist_ok=True)
     for place in PLANTED_AT:
         planted = outlines[int(place * originals)]
         planted.said, planted.printed, planted.is_plain, planted.agent = RARE_WORD, RARE_OUTPUT_WORD, True, agents[0]

@@ -1,0 +1,75 @@
+"""Captures the demo's picker with its colours, and has Chromium draw it a cell at a time. Run `scripts/screenshot`."""
+
+import html
+import shutil
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment
+from rich.terminal_theme import TerminalTheme
+from rich.text import Text
+
+from support.home import BIN, Home
+from support.tmux import Terminal
+
+COLUMNS, LINES = 132, 38
+_BACKGROUND, _FOREGROUND = "1b1e26", "dde1ea"
+_ANSI = ("1b1e26", "f2777f", "98d185", "e8c476", "7fb2f5", "cf9bef", "6ccbd3", "c4c9d4")
+_GREY = "6b7385"
+_PAGE = f"""<!doctype html><meta charset="utf-8"><style>
+body {{ margin: 0 }}
+main {{ width: max-content; padding: 18px 14px; border-radius: 10px; background: #{_BACKGROUND};
+  font: 15px/20px "DejaVu Sans Mono", Menlo, "Noto Sans CJK TC", monospace; white-space: pre }}
+div {{ display: flex; height: 20px }}
+i {{ flex: none; font-style: inherit; text-align: center }}
+span {{ display: flex }}
+i.bar {{ background: linear-gradient(currentColor 0 0) 4px / 1px 100% no-repeat }}
+</style>"""
+
+
+def capture(home: Home) -> str:
+    with closing(Terminal(home, (BIN / "ccr", "demo"), COLUMNS, LINES)) as terminal:
+        terminal.wait_for("http://localhost", "⚙.*pause a subscription", "card expires")
+        return str(terminal.tmux("capture-pane", "-p", "-e"))
+
+
+def to_html(screen: str) -> str:
+    def rgb(digits: str) -> tuple[int, int, int]:
+        red, green, blue = bytes.fromhex(digits)
+        return red, green, blue
+
+    normal, bright = list(map(rgb, _ANSI)), list(map(rgb, (_GREY, *_ANSI[1:])))
+    theme = TerminalTheme(rgb(_BACKGROUND), rgb(_FOREGROUND), normal, bright)
+
+    def span(segment: Segment) -> str:
+        css = segment.style.get_html_style(theme) if segment.style else ""
+        return f'<span style="color: #{_FOREGROUND}; {css}">{"".join(map(_cell, segment.text))}</span>'
+
+    lines = Segment.split_lines(Text.from_ansi(screen.rstrip()).render(Console()))
+    return f"{_PAGE}<main>{''.join('<div>' + ''.join(map(span, line)) + '</div>' for line in lines)}</main>"
+
+
+def _cell(character: str) -> str:
+    """A fixed width keeps columns straight whichever font has the character. A font's own bars would not join up."""
+    if character == "│":
+        return '<i class="bar" style="width: 9px"></i>'
+    return f'<i style="width: {9 * cell_len(character)}px">{html.escape(character)}</i>'
+
+
+def main(picture: str) -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        home = Home(Path(folder).resolve())
+        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+        page = playwright.chromium.launch(executable_path=chromium).new_page(device_scale_factor=2)
+        page.set_content(to_html(capture(home)))
+        page.locator("main").screenshot(path=picture, omit_background=True)
+    print(picture)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
