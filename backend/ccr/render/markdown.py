@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # Parsing takes seconds for each megabyte, and a message this long is a dump rather than prose.
 _LONGEST = 100_000
-_DEEPEST = 16
+_MOST_BLOCKS, _DEEPEST = 10_000, 16
 _LINK_SCHEMES = ("http://", "https://", "mailto:")
 # Lexers are regular expressions, and some take quadratic time or worse on a long line.
 _LONGEST_CODE, _LONGEST_CODE_LINE = 20_000, 500
@@ -33,6 +33,8 @@ def parse(text: str) -> list[Token] | None:
     if len(text) > _LONGEST:
         return None
     tokens = PARSER.parse(text)
+    if len(tokens) > _MOST_BLOCKS:
+        return None
     for token in tokens:
         if token.level > _DEEPEST:
             return None

@@ -52,8 +52,8 @@ def remarks(session: Session, excerpt: Excerpt) -> list[str]:
 
 
 def tool_target(step: Step, session: Session) -> str:
-    """What a tool was aimed at. A path inside the session's folder is relative."""
-    return step.text.removeprefix(session.cwd + "/") if session.cwd else step.text
+    """What a tool was aimed at. A path inside the session's folder is relative, and a script's lines stay apart."""
+    return (step.text.removeprefix(session.cwd + "/") if session.cwd else step.text).strip().replace("\n", " ↵ ")
 
 
 def tool_input(step: Step) -> str:

@@ -20,7 +20,7 @@ _PIPE_WIDTH = 200
 # About a second of rendering. Replies beyond it, counting out from where the reader opens, show their Markdown source.
 _MARKDOWN_BUDGET = 300_000
 _COST_OF_A_REPLY = 200
-_has_markup = re.compile(r"[*_`#|>\[<~&\\]|^\s*(?:[-+=]|\d+[.)])", re.MULTILINE).search
+_has_markup = re.compile(r"[*_`#|>\[<~&\\]|^ *(?:[-+=]|\d+[.)])", re.MULTILINE).search
 
 
 def shown_text(turn: Turn) -> Iterator[str]:
@@ -43,7 +43,8 @@ class Transcript:
         self._paint = marker.paint
         self._columns = columns and max(min(columns, _WIDEST), 20)
         self._indent = "  " if columns else ""
-        self._rendered: set[Turn] = set()
+        self._rendered: set[int] = set()
+        """The identities of the steps whose Markdown is rendered."""
 
     def lines(self) -> Iterator[str]:
         self._spend_markdown_budget(len(self._excerpt.turns) - 1)
@@ -63,15 +64,18 @@ class Transcript:
                 opening = max(match - 3, start + 1)
                 if not position and opening == start + 1:
                     opening = 0
+        if skipped := self._session.skipped_lines:
+            lines += ["", *self._block(t("sessions.skipped_lines", count=skipped), style.RED)]
         return lines, opening
 
     def _spend_markdown_budget(self, position: int) -> None:
         turns, left = self._excerpt.turns if self._columns else [], _MARKDOWN_BUDGET
-        for n in sorted(range(len(turns)), key=lambda n: abs(n - position)):
-            self._rendered.add(turns[n])
-            left -= _COST_OF_A_REPLY + sum(len(step.text) for step in turns[n].steps if step.kind == "reply")
-            if left < 0:
-                break
+        nearest_first = sorted(range(len(turns)), key=lambda n: abs(n - position))
+        for step in (step for n in nearest_first for step in reversed(turns[n].steps) if step.kind == "reply"):
+            cost = _COST_OF_A_REPLY + len(step.text)
+            if cost <= left and _has_markup(step.text):
+                left -= cost
+                self._rendered.add(id(step))
 
     @cached_property
     def _markdown(self) -> "MarkdownLines":
@@ -93,9 +97,7 @@ class Transcript:
         yield from self._block(" · ".join((*steps.facts(session), session.id)), style.DIM)
         for remark in steps.remarks(session, self._excerpt):
             yield from self._block(remark, style.YELLOW)
-        if session.skipped_lines and self._columns:
-            yield from self._block(t("sessions.skipped_lines", count=session.skipped_lines), style.RED)
-        yield from self._steps(self._excerpt.preamble, is_rendered=True)
+        yield from self._steps(self._excerpt.preamble)
 
     def _turn(self, number: int, turn: Turn) -> Iterator[str]:
         label = f"── {number} "
@@ -104,9 +106,9 @@ class Transcript:
         yield ""
         yield self._paint(label.ljust(self._columns or len(label) + 2, "─"), style.DIM)
         yield from self._block(turn.prompt, f"{style.BOLD};{style.BLUE}", self._indent, self._paint("❯ ", style.BLUE))
-        yield from self._steps(turn.steps, turn in self._rendered)
+        yield from self._steps(turn.steps)
 
-    def _steps(self, happened: list[Step], is_rendered: bool) -> Iterator[str]:
+    def _steps(self, happened: list[Step]) -> Iterator[str]:
         follows_a_call = False
         for step in happened:
             if step.kind == "thinking" and not self._marker.spans(step.text):
@@ -117,7 +119,7 @@ class Transcript:
             follows_a_call = is_call
             match step.kind:
                 case "reply":
-                    yield from self._reply(step.text, is_rendered)
+                    yield from self._reply(step)
                 case "tool":
                     yield from self._tool(step)
                 case "command":
@@ -129,8 +131,9 @@ class Transcript:
                     if step.text and (self._detail.summaries or self._marker.spans(step.text)):
                         yield from self._block(step.text, "", self._indent + "│ ")
 
-    def _reply(self, reply: str, is_rendered: bool) -> Iterator[str]:
-        if self._columns and is_rendered and len(reply) < _MARKDOWN_BUDGET and _has_markup(reply):
+    def _reply(self, step: Step) -> Iterator[str]:
+        reply = step.text
+        if id(step) in self._rendered:
             lines = self._markdown.lines(text.clean(reply))
             # A match that takes in markup is only to be seen in the source.
             if lines and (any(map(has_mark, lines)) or not self._marker.spans(reply)):
