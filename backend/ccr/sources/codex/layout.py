@@ -99,7 +99,10 @@ def _first_line(path: str) -> _FirstLine:
 
 
 def has_no_envelope(path: str) -> bool:
-    line = _first_line(path)
+    try:
+        line = _first_line(path)
+    except OSError:
+        return False  # Codex may have just moved or unpacked it, and finds it by id.
     return line.payload is None and line.bare_id is not None
 
 
