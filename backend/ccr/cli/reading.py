@@ -134,9 +134,9 @@ def copy_command(app: App, /, reference: str | None, **options: Any) -> None:
         content = clean(next(filter(None, (turn.reply for turn in reversed(excerpt.turns))), ""))
         done = t("reader.copied_reply", size=len(content))
     if not content:
-        raise CcrError("reader.nothing_to_copy", id=session.id[:8])
+        raise CcrError("reader.nothing_to_copy", id=session.id)
     if not clipboard.copy(content):
-        raise CcrError("reader.no_clipboard", id=session.id[:8])
+        raise CcrError("reader.no_clipboard", id=session.id)
     output.say(done)
 
 

@@ -50,7 +50,7 @@ def lines(session: Session, conversation: Conversation, columns: int, paint: Pal
         yield t("reader.no_turns")
     elif branches > 1:
         yield ""
-        yield paint(t("reader.tree_hint", id=session.id[:8]), style.DIM)
+        yield paint(t("reader.tree_hint", id=session.id), style.DIM)
 
 
 def _by_turn(conversation: Conversation) -> dict[Turn | None, list[Subagent]]:
