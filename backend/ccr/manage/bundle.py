@@ -95,6 +95,11 @@ class Deletion:
     def size(self, entry: Entry) -> int:
         return sum(status.st_size for path, status in moving.walk(self.stored(entry)) if not os.path.isdir(path))
 
+    def let_go(self) -> None:
+        if self.claim:
+            self.claim.close()
+        self.claim = None
+
     def with_only(self, sessions: list[Entry]) -> "Deletion":
         return Deletion(self.folder, msgspec.structs.replace(self.manifest, sessions=sessions))
 

@@ -96,8 +96,8 @@ def restore(index: Index, deletion: Deletion) -> list[str]:
             if free.sessions:
                 journal.restore(free)
             if deletion.claim and not os.path.isdir(deletion.folder):
-                with deletion.claim:
-                    journal.finish_trash(deletion.name)
+                journal.finish_trash(deletion.name)
+                deletion.let_go()
     except OSError as error:
         path = error.filename or deletion.folder
         raise CcrError("changes.restore_failed", path=path, reason=error.strerror or error) from error

@@ -87,6 +87,7 @@ def hold(index: Index, chosen: list[Session]) -> Deletion:
         with journal.locked():
             journal.finish_abandoned(index)
             check(index, chosen, [])
+            record.read()  # Neither finishing nor rolling back could do without it.
             deletion = bundle.new([_entry(index, session) for session in chosen])
             try:
                 journal.begin_trash(deletion)
@@ -96,7 +97,7 @@ def hold(index: Index, chosen: list[Session]) -> Deletion:
             except BaseException:
                 with suppress(OSError, CcrError):
                     journal.roll_back_trash(index, deletion.name)
-                _let_go(deletion)
+                deletion.let_go()
                 raise
     except OSError as error:
         path = error.filename or paths.data_dir()
@@ -112,12 +113,7 @@ def release(deletion: Deletion) -> str | None:
     except OSError:
         return deletion.folder if os.path.isdir(deletion.folder) else None
     finally:
-        _let_go(deletion)
-
-
-def _let_go(deletion: Deletion) -> None:
-    if deletion.claim:
-        deletion.claim.close()
+        deletion.let_go()
 
 
 def _entry(index: Index, session: Session) -> Entry:

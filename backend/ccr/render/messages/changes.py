@@ -6,7 +6,7 @@ MESSAGES: Messages = {
     "help_yes": ("Do not ask.", "不詢問。"),
     "help_rename": (
         "Give a session a name that the agent shows too.\n\n"
-        "SESSION is an id, its first 8 or more characters, or an exact title. Put -- before a TITLE that starts with -.",
+        "SESSION is an id, its first 8 or more characters, or an exact title. Put -- before a TITLE starting with -.",
         "為工作階段命名，代理本身也會顯示這個名稱。\n\n"
         "SESSION 是 ID、ID 開頭至少 8 個字元，或完整標題。TITLE 以 - 開頭時，請在前面加上 --。",
     ),
