@@ -36,7 +36,7 @@ def is_at_prompt(screen: str) -> bool:
 @contextmanager
 def shell_session(bench: Bench, shell: str) -> Iterator[Terminal]:
     with Terminal(bench.store, *_BARE[shell]) as terminal:
-        terminal.time_until("", str.strip)
+        terminal.time_to_settle()
         terminal.time_until(f"{_load_command(bench, shell)}; {_SET_PROMPT[shell]}{ENTER}", is_at_prompt)
         yield terminal
 

@@ -23,7 +23,7 @@ from benchmarks.stores import BenchmarkError, Store
 COLUMNS, LINES = 160, 48
 ENTER, ESCAPE, DOWN, PAGE_DOWN = "\r", "\x1b", "\x1b[B", "\x1b[6~"
 
-_TIMEOUT = 15.0
+_TIMEOUT = 180.0
 _PAUSE = 0.08
 _IDLE = 0.1
 # A program that gets no answer to one of these waits for a second or more.

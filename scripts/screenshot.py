@@ -17,7 +17,7 @@ from rich.text import Text
 from support.home import BIN, Home
 from support.tmux import Terminal
 
-COLUMNS, LINES = 132, 38
+COLUMNS, LINES = 132, 36
 _BACKGROUND, _FOREGROUND = "1b1e26", "dde1ea"
 _ANSI = ("1b1e26", "f2777f", "98d185", "e8c476", "7fb2f5", "cf9bef", "6ccbd3", "c4c9d4")
 _GREY = "6b7385"

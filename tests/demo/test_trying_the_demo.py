@@ -41,10 +41,8 @@ def test_it_has_every_kind_of_row(home):
     assert [row["title"] for row in shown if not row["cwd_exists"]] == ["Move DNS into Terraform"]
     assert [row["title"] for row in shown if row["live"]] == ["Trace the slow invoice query"]
     assert all(row["cost_usd"] for row in shown)
-    assert sorted(row["origin"] for row in every if row["id"] not in {one["id"] for one in shown}) == [
-        *["cli"] * 3,
-        *["expired"] * 2,
-    ]
+    left_out = [row for row in every if row["title"] not in {one["title"] for one in shown}]
+    assert sorted(row["origin"] for row in left_out) == ["cli", "cli", "cli", "expired", "expired"]
 
 
 def test_it_reads_and_changes_nothing_of_the_users_wherever_that_is_kept(home):
@@ -74,6 +72,14 @@ def test_choosing_a_session_says_what_would_have_run(home, terminal):
     assert home.calls() == []
     assert not list(home.tmp.iterdir())
     assert have_ended(started)
+
+
+def test_it_leaves_the_shell_function_nothing_to_act_on(home):
+    reply = home.path / "reply"
+    result = home.run("--reply", reply, "demo", "resume", "--cd", program="ccr-backend")
+
+    assert "you would now be in ~/src/bakery" in result.stderr
+    assert not reply.exists()
 
 
 def test_trash_and_undo_work(home, terminal):
@@ -108,7 +114,7 @@ def test_nothing_is_left_however_it_ends(home, terminal, ending):
 
 
 def test_it_speaks_the_chosen_language(home):
-    assert "這是示範" in home.run("demo", "--lang", "zh", "resume").stdout
+    assert "這是示範" in home.run("demo", "--lang", "zh", "resume").stderr
 
 
 def test_commands_that_reach_outside_are_refused(home):

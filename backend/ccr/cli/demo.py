@@ -18,4 +18,4 @@ def demo_command(app: App, /, arguments: tuple[str, ...]) -> int:
 
     if arguments and arguments[0] in _NOT_IN_DEMO:
         raise MisuseError("demo.not_in_demo", command=arguments[0])
-    return sandbox.run(app.caller.program, list(arguments))
+    return sandbox.run(app.caller, list(arguments))

@@ -11,11 +11,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ccr import paths, sources
+from ccr import launch, paths, sources
 from ccr.demo import showcase
 from ccr.errors import CcrError
-from ccr.render import messages
+from ccr.render import messages, text
 from ccr.sources.script import inventor
+from ccr.terminal import handoff, output
+from ccr.terminal.caller import Caller
 
 # Without these, everything falls back to its place under HOME.
 _REDIRECTS = ("CCR_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "LESSHISTFILE")
@@ -24,15 +26,28 @@ _CLEANUP_SECONDS = 5
 _BEYOND_SHELL_DESCRIPTORS = 30
 
 
-def run(program: str, arguments: list[str]) -> int:
-    """Run `ccr` or `ccc` on the invented sessions, and return its exit status."""
-    executable = os.path.join(os.path.dirname(os.path.realpath(sys.argv[0])), program)
+def run(caller: Caller, arguments: list[str]) -> int:
+    """Run ccr on the invented sessions, and return its exit status.
+
+    This process plays the shell function: it is handed the folder and the command, and only says what they are.
+    """
     with _temporary_folder() as (home, lease):
         folder = showcase.write(home)[0].cwd
         env = {**_environment(home), "PWD": folder}
+        caller = Caller(caller.program, caller.name, reply=os.path.join(env["TMPDIR"], "reply"))
+        command = [sys.executable, "-P", "-m", "ccr", *caller.as_arguments(), *arguments]
         server = [sys.executable, "-I", "-S", os.path.join(_PACKAGE, "dev_server.py")]
         with subprocess.Popen(server, cwd=folder, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL):
-            return _wait_for(subprocess.Popen([executable, *arguments], cwd=folder, env=env, pass_fds=[lease]))
+            status = _wait_for(subprocess.Popen(command, cwd=folder, env=env, pass_fds=[lease]))
+        if plan := handoff.take_reply(caller.reply):
+            output.say(_described(plan, home))
+        return status
+
+
+def _described(plan: launch.Plan, home: str) -> str:
+    folder = text.one_line("~" + plan.folder.removeprefix(home) if paths.is_within(plan.folder, home) else plan.folder)
+    command = " ".join(map(launch.quote, plan.command))
+    return messages.t("demo.would_run" if command else "demo.would_enter", folder=folder, command=command)
 
 
 @contextmanager

@@ -93,10 +93,18 @@ def _exchanges(turns: list[_Turn], started_at: float, random: Random) -> Iterato
     context = Context(random)
     for n, turn in enumerate(turns):
         start = started_at + n * _SECONDS_PER_TURN
-        responses = [response for step in turn.work for response in _work(step, start, context, random)]
+        responses = [response for step in _with_reads(turn.work) for response in _work(step, start, context, random)]
         responses.append(context.response(turn.reply.strip()))
         end = start + _SECONDS_PER_TURN
         yield Exchange(turn.prompt.strip(), responses, start + 30, end, turn.is_rewound, turn.summary)
+
+
+def _with_reads(work: list[str]) -> Iterator[str]:
+    """An agent reads a file before it edits it."""
+    for step in work:
+        if step.startswith("edit ") and (read := step.replace("edit", "read", 1)) not in work:
+            yield read
+        yield step
 
 
 def _work(step: str, moment: float, context: Context, random: Random) -> Iterator[Response]:
@@ -107,8 +115,12 @@ def _work(step: str, moment: float, context: Context, random: Random) -> Iterato
     elif kind == "delegate":
         job = Exchange(target, [Context(random).response(output)], moment + 40, moment + 60)
         yield context.response(call=Call("delegate", target, output, subagent=job))
+    elif kind == "edit":
+        edit = Call("edit", target, _filler(random, 420), _filler(random, 50), _filler(random, 150))
+        yield context.response(call=edit)
     else:
-        contents = _FILLER * random.randint(40, 420)
-        yield context.response(call=Call("read", target, contents))
-        if kind == "edit":
-            yield context.response(call=Call("edit", target, contents, _FILLER * 10, _FILLER * random.randint(20, 150)))
+        yield context.response(call=Call("read", target, _filler(random, 420)))
+
+
+def _filler(random: Random, most_lines: int) -> str:
+    return _FILLER * random.randint(most_lines // 10, most_lines)

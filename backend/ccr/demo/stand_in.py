@@ -3,10 +3,8 @@
 import os
 import sys
 
-from ccr import launch, paths
+from ccr import paths
 from ccr.manage import system_trash
-from ccr.render import units
-from ccr.render.messages import t
 from ccr.sources.script import inventor
 
 
@@ -15,11 +13,5 @@ def send2trash(path: str) -> None:
     os.rename(path, os.path.join(paths.make_private_dir(system_trash.places()[0]), os.path.basename(path)))
 
 
-def main(agent: str, *arguments: str) -> None:
-    if not inventor(agent).answer(paths.home(), list(arguments)):
-        command = " ".join(map(launch.quote, (agent, *arguments)))
-        print(t("demo.would_run", folder=units.folder(os.getcwd()), command=command))
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(not inventor(sys.argv[1]).answer(paths.home(), sys.argv[2:]))

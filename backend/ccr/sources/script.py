@@ -107,7 +107,7 @@ class Inventor(Protocol):
         """Write the files that all sessions share."""
 
     def answer(self, home: str, arguments: list[str]) -> bool:
-        """Stand in for the agent where ccr calls it to get something done. False for a call that opens a session."""
+        """Stand in for the agent where ccr calls it to get something done. False for any other call."""
 
 
 def inventor(agent: str) -> Inventor:

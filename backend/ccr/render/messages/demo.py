@@ -16,6 +16,10 @@ MESSAGES: Messages = {
         "  {command}",
         "這是示範，所以沒有啟動任何程式。若是真正的工作階段，你現在會在 {folder} 執行：\n  {command}",
     ),
+    "would_enter": (
+        "This is the demo, so your shell has not moved. With a real session you would now be in {folder}.",
+        "這是示範，所以 shell 沒有切換資料夾。若是真正的工作階段，你現在會在 {folder}。",
+    ),
     "not_in_demo": (
         "{command} is not part of the demo; run {program} {command}",
         "示範不包含 {command}；請執行 {program} {command}",
