@@ -99,7 +99,7 @@ def restore(index: Index, deletion: Deletion) -> list[str]:
                 journal.finish_trash(deletion.name)
                 deletion.let_go()
     except OSError as error:
-        path = error.filename or deletion.folder
+        path = error.filename2 or error.filename or deletion.folder
         raise CcrError("changes.restore_failed", path=path, reason=error.strerror or error) from error
     for entry in entries:
         if entry.id in taken:
