@@ -39,7 +39,7 @@ def _of_command(bench: Bench, *command: str) -> float:
 def _of_picker(bench: Bench, program: str, query: str) -> float:
     with Terminal(bench.store, program) as terminal, _watching(terminal.process.pid) as seen:
         terminal.time_to_settle()
-        expect(terminal.time_to_settle(query, screens.rows), f"{program} did not search")
+        expect(terminal.time_to_settle(query) and screens.rows(terminal.text), f"{program} found nothing")
     return max(seen) / 1e6
 
 
