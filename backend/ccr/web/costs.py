@@ -67,7 +67,7 @@ def _merged(keyed: list[tuple[str, Row]]) -> list[Row]:
 def _dearest(rows: list[Row], describe: Callable[[str], dict[str, str]]) -> list[dict[str, Any]]:
     rows = sorted(rows, key=lambda row: -row.priced_cost)
     rest = _merged([("", row) for row in rows[_MOST_BARS:]])
-    others = {"label": t("sessions.more", count=len(rows) - _MOST_BARS)}
+    others = {"label": t("sessions.more", count=len(rows) - _MOST_BARS), "value": None}
     return [_figures(row) | describe(row.key) for row in rows[:_MOST_BARS]] + [_figures(row) | others for row in rest]
 
 

@@ -3,12 +3,13 @@
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from operator import attrgetter
 from typing import TypeVar
 
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
+from ccr.index.cache import FAILURES
 from ccr.index.index import Status
 from ccr.model import Session
 
@@ -16,6 +17,8 @@ T = TypeVar("T")
 
 _FRESH_SECONDS = 3.0
 _PARTIAL_ROWS_EVERY = 0.5
+# Rows have no cost until a scan ends, so they are shown early only when it has many sessions to read.
+_MANY_SESSIONS = 20
 _VISIBLE = attrgetter("id", "title", "size", "last_active", "live", "cwd_exists", "hidden", "priced_cost")
 
 
@@ -39,6 +42,10 @@ class Library:
         self._wants_expired = False
         self._fresh_until = 0.0
         self._preparing: Generator[None, None, None] | None = None
+
+    @property
+    def is_scan_long(self) -> bool:
+        return self.is_scanning and (not self.version or self.progress.total >= _MANY_SESSIONS)
 
     @contextmanager
     def catalog(self) -> Iterator[Catalog]:
@@ -96,8 +103,10 @@ class Library:
             if self.is_scanning or self.failure or self._preparing:
                 return
             steps = self._preparing = catalog.searcher.prepare(catalog.sessions)
-        for _ in self._in_turns(steps):
-            pass
+        # A damaged cache is for the next search or scan to repair.
+        with suppress(*FAILURES):
+            for _ in self._in_turns(steps):
+                pass
 
     def _in_turns(self, steps: Iterator[T]) -> Iterator[T]:
         """Take each step with the lock, and let requests in between two of them."""
@@ -120,7 +129,7 @@ class Library:
         with closing(self._catalog.refreshing(self._wants_expired)) as steps:
             for status in self._in_turns(steps):
                 self.progress = status
-                if status.done and time.monotonic() > load_at:
+                if status.done and self.is_scan_long and time.monotonic() > load_at:
                     with self.catalog() as catalog:
                         catalog.load()
                     self._note_version()

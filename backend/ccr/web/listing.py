@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from typing import Any
 
@@ -12,12 +13,13 @@ from ccr.catalog.catalog import Catalog
 from ccr.model import Session
 from ccr.render import units
 from ccr.render.messages import t
+from ccr.render.session_json import encode
 from ccr.terminal.output import explain
 from ccr.web.filters import Count, Filters, Found, find, project_of
+from ccr.web.library import Library
 from ccr.web.rows import project_name, row
 
-# Beyond this many rows, one pass over all the details beats a look-up for each.
-_FEW_ROWS = 500
+_ROWS_AT_ONCE = 100
 
 
 class Window(Struct):
@@ -25,6 +27,8 @@ class Window(Struct):
     limit: Count | None = None
     wait: bool = True
     """False answers at once with what has been read so far."""
+    worded: bool = False
+    """Adds what only the page needs."""
 
 
 class Listing:
@@ -41,10 +45,16 @@ class Listing:
         return self._found
 
 
-def page(catalog: Catalog, found: Found, window: Window) -> list[dict[str, Any]]:
+def page(library: Library, found: Found, window: Window) -> Iterator[bytes]:
+    """A JSON array in pieces, so that asking for every row neither fills the memory nor keeps the lock."""
     sessions = found.sessions[window.offset :][: window.limit]
-    details = catalog.details_by_id(sessions) if len(sessions) > _FEW_ROWS else {}
-    return [row(session, details.get(session.id) or catalog.details(session), found.results) for session in sessions]
+    yield b"["
+    for start in range(0, len(sessions), _ROWS_AT_ONCE):
+        with library.catalog() as catalog:
+            batch = sessions[start : start + _ROWS_AT_ONCE]
+            rows = [row(session, catalog.details(session), found.results, window.worded) for session in batch]
+        yield (b"," if start else b"") + b",".join(map(encode, rows))
+    yield b"]\n"
 
 
 def summary(catalog: Catalog, found: Found, filters: Filters) -> dict[str, Any]:

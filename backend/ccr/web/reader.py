@@ -39,7 +39,7 @@ class Reader:
         return last[1]
 
 
-def page(conversation: Conversation, wanted: int, results: Results | None) -> dict[str, Any]:
+def page(conversation: Conversation, folder: str, wanted: int, results: Results | None) -> dict[str, Any]:
     turns = conversation.active
     pages = max(-(-len(turns) // TURNS_A_PAGE), 1)
     if not wanted:
@@ -53,7 +53,7 @@ def page(conversation: Conversation, wanted: int, results: Results | None) -> di
     return {
         "page": number,
         "pages": pages,
-        "turns": [_turn(n, turn) for n, turn in shown],
+        "turns": [_turn(n, turn, folder) for n, turn in shown],
         "matched": sorted({word for _, turn in shown for word in _matched(turn, results)}, key=len, reverse=True),
     }
 
@@ -64,20 +64,21 @@ def _matched(turn: Turn, results: Results | None) -> Iterator[str]:
             yield from (text[start:end] for start, end in results.spans(text))
 
 
-def _turn(number: int, turn: Turn) -> dict[str, Any]:
+def _turn(number: int, turn: Turn, folder: str) -> dict[str, Any]:
     return {
         "n": number,
         "time": units.local_time(turn.timestamp) if turn.timestamp else "",
         "prompt": clean(turn.prompt),
-        "steps": [_step(step) for step in turn.steps],
+        "steps": [_step(step, folder) for step in turn.steps],
     }
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _step(step: Step, folder: str) -> dict[str, Any]:
     if step.kind == "reply":
         return {"kind": step.kind, "html": markdown_to_html(step.text)}
     name = one_line(step.name) or t(f"web.step_{step.kind}")
-    return {"kind": step.kind, "name": name, "text": one_line(step.text[:_LONGEST_LABEL]), "failed": step.failed}
+    label = step.text.removeprefix(f"{folder}/") if folder else step.text
+    return {"kind": step.kind, "name": name, "text": one_line(label[:_LONGEST_LABEL]), "failed": step.failed}
 
 
 def step_parts(conversation: Conversation, turn: int, position: int) -> list[str]:

@@ -64,8 +64,8 @@ def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
 
     def progress() -> Response:
         failure = library.failure and explain(CcrError("web.scan_failed", reason=library.failure))
-        state = {"scanning": library.is_scanning, "version": library.version, "failure": failure}
-        return _json(state | library.progress._asdict())
+        state = {"scanning": library.is_scanning, "is_long": library.is_scan_long, "version": library.version}
+        return _json({**state, **library.progress._asdict(), "failure": failure})
 
     @app.get("/api/status")
     def status() -> Response:
@@ -95,9 +95,8 @@ def _add_lists(app: Flask, library: Library) -> None:
         filters, window = prepared()
         with library.catalog() as catalog:
             found = lists.find(catalog, filters, library.version, window)
-            response = _json(listing.page(catalog, found, window))
+            response = Response(listing.page(library, found, window), mimetype="application/json")
             response.headers["X-Total-Count"] = str(len(found.sessions))
-            response.headers["X-Version"] = library.version
             if not window.offset:
                 response.headers["X-Summary"] = json.dumps(listing.summary(catalog, found, filters))
         return response
@@ -126,7 +125,11 @@ def _add_reader(app: Flask, library: Library) -> None:
             results = search(catalog, place.q, [session])
             heading = row(session, catalog.details(session))
         # Parsing touches nothing that the lock guards, and a huge transcript must not hold up the list.
-        return _json({"session": heading, **reader.page(transcripts.read(catalog, session), place.page, results)})
+        conversation = transcripts.read(catalog, session)
+        warning = t("sessions.skipped_lines", count=session.skipped_lines) if session.skipped_lines else ""
+        return _json(
+            {"session": heading, "warning": warning, **reader.page(conversation, session.cwd, place.page, results)}
+        )
 
     @app.get("/api/sessions/<session_id>/turns/<int:turn>/steps/<int:position>")
     def step(session_id: str, turn: int, position: int) -> Response:
@@ -168,6 +171,6 @@ def _add_launching(app: Flask, library: Library) -> None:
     def resume(session_id: str) -> Response:
         plan, session, source = planned(session_id)
         terminal = terminals.named(_answers().terminal)
-        terminals.run(terminal, startup.write_script(plan, getattr(source, "home_variables", {})))
+        terminals.run(terminal, startup.write_script(plan, source.home_variables))
         key = "web.forked" if opening.is_fork(session, _answers()) else "web.resumed"
         return _json({"message": t(key, terminal=terminal.label, folder=units.folder(plan.folder))})

@@ -36,7 +36,20 @@ def marked(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
     return [*pieces, text[position:]]
 
 
-def row(session: Session, details: Details, results: Results | None = None) -> dict[str, Any]:
+def row(session: Session, details: Details, results: Results | None = None, worded: bool = True) -> dict[str, Any]:
+    data = session_json(session, details)
+    matches = [] if results is None else results.matches(session, limit=3)
+    if results is not None:
+        data["matches"] = [{"role": match.role, "text": match.text} for match in matches]
+    if worded:
+        shown = _wording(session, details, results)
+        if passage := next((match for match in matches if match.role != "title"), None):
+            shown.update(role=t(f"sessions.role_{passage.role}"), prompt=marked(passage.text, passage.spans))
+        data.update(hidden=session.hidden, priced_cost=session.priced_cost, shown=shown)
+    return data
+
+
+def _wording(session: Session, details: Details, results: Results | None) -> dict[str, Any]:
     def line(text: str) -> list[str]:
         text = one_line(text[:_LINE])
         return marked(text, () if results is None else results.spans(text))
@@ -45,9 +58,9 @@ def row(session: Session, details: Details, results: Results | None = None) -> d
     for model in session.models:
         families.setdefault(model_family(model), []).append(one_line(model))
     is_expired = session.origin == "expired"
-    shown = {
+    return {
         "title": line(session.title),
-        "prompt": line(details.first_prompt or ""),
+        "prompt": [] if details.first_prompt == session.title else line(details.first_prompt or ""),
         "project": project_name(project_of(session)),
         "folder": units.folder(session.cwd),
         "branch": one_line(session.branch or ""),
@@ -58,11 +71,3 @@ def row(session: Session, details: Details, results: Results | None = None) -> d
         "time": units.local_time(session.last_active),
         "families": families,
     }
-    data = session_json(session, details)
-    data.update(project=project_of(session), hidden=session.hidden, priced_cost=session.priced_cost, shown=shown)
-    if results is not None:
-        matches = results.matches(session, limit=3)
-        data["matches"] = [{"role": match.role, "text": match.text} for match in matches]
-        if passage := next((match for match in matches if match.role != "title"), None):
-            shown.update(role=t(f"sessions.role_{passage.role}"), prompt=marked(passage.text, passage.spans))
-    return data

@@ -71,6 +71,12 @@ MESSAGES: Messages = {
     "choose_anyway": ("Resume it anyway", "仍要繼續"),
     "gone_title": ("The folder is gone", "資料夾已不存在"),
     "gone_text": ("{folder} no longer exists. Where should it resume?", "{folder} 已不存在。要在哪裡繼續？"),
+    "no_folder_text": (
+        "This session has no folder on this machine. Where should it resume?",
+        "這個工作階段在這台電腦上沒有資料夾。要在哪裡繼續？",
+    ),
+    "choice_here": ("where the dashboard was started", "啟動儀表板的資料夾"),
+    "choice_home": ("your home folder", "你的家目錄"),
     "folder_not_offered": (
         "That folder is not one of the choices for this session. Try again.",
         "這個資料夾不在此工作階段的選項中，請再試一次。",
@@ -104,6 +110,7 @@ MESSAGES: Messages = {
     "sort_best": ("Best match", "最相關"),
     "sort_time": ("Recent", "最近"),
     "messages": ("Messages", "訊息"),
+    "models": ("Models", "模型"),
     "session": ("Session", "工作階段"),
     "agent": ("Agent", "代理"),
     "all_agents": ("All agents", "所有代理"),

@@ -11,8 +11,8 @@ let isBusy = false;
 function ask({ title, text, choices }) {
   $("#question-title").textContent = title;
   $("#question-text").textContent = text;
-  const buttons = choices.map(({ label }, position) =>
-    element("button", { type: "button", onclick: () => dialog.close(position) }, label),
+  const buttons = choices.map(({ label, hint = "" }, position) =>
+    element("button", { type: "button", onclick: () => dialog.close(position) }, label, element("small", {}, hint)),
   );
   $("#choices").replaceChildren(...buttons);
   dialog.returnValue = "";
@@ -49,7 +49,8 @@ const ACTIONS = {
   resume: (id) => launch(id, "resume", { terminal: terminal.value }),
   fork: (id) => launch(id, "resume", { terminal: terminal.value, fork: true }),
   async command(id) {
-    const reply = await settle(id, "command");
+    // As in the picker, copying starts nothing, so a running session is no obstacle.
+    const reply = await settle(id, "command", { anyway: true });
     if (reply) await copy(reply.command, t("copied_command"));
     return reply;
   },

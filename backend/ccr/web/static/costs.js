@@ -59,7 +59,8 @@ function drawRanking(chart, entries) {
   chart.replaceChildren(
     ...entries.map(({ label, title = label, path, family = "", value, cost, tokens }) => {
       const name = element("span", {}, ...(family ? [dot(family)] : []), label);
-      const parts = [name, element("small", {}, tokens), element("b", {}, cost), element("i", { className: "meter" })];
+      const parts = [name, element("small", {}, tokens), element("b", {}, cost)];
+      if (value !== null) parts.push(element("i", { className: "meter" }));
       const entry = path
         ? element("button", { type: "button", title, onclick: () => update({ project: path }) }, ...parts)
         : element("div", { className: family, title }, ...parts);

@@ -20,7 +20,8 @@ let isScanning = true;
 let loading = Promise.resolve();
 
 const sessionAt = (index) => shown.pages.get(Math.floor(index / PAGE))?.[index % PAGE];
-const fetchPage = (wanted, page) => get("sessions", { ...wanted, offset: page * PAGE, limit: PAGE });
+const isShowing = (wanted) => JSON.stringify(wanted) === JSON.stringify(shown.filters);
+const fetchPage = (wanted, page) => get("sessions", { ...wanted, worded: true, offset: page * PAGE, limit: PAGE });
 const roomForRows = () => scroller.clientHeight - container.offsetTop;
 const onScreen = () => [layout.indexAt(scroller.scrollTop), layout.indexAt(scroller.scrollTop + roomForRows())];
 
@@ -44,7 +45,7 @@ const loadMissing = oneAtATime(async () => {
 
 const reload = oneAtATime(async () => {
   const wanted = filters();
-  const isSameList = JSON.stringify(wanted) === JSON.stringify(shown.filters);
+  const isSameList = isShowing(wanted);
   scroller.ariaBusy = !isSameList;
   try {
     const { data, headers } = await fetchPage(wanted, 0);
@@ -153,13 +154,15 @@ function place(index) {
 function scaleCosts() {
   const [first, last] = onScreen();
   const costs = [...rows].filter(([index]) => index >= first && index <= last).map(([, row]) => row.session.priced_cost);
-  container.style.setProperty("--dearest", Math.max(...costs, 1e-9));
+  const dearest = Math.max(...costs, 1e-9);
+  // On the container, each change would restyle everything in every row.
+  for (const meter of $$(".meter", container)) meter.style.setProperty("--dearest", dearest);
 }
 
 /** Moves by a number of rows or screens. From outside the list, the first move only enters it. */
 export async function move({ by = 0, screens = 0 }) {
   // Keys typed ahead act on the rows of the whole query, not on those of its first letters.
-  await loading;
+  if (!isShowing(filters())) await loading;
   const [first, last] = onScreen();
   const isInList = wantsFocus || container.contains(document.activeElement);
   if (isInList || !Number.isFinite(by)) current += by + screens * Math.max(last - first, 1);

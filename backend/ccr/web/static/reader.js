@@ -2,7 +2,8 @@
 
 import { get, report } from "./api.js";
 import { $, $$, agents, element, locale, marked, t } from "./dom.js";
-import { describe } from "./row.js";
+import { move } from "./list.js";
+import { describe, dot } from "./row.js";
 import { state, update, watch } from "./state.js";
 
 const LAST_PAGE = 1e9;
@@ -25,7 +26,10 @@ async function load(page) {
   dialog.classList.remove("loading");
   const facts = { ...session.shown, messages: session.messages.toLocaleString(locale) };
   for (const fact of $$("[data-fact]")) fact.textContent = facts[fact.dataset.fact] || "–";
+  const families = Object.entries(session.shown.families);
+  $("#models").replaceChildren(...families.map(([family, names]) => element("span", {}, dot(family), names.join(", "))));
   turns.replaceChildren(...data.turns.map((turn) => turnNode(turn, path, agents[session.agent])));
+  if (data.warning) turns.prepend(element("p", { className: "notice bad" }, data.warning));
   if (!data.turns.length) turns.append(element("p", { className: "aside" }, t("no_turns")));
   $("#pager").hidden = data.pages < 2;
   $("#page-position").textContent = t("position", data);
@@ -120,7 +124,10 @@ async function showLatest() {
 
 dialog.addEventListener("close", () => {
   document.body.append($("#toasts"));
-  if (!dialog.open) update({ session: "" });
+  if (dialog.open) return;
+  update({ session: "" });
+  // The row that had the focus may have been redrawn meanwhile.
+  if (!$("main").contains(document.activeElement)) move({});
 });
 $("#reader-close").addEventListener("click", () => dialog.close());
 $("#latest").addEventListener("click", () => showLatest().catch(report));

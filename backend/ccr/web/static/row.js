@@ -48,7 +48,8 @@ export function makeRow(session) {
   Object.assign($(".tokens", row), { textContent: shown.tokens, title: t("token_parts", session.tokens) });
   $(".cost span", row).textContent = shown.cost;
   Object.assign($("time", row), { textContent: shown.age, title: shown.time, dateTime: session.last_active });
-  row.style.setProperty("--value", session.priced_cost);
+  row.classList.toggle("unbilled", !Object.values(session.tokens).some(Boolean));
+  $(".meter", row).style.setProperty("--value", session.priced_cost);
   return row;
 }
 

@@ -8,17 +8,16 @@ import { watch } from "./state.js";
 const WHILE_SCANNING_MS = 250;
 const WHILE_IDLE_MS = 10_000;
 const AGES_CHANGE_MS = 60_000;
-const MANY_SESSIONS = 20;
 
 let redraw;
 let timer;
 let drawn = { version: null, at: 0 };
 let isRescanning = false;
 
-function show({ scanning, done, total, version, failure }) {
+function show({ scanning, is_long: isLong, done, total, version, failure }) {
   // A routine refresh reads a session or two, and should not make the page jump.
-  const isLong = scanning && (!version || total >= MANY_SESSIONS);
   $("#scan").hidden = !isLong;
+  document.body.classList.toggle("scanning", isLong);
   $("#scan span").textContent = total ? t("scanning", { done, total }) : t("looking");
   if (total) $("#scan progress").value = done / total;
   else $("#scan progress").removeAttribute("value");
