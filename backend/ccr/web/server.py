@@ -23,7 +23,6 @@ def serve(caller: Caller, port: int, open_browser: bool) -> None:
     listener = _listen(port)
     gate = Gate(listener.getsockname()[1])
     library = Library(Catalog(caller.every_agent))
-    library.refresh()
     # Waitress warns whenever a request has to wait for a thread, as some do on every page load.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(caller, library, gate)
@@ -32,6 +31,7 @@ def serve(caller: Caller, port: int, open_browser: bool) -> None:
     output.say(t("web.running"))
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(gate.single_use_address(),), daemon=True).start()
+    library.refresh()
     server.run()
 
 
