@@ -59,7 +59,7 @@ serve() {
     exec </dev/null
     for left in "$fifo".*; do
         if [ -p "$left" ]; then
-            echo 1<>"$left"
+            printf '\nabort' 1<>"$left"
             rm -f "$left"
         fi
     done
@@ -70,7 +70,9 @@ mode=$1 options='' options_file=''
 if [ "$mode" = saved ]; then
     rows_file=$2.rows options_file=$2.options
     shift 2
-    { [ -t 0 ] || [ -t 2 ]; } && [ -f "$options_file" ] && [ -f "$rows_file" ] && [ -r "$rows_file" ] || exec "$@"
+    [ -t 0 ] || [ -t 2 ] || exec "$@"
+    [ -r "$options_file" ] || exec "$@"
+    [ -r "$rows_file" ] || exec "$@"
     exec 6<"$rows_file"
     screen_is_current <&6 || exec "$@" 6<&-
 else

@@ -58,7 +58,7 @@ function __ccr_widget {
 
 function __ccr_complete {
     local program=ccr value typed=${COMP_WORDS[COMP_CWORD]-}
-    [[ $1 != ccc ]] || program=ccc
+    [[ $1 != "${__ccr_names[1]}" ]] || program=ccc
     COMPREPLY=()
     while IFS= builtin read -r value; do
         case $value in
@@ -98,9 +98,9 @@ function __ccr_bind {
     builtin bind -m vi-command "\"$key\": \"\\e[9900~$macro\""
 }
 
-__ccr_names=("${CCR_CMD:-ccr}" ccc)
+__ccr_names=("${CCR_CMD:-ccr}" "${CCC_CMD:-ccc}")
 builtin eval "function ${__ccr_names[0]} { __ccr_run ccr ${__ccr_names[0]} \"\$@\"; }"
-function ccc { __ccr_run ccc ccc "$@"; }
+builtin eval "function ${__ccr_names[1]} { __ccr_run ccc ${__ccr_names[1]} \"\$@\"; }"
 
 if [[ $- == *i* && (-o emacs || -o vi) ]]; then
     # nosort, new in bash 4.4, keeps the newest session first.

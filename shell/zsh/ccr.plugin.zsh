@@ -63,7 +63,7 @@ function __ccr_widget {
 function __ccr_candidates {
     emulate -L zsh
     local program=ccr
-    [[ $1 == ccc ]] && program=ccc
+    [[ $1 == $__ccr_names[2] ]] && program=ccc
     reply=(${(f)"$(__ccr_backend $program $1 command '' --complete "${@:2}" 2>/dev/null)"})
 }
 
@@ -113,9 +113,9 @@ function __ccr_bind {
 
 function {
     emulate -L zsh
-    typeset -ga __ccr_names=(${CCR_CMD:-ccr} ccc)
+    typeset -ga __ccr_names=(${CCR_CMD:-ccr} ${CCC_CMD:-ccc})
     eval "function $__ccr_names[1] { __ccr_run ccr $__ccr_names[1] \"\$@\" }"
-    function ccc { __ccr_run ccc ccc "$@" }
+    eval "function $__ccr_names[2] { __ccr_run ccc $__ccr_names[2] \"\$@\" }"
 
     if [[ -o interactive ]]; then
         # compinit may come later in the rc file, and zsh-vi-mode rebinds every key at the first prompt.

@@ -58,6 +58,7 @@ class Home:
             "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
             "TERM": "xterm-256color",
             "TZ": "UTC",
+            "CCR_MANAGED_SETTINGS_DIR": str(path / "managed"),
         }
 
     def stand_in(self, name):

@@ -1,6 +1,7 @@
 """Choosing sessions: by scope, in an order, or one by what the user called it."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,6 +13,8 @@ from ccr.model import Session, Usage
 
 SAFE_PREFIX = 8
 """The shortest id prefix that resumes without the picker, renames or trashes."""
+
+_TWO_GROUPS = 13
 
 SORTS: dict[str, Callable[[Session], Any]] = {
     "time": lambda session: -session.last_active,
@@ -66,6 +69,12 @@ class AmbiguousError(CcrError):
 def with_id_prefix(sessions: list[Session], prefix: str) -> list[Session]:
     prefix = prefix.lower()
     return [session for session in sessions if session.id.lower().startswith(prefix)]
+
+
+def id_length(shown: Iterable[Session], sessions: list[Session]) -> int:
+    """How much of their ids tells `shown` from all others. Ids that start with the time often share 8 characters."""
+    sharing = Counter(session.id[:SAFE_PREFIX] for session in sessions)
+    return SAFE_PREFIX if all(sharing[session.id[:SAFE_PREFIX]] == 1 for session in shown) else _TWO_GROUPS
 
 
 def find(sessions: list[Session], reference: str, strict: bool = False) -> Session:

@@ -48,10 +48,13 @@ def numbered_rows(app: App, sessions: list[Session], sort: str = "time") -> Iter
 
     paint = style.Palette.for_stream(sys.stdout)
     digits = len(str(max((session.number for session in sessions), default=0)))
-    rows = Rows(sessions, output.columns() - digits - 11, paint, sort=sort, show_agent=app.caller.every_agent)
+    id_length = selection.id_length(sessions, app.catalog().sessions)
+    rows = Rows(
+        sessions, output.columns() - digits - id_length - 3, paint, sort=sort, show_agent=app.caller.every_agent
+    )
     for session in sessions:
         number = paint(f"{session.number:>{digits}}", style.BOLD)
-        yield f"{number} {paint(session.id[:8], style.DIM)} {rows.line(session)}".rstrip()
+        yield f"{number} {paint(session.id[:id_length], style.DIM)} {rows.line(session)}".rstrip()
 
 
 def tab_separated(session: Session) -> str:

@@ -19,7 +19,9 @@ CREATE TABLE sessions (
 CREATE INDEX unbilled ON sessions (store) WHERE bill IS NULL;
 CREATE TABLE details (slot INTEGER PRIMARY KEY, details BLOB NOT NULL);
 CREATE TABLE progress (slot INTEGER PRIMARY KEY, problems BLOB NOT NULL, requests BLOB NOT NULL, state BLOB NOT NULL);
-CREATE TABLE request_keys (slot INTEGER PRIMARY KEY, started_at REAL, last_active REAL, keys BLOB NOT NULL);
+CREATE TABLE request_keys (
+    slot INTEGER PRIMARY KEY, generation INTEGER, started_at REAL, last_active REAL, keys BLOB NOT NULL
+);
 CREATE TABLE spending (slot INTEGER PRIMARY KEY, spending BLOB NOT NULL);
 CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 """
@@ -32,7 +34,7 @@ def connect(path: str) -> sqlite3.Connection:
     # The dashboard calls from several threads, one at a time.
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     # A lost write costs only a rebuild; a trashed session's text must not linger in free pages.
-    connection.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
+    connection.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
     return connection
 
 

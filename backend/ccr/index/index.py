@@ -141,8 +141,8 @@ class Index:
         execute("INSERT OR REPLACE INTO details VALUES (?, ?)", (slot, scan.details))
         execute("INSERT OR REPLACE INTO progress VALUES (?, ?, ?, ?)", (slot, scan.problems, scan.requests, scan.state))
         execute(
-            "INSERT OR REPLACE INTO request_keys VALUES (?, ?, ?, ?)",
-            (slot, scan.started_at, scan.last_active, scan.request_keys),
+            "INSERT OR REPLACE INTO request_keys VALUES (?, ?, ?, ?, ?)",
+            (slot, scan.generation, scan.started_at, scan.last_active, scan.request_keys),
         )
 
     def _delete(self, store: str, session_id: str) -> None:

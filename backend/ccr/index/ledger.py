@@ -1,8 +1,8 @@
 """Who paid for which request, and the bills that result.
 
 A fork copies its parent's responses. Sources leave out the copies that are marked as such; the ledger finds the rest
-by their keys, and gives each to the session that began first, then ended first. That does not depend on the order in
-which files were indexed.
+by their keys, and gives each to the session of the lowest generation that began first, then ended first. That does not
+depend on the order in which files were indexed.
 """
 
 from collections.abc import Collection, Iterator
@@ -77,7 +77,7 @@ class Ledger:
         db = self._cache.db
         accounts = db.execute(
             "SELECT slot, bill IS NULL, keys FROM sessions JOIN request_keys USING (slot) WHERE store = ?"
-            " ORDER BY started_at, last_active, id",
+            " ORDER BY generation, started_at, last_active, id",
             (store,),
         ).fetchall()
         due = {slot for slot, is_due, _ in accounts if is_due}

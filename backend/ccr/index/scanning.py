@@ -46,6 +46,7 @@ class Encoded(NamedTuple):
     requests: bytes
     state: bytes
     request_keys: bytes
+    generation: int
     started_at: float
     last_active: float
     folded_size: int
@@ -114,6 +115,7 @@ def _encode(scan: Scan, text_sizes: tuple[int, int]) -> Encoded:
         msgpack.encode(scan.requests),
         scan.state,
         array("q", [request.key for request in scan.requests]).tobytes(),
+        scan.generation,
         scan.session.started_at,
         scan.session.last_active,
         *text_sizes,

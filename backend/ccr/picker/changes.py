@@ -72,6 +72,11 @@ class Changes:
         deletion = self._held[-1] if self._held else restore.latest(restore.restorable(self._index))
         try:
             titles = restore.restore(self._index, deletion)
+        except CcrError as error:
+            # Trying again would not help, and would keep Ctrl-Z from the deletion before this one.
+            if self._held and error.key in ("changes.in_the_way", "changes.nothing_left"):
+                trash.release(self._held.pop())
+            raise
         finally:
             self._refresh()
         del self._held[-1:]

@@ -6,6 +6,7 @@ Nothing here needs more than fzf 0.60.
 import os
 import shlex
 from contextlib import suppress
+from zlib import crc32
 
 from ccr import tools
 from ccr.errors import CcrError
@@ -31,6 +32,11 @@ _ON_CHANGE = (
     f"case $FZF_INPUT_STATE:$FZF_QUERY in enabled:/*|disabled:/*) echo '{LISTED_BY_BACKEND}';;"
     f" disabled:*|enabled:{_HEX * 4}*) {ask('change')};; *) echo first;; esac"
 )
+
+
+def fingerprint(header: str) -> str:
+    """Lets the backend tell whether the header that was painted before it started is still right."""
+    return str(crc32(header.encode(errors="replace")))
 
 
 def find() -> str:
@@ -88,14 +94,14 @@ def picker_options(every_agent: bool, prompt: str, header: str, query: str) -> s
         f"""?:transform:[ -n "$FZF_QUERY" ] && echo 'put(?)' || {{ {ask("key", "menu", "{1}")}; }}""",
         "esc:cancel",
         f"change:transform:{_ON_CHANGE}",
-        # `load`, not `start`, so that the saved rows are painted first.
-        f"load:unbind(load)+{RELOAD}",
+        # `load`, not `start`, so that the first rows are painted before they are replaced.
+        f"load:unbind(load)+reload-sync({ask('rows', fingerprint(header))})",
         f"resize:{SYNC}",
     ]
     options = [
         *matching_options(every_agent),
         *appearance(),
-        *("--sync", "--multi", "--header-lines=1", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
+        *("--sync", "--multi", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
         # {q} makes fzf ask again whenever the query changes, even when no row matches.
         f"--preview={ask('preview', '$FZF_PREVIEW_COLUMNS', '{1}', '{q}')}",
         "--preview-window=down,45%,border-top,noinfo",

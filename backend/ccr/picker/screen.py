@@ -21,7 +21,7 @@ def first_screen(view: View) -> tuple[str, str]:
     """fzf's options, and the rows to show until the backend has fresh ones."""
     query = view.state.query
     options = fzf.picker_options(view.every_agent, view.prompt(), view.header(), query)
-    return options, view.rows([] if query.startswith("/") else view.sessions[:_ROWS], "")
+    return options, view.rows([] if query.startswith("/") else view.sessions[:_ROWS])
 
 
 def save(view: View, program: str, fzf_program: str) -> None:

@@ -69,8 +69,8 @@ class Server:
         self._fzf_pid = 0
         self._refresh: Generator[None, None, None] | None = self._refreshing()
         self._chores: Generator[None, None, None] | None = None
-        self._painted_header = self.view.header()
         self._needs_reload = False
+        self._has_listed = False
         self._is_listing = state.query.startswith("/")
         """Whether the backend, not fzf, is choosing the rows."""
         self._rows_settle_at = 0.0
@@ -132,17 +132,16 @@ class Server:
                 show_at = time.monotonic() + max(_PROGRESS_EVERY, 20 * (time.monotonic() - started))
             yield
         self.view.progress = None
-        self.view.update()
+        self.changed()
         gc.freeze()
         self._chores = self._doing_chores()
 
     def _load_so_far(self) -> None:
         self.catalog.load_so_far()
-        self.view.update()
-        self._needs_reload = True
+        self.changed()
 
     def _doing_chores(self) -> Generator[None, None, None]:
-        if self._needs_reload:
+        if self._needs_reload and self._has_listed:
             self._poke()
         threading.Thread(target=self._find_processes, daemon=True).start()
         yield
@@ -195,6 +194,8 @@ class Server:
             self._catch_up()
         match request.verb:
             case "rows":
+                if request.argument not in ("", fzf.fingerprint(self.view.header())):
+                    self._poke()
                 return self._rows(request.query, answer)
             case "preview":
                 return self._preview(request, answer)
@@ -222,15 +223,13 @@ class Server:
     def _rows(self, query: str, answer: Answer) -> str:
         from_user = self._rows_settle_at == float("inf")
         self._rows_settle_at = time.monotonic() + _TIME_TO_READ if from_user or query.startswith("/") else 0
-        self._needs_reload = bool(self._refresh)
-        if self.view.header() != self._painted_header:
-            self._poke()
+        self._needs_reload, self._has_listed = False, True
         if query.startswith("/") or self._is_listing:
             self._is_listing = True
             with self._abandoned_with(answer):
-                return self.view.rows(self._listed(query), query)
+                return self.view.rows(self._listed(query))
             return ""
-        return "\n".join([self.view.status(), *self.view.filterable_lines(), ""])
+        return "\n".join([*self.view.filterable_lines(), ""])
 
     def _preview(self, request: Request, answer: Answer) -> str:
         with self._abandoned_with(answer):
@@ -291,6 +290,5 @@ class Server:
         if self._needs_reload and (is_from_user or not request.selected):
             self._rows_settle_at = float("inf") if is_from_user else 0
             steps[:0] = [fzf.RELOAD, "refresh-preview"]
-        self._painted_header = self.view.header()
         # With a colon, the argument runs to the end, so no text in it can be read as an action.
-        return "+".join([*filter(None, steps), f"change-header:{self._painted_header}"])
+        return "+".join([*filter(None, steps), f"change-header:{self.view.header()}"])

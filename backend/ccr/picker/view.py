@@ -99,26 +99,14 @@ class View:
     def with_id(self, query: str) -> list[Session]:
         return selection.with_id_prefix(self.sessions, query.strip()) if _ID_START.fullmatch(query.strip()) else []
 
-    def rows(self, sessions: list[Session], query: str) -> str:
-        """Rows that the backend has chosen, after the status line."""
-        return "\n".join([self.status(query), *map(self.line, sessions[:_SEARCH_ROWS]), ""])
+    def rows(self, sessions: list[Session]) -> str:
+        """Rows that fzf will not filter."""
+        return "".join([self.line(session) + "\n" for session in sessions[:_SEARCH_ROWS]])
 
-    def status(self, query: str = "") -> str:
-        """The first row, which fzf keeps as a header. It travels with the rows, so the two always agree."""
+    def _status(self, width: int) -> str:
         scope = self.state.scope
-        if self.progress:
-            facts = [t("sessions.indexing", **self.progress._asdict())]
-        else:
-            facts = [t("sessions.count", count=len(self.sessions))]
-        warning = ""
-        if query.startswith("/"):
-            results = self.search(query)
-            facts = [t("picker.status_searching", count=len(self.sessions))]
-            if results:
-                key = "picker.status_top" if len(results.sessions) > _SEARCH_ROWS else "picker.status_found"
-                facts = [t(key, count=len(results.sessions), shown=_SEARCH_ROWS)]
-                warning = t("picker.status_typo") if results.allowed_typo else ""
-        folder = scope.folder and text.cut(units.folder(scope.folder), max(self.columns // 3, 12), keep_end=True)
+        facts = [t("sessions.indexing", **self.progress._asdict())] if self.progress else []
+        folder = scope.folder and text.cut(units.folder(scope.folder), max(width // 3, 12), keep_end=True)
         facts.append(t("picker.status_in", folder=folder) if folder else t("picker.status_everywhere"))
         if scope.agent:
             facts.append(t("picker.status_agent", agent=scope.agent))
@@ -128,8 +116,7 @@ class View:
             facts.append(t("picker.status_hidden", count=self._hidden_count))
         if scope.expired:
             facts.append(t("picker.status_with_expired"))
-        lead = self.paint(f"{warning} · ", style.YELLOW) if warning else ""
-        return "\t" + lead + self.paint(" · ".join(facts), style.DIM)
+        return self.paint(text.cut(" · ".join(facts), width), style.DIM)
 
     def prompt(self) -> str:
         badge = ""
@@ -139,7 +126,7 @@ class View:
 
     def header(self) -> str:
         width = self.columns - _GUTTER
-        lines = [*self._pane(width), self._keys(width)]
+        lines = [*self._pane(width), self._keys(width), self._status(width)]
         for source in self.catalog.sources:
             retention = source.retention()
             if retention and source.is_primary and is_short(retention):
@@ -176,12 +163,17 @@ class View:
             return "\n".join(text.wrap(text.one_line(self._why_no_row(query)), columns, 6))
         preview = Preview(session, columns, self.paint)
         results = self.search(query)
+        notes = []
+        if results and results.allowed_typo:
+            notes.append(self.paint(t("search.typo"), style.YELLOW))
+        if query.startswith("/") and (count := len(results.sessions if results else self.sessions)) > _SEARCH_ROWS:
+            notes.append(self.paint(t("picker.only_the_best", count=count, shown=_SEARCH_ROWS), style.DIM))
         matches = results.matches(session, limit=8) if results else []
         if any(match.role != "title" for match in matches):
-            return "\n".join(preview.matches(matches))
-
+            return "\n".join(notes + preview.matches(matches))
         retention = self.catalog.source(session).retention()
-        return "\n".join(preview.overview(self.catalog.details(session), retention and days_left(retention, session)))
+        days = days_left(retention, session) if retention else None
+        return "\n".join(notes + preview.overview(self.catalog.details(session), days))
 
     def _why_no_row(self, query: str) -> str:
         if self.progress:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
-from unicodedata import combining
+from unicodedata import combining, is_normalized
 
 from ccr.index.text import fold_case
 from ccr.model import Role
@@ -27,7 +27,7 @@ def find_spans(text: str, terms: Sequence[Term], pattern: re.Pattern[str] | None
     if terms:
         folded = fold_case(text)
         spans = [match.span() for term in terms for match in islice(term.highlighter.finditer(folded), _MAX_SPANS)]
-        if spans and len(folded) != len(text):
+        if spans and (len(folded) != len(text) or not is_normalized("NFC", text)):
             origins = _origins(text)
             last = len(origins) - 1
             spans = [(origins[min(start, last)][0], origins[min(end - 1, last)][1]) for start, end in spans]

@@ -45,7 +45,7 @@ def shell_integration() -> Iterator[Finding]:
     yield from map(_rc_file, files)
     yield _backend()
     choices = shells.saved_choices(files)
-    functions = {choices.name, "cccs" if choices.spares_ccc else "ccc"}
+    functions = {choices.name, shells.SPARE_CCC if choices.spares_ccc else "ccc"}
     for name in dict.fromkeys((choices.name, *executables.NAMES[:2])):
         if other := executables.foreign(name):
             if name in functions:

@@ -26,11 +26,7 @@ _LOADS_CCR = re.compile(
     r"|^\s*plugins\+?=\([^)]*(?<![\w-])ccr(?![\w-])",
     re.M,
 )
-_SPARE_CCC = {
-    "bash": 'unset -f ccc; complete -r ccc 2>/dev/null || :; cccs() { __ccr_run ccc cccs "$@"; }',
-    "zsh": 'unset -f ccc; shift -p __ccr_names; cccs() { __ccr_run ccc cccs "$@"; }',
-    "fish": "functions -e ccc; complete -e -c ccc; function cccs; __ccr_run ccc cccs $argv; end",
-}
+SPARE_CCC = "cccs"
 
 
 class RcFile(NamedTuple):
@@ -126,7 +122,7 @@ def saved_choices(files: list[RcFile]) -> Choices:
         with suppress(OSError, CcrError):
             if body := block.read(file.path)[0]:
                 name = re.search(rf"CCR_CMD[= ]({NAME_PATTERN})", body)
-                return Choices(name[1] if name else DEFAULT_NAME, "printf" in body, _SPARE_CCC[file.shell] in body)
+                return Choices(name[1] if name else DEFAULT_NAME, "printf" in body, "CCC_CMD" in body)
     return Choices()
 
 
@@ -146,9 +142,9 @@ def body(shell: str, choices: Choices, backend_folder: str) -> str:
         lines = [
             f"command -q ccr-backend; or set -gx PATH $PATH {folder}",
             f"set -g CCR_CMD {choices.name}" if is_renamed else "",
+            f"set -g CCC_CMD {SPARE_CCC}" if choices.spares_ccc else "",
             f"set -ga fish_function_path {word(os.path.join(paths.shell_dir(), 'fish/functions'), shell)}",
             f"source {entry}",
-            _SPARE_CCC[shell] if choices.spares_ccc else "",
             f"if status is-interactive; printf '%s\\n' {tip}; end" if choices.tip else "",
         ]
     else:
@@ -157,8 +153,8 @@ def body(shell: str, choices: Choices, backend_folder: str) -> str:
         lines = [
             f'command -v ccr-backend >/dev/null || export PATH="$PATH":{folder}',
             f"CCR_CMD={choices.name}" if is_renamed else "",
+            f"CCC_CMD={SPARE_CCC}" if choices.spares_ccc else "",
             f". {entry}",
-            _SPARE_CCC[shell] if choices.spares_ccc else "",
             f"case $- in *i*) printf '%s\\n' {tip} ;; esac" if choices.tip else "",
         ]
     heading = f"# `{choices.name} setup` rewrites these lines, and `{choices.name} setup --uninstall` removes them."

@@ -22,7 +22,7 @@ _SHELL_WORDS = """
     foreach function fzf if in local nocorrect not or printf read repeat return select set sh source status string
     switch test then time until while
 """
-_RESERVED = {*_SHELL_WORDS.split(), "cccs", *executables.NAMES[1:], *sources.AGENTS}
+_RESERVED = {*_SHELL_WORDS.split(), shells.SPARE_CCC, *executables.NAMES[1:], *sources.AGENTS}
 
 
 def check_name(name: str) -> None:
@@ -46,7 +46,7 @@ def add_blocks(choices: Choices) -> Iterator[Finding]:
         text = t("setup.renamed", other=units.folder(other), name=choices.name)
         yield Finding(Level.WARNING, text, t("setup.choose_name", name=choices.name))
     if other := executables.foreign("ccc"):
-        yield Finding(Level.WARNING, t("setup.renamed", other=units.folder(other), name="cccs"))
+        yield Finding(Level.WARNING, t("setup.renamed", other=units.folder(other), name=shells.SPARE_CCC))
     if not (files := shells.rc_files()):
         yield Finding(Level.WARNING, t("setup.no_shell"))
         return

@@ -116,6 +116,8 @@ class Scan(Struct):
     details: Details
     requests: list[Request] = []
     problems: list[Problem] = []
+    generation: int = 0
+    """How many other sessions' records it seems to have copied. The lowest generation paid for a shared request."""
     state: bytes = b""
     """What the source needs to carry on where this scan stopped; empty if it will start again."""
 

@@ -1,13 +1,14 @@
-# ccr for fish 3.4 and later. The public functions are made here, because CCR_CMD may give one another name.
+# ccr for fish 3.4 and later. The public functions are made here, because CCR_CMD and CCC_CMD may rename them.
 set -g __ccr_names ccr ccc
 test -z "$CCR_CMD"; or set __ccr_names[1] $CCR_CMD
+test -z "$CCC_CMD"; or set __ccr_names[2] $CCC_CMD
 
 function $__ccr_names[1] --description 'Find a Claude Code session and resume it'
     __ccr_run ccr $__ccr_names[1] $argv
 end
 
-function ccc --description 'Find a Claude Code or Codex session and resume it'
-    __ccr_run ccc ccc $argv
+function $__ccr_names[2] --description 'Find a Claude Code or Codex session and resume it'
+    __ccr_run ccc $__ccr_names[2] $argv
 end
 
 function __ccr_bind
@@ -32,13 +33,13 @@ function __ccr_uninstall --on-event ccr_uninstall
     for mode in default insert
         set -q __ccr_key; and bind --erase --mode $mode $__ccr_key
     end
-    complete --erase --command $__ccr_names[1] --command ccc
+    complete --erase --command $__ccr_names[1] --command $__ccr_names[2]
     functions --erase $__ccr_names __ccr_bind __ccr_uninstall
     set --erase __ccr_names __ccr_key
 end
 
 if status is-interactive
     complete --command $__ccr_names[1] --no-files --keep-order --arguments '(__ccr_complete ccr)'
-    complete --command ccc --no-files --keep-order --arguments '(__ccr_complete ccc)'
+    complete --command $__ccr_names[2] --no-files --keep-order --arguments '(__ccr_complete ccc)'
     __ccr_bind
 end

@@ -5,7 +5,7 @@ function __ccr_widget
     if test -n "$line"
         set -l typed (commandline | string collect)
         set -l cursor (commandline --cursor)
-        function __ccr_restore --on-event fish_prompt --inherit-variable typed --inherit-variable cursor
+        function __ccr_restore --on-event fish_postexec --inherit-variable typed --inherit-variable cursor
             functions --erase __ccr_restore
             commandline --replace -- "$typed"
             commandline --cursor $cursor

@@ -35,10 +35,6 @@ MESSAGES: Messages = {
     "help_version": ("Show the version.", "顯示版本。"),
     "commands": ("Commands", "指令"),
     "only_one": ("give only one of {choices}", "{choices} 只能擇一"),
-    "bad_name": (
-        '"{name}" cannot name a function; use letters, digits, - and _',
-        "「{name}」不能當作函式名稱；請使用字母、數字、- 與 _",
-    ),
     "gone": ("This session's folder is gone: {folder}", "這個工作階段的資料夾已不存在：{folder}"),
     "gone_no_terminal": (
         "this session's folder is gone: {folder}; say where to resume with --in DIR",

@@ -4,8 +4,10 @@ Each record joins the turn of its nearest prompt ancestor. Parallel tool calls f
 only a rewind makes a branch.
 """
 
+from array import array
 from itertools import islice
 from typing import NamedTuple
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -54,6 +56,8 @@ class Tail(Struct, array_like=True):
     messages: int
     uuids: list[str]
     missing: list[str]
+    checksums: bytes
+    """Of every uuid so far, to notice a record that is written a second time."""
 
 
 class Graph:
@@ -145,12 +149,17 @@ class Graph:
                 self._release(record.uuid, record.position)
         self._waiting.clear()
 
+    def _new_checksums(self) -> "array[int]":
+        new = islice(self.by_uuid, len(self._tail.uuids) if self._tail else 0, None)
+        return array("I", map(crc32, map(str.encode, new)))
+
     def finish(self) -> Node:
         """The last turn of the active path."""
         hinted = self._leaf_hint != NO_LEAF
         if self._tail and (
             self._waiting
             or any(uuid in self.by_uuid for uuid in self.missing)
+            or not set(self._new_checksums()).isdisjoint(memoryview(self._tail.checksums).cast("I"))
             or (hinted and self._leaf_hint not in self.by_uuid)
         ):
             raise StartOverError
@@ -189,4 +198,5 @@ class Graph:
             messages=messages,
             uuids=[uuid for uuid in recent if self.by_uuid[uuid] is leaf] if can_continue else [],
             missing=self.missing,
+            checksums=(self._tail.checksums if self._tail else b"") + self._new_checksums().tobytes(),
         )

@@ -45,6 +45,8 @@ class Facts(Struct, array_like=True):
     last_message_at: float | None = None
     interactive: bool = False
     forked_from: str | None = None
+    copied_from: set[str] = set()
+    """Other sessions' ids on responses that are not marked as copies. Old versions resumed into a new file."""
     models: dict[str, None] = {}
     pull_requests: dict[int, None] = {}
     edited: set[str] = set()
@@ -140,8 +142,8 @@ class Parser:
                     content = self._typed(record, queued.prompt, queued.origin)
             elif kind == "system":
                 content = self._system(record)
-                if record.subtype == "compact_boundary":
-                    parent = parent or record.logical_parent_uuid or ""
+                # A compaction starts a new root, but the conversation goes on.
+                parent = parent or record.logical_parent_uuid or ""
             else:
                 can_end, parent = False, parent or ""
             add(uuid, parent, content, can_end)
@@ -190,6 +192,8 @@ class Parser:
         usage, model = message.usage, message.model or ""
         if record.forked_from or usage is None or model == "<synthetic>":
             return
+        if record.session_id != self._session_id and record.session_id:
+            self.facts.copied_from.add(record.session_id)
         response = message.id or uuid
         self._keep_largest(request_key(response), record, model, usage)
         for number, iteration in enumerate(usage.iterations or ()):

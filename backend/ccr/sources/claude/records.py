@@ -97,6 +97,7 @@ class Record(Struct, rename="camel", gc=False):
     cwd: str | None = None
     git_branch: str | None = None
     entrypoint: str | None = None
+    session_id: str | None = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None

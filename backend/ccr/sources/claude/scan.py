@@ -50,6 +50,7 @@ def scan(unit: Unit, progress: Progress | None, emit: Emit) -> Scan:
         Details(tail.first_prompt, tail.prompt or None, tail.reply, tuple(sorted(edited))),
         list(requests.values()),
         problems,
+        generation=len(facts.copied_from),
     )
     undated = [request for request in result.requests if not request.time]
     for request in undated:

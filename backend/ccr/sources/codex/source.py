@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from types import MappingProxyType
 from zlib import crc32
 
 from ccr.errors import CcrError
@@ -17,6 +18,7 @@ _NO_ROW = state.Row()
 class Codex(Source):
     agent = "codex"
     label = "Codex"
+    home_variables = MappingProxyType({"CODEX_HOME": "~/.codex"})
     remembers_skipped_permissions = True
 
     def __init__(self) -> None:

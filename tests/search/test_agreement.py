@@ -1,0 +1,129 @@
+"""Every way of narrowing gives the sessions that a naive scan of the decoded text gives."""
+
+import json
+import re
+import shutil
+from unicodedata import normalize
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ccr import tools
+from ccr.catalog.catalog import Catalog
+from ccr.render.passages import passage_lines
+from ccr.render.style import Palette
+from ccr.search import narrowing, words
+from ccr.search.query import Query, parse
+from ccr.search.terms import Term, TypoTerm
+from support.transcripts import Transcript
+
+PIECES = [
+    *'abAB_-/."\\ \n\t',
+    "retry",
+    "Policy",
+    "ß",
+    "SS",
+    "É",
+    "é",
+    "e\u0301",
+    "ﬁ",
+    "fi",
+    "İ",
+    "Σ",
+    "ς",
+    "K",
+    "資",
+    "料",
+    "🚀",
+]
+TEXT = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join)
+
+
+def naive_fold(text):
+    return re.sub("[ \n\t]+", " ", normalize("NFC", text.casefold()))
+
+
+@settings(max_examples=80)
+@given(
+    said=st.lists(st.tuples(TEXT, TEXT, st.booleans()), min_size=2, max_size=5),
+    cuts=st.lists(st.tuples(st.integers(0, 99), st.integers(0, 9), st.integers(1, 9)), min_size=3, max_size=6),
+)
+def test_with_ripgrep_without_it_and_with_word_lists(home, monkeypatch, said, cuts):
+    assert tools.ripgrep()
+    shutil.rmtree(home.claude, ignore_errors=True)
+    shallow, deep = {}, {}
+    for reply, output, is_escaped in said:
+        transcript = Transcript(home).turn("0", reply).tool("Read", output=output).write()
+        if is_escaped:
+            transcript.path.write_text("".join(json.dumps(record) + "\n" for record in transcript.records))
+        shallow[transcript.id], deep[transcript.id] = [reply], [reply, output]
+    texts = [text for both in deep.values() for text in both]
+    terms = [texts[n % len(texts)][start : start + length].swapcase() for n, start, length in cuts]
+
+    for way in ("ripgrep", "python", "word lists"):
+        with monkeypatch.context() as patch:
+            patch.setattr(narrowing, "WORTH_RIPGREP", 0)
+            patch.setattr(words, "WORTH_BUILDING", 0)
+            if way == "python":
+                patch.setattr(tools, "ripgrep", lambda: None)
+            catalog = Catalog(every_agent=False)
+            catalog.refresh()
+            if way == "word lists":
+                list(catalog.searcher.prepare(catalog.sessions))
+                assert list((home.cache / "words").iterdir())
+            for term in filter(str.strip, terms):
+                for is_deep, corpus in ((False, shallow), (True, deep)):
+                    expected = {id for id, all in corpus.items() if any(naive_fold(term) in naive_fold(t) for t in all)}
+                    results = catalog.search(Query([Term(term, is_quoted=True)], deep=is_deep), catalog.sessions)
+                    assert {session.id for session in results.sessions} == expected, (way, term, is_deep)
+                    assert all(results.matches(session) for session in results.sessions)
+                    others = catalog.search(Query(excluded=[Term(term)], deep=is_deep), catalog.sessions)
+                    assert {session.id for session in others.sessions} == corpus.keys() - expected
+            catalog.searcher.invalidate()
+            catalog.close()
+
+
+def is_one_typo_from(word, other):
+    if len(word) == len(other):
+        differing = [n for n in range(len(word)) if word[n] != other[n]]
+        swapped = (
+            len(differing) == 2
+            and word[differing[0] : differing[1] + 1] == other[differing[0] : differing[0] + 2][::-1]
+        )
+        return len(differing) <= 1 or swapped
+    shorter, longer = sorted((word, other), key=len)
+    return any(longer[:n] + longer[n + 1 :] == shorter for n in range(len(longer)))
+
+
+@settings(max_examples=400)
+@given(word=st.text("ab資", min_size=4, max_size=7), text=st.text("ab資c", max_size=12))
+def test_a_typo_is_one_edit_or_one_swap(word, text):
+    lengths = range(max(len(word) - 1, 4), len(word) + 2)
+    windows = (text[start : start + length] for start in range(len(text)) for length in lengths)
+    expected = any(len(window) >= 4 and is_one_typo_from(word, window) for window in windows)
+    assert TypoTerm(word, None).is_in(text.encode()) == expected
+
+
+@settings(max_examples=150)
+@given(
+    query=st.lists(st.sampled_from([*PIECES, "not:", "file:", "since:", "by:", "pr:", "in:all", "(", "9"])).map("".join)
+)
+def test_a_half_typed_query_is_never_an_error(home, query):
+    if not home.projects.exists():
+        Transcript(home).turn("".join(PIECES), "\x1b]0;" + "".join(PIECES)).write()
+    catalog = Catalog(every_agent=False)
+    catalog.refresh()
+    results = catalog.search(parse(query, forgiving=True), catalog.sessions)
+    for session in results.sessions:
+        assert "".join(passage_lines(results.matches(session), 40, Palette(False))).isprintable()
+    catalog.close()
+
+
+@pytest.mark.parametrize(
+    ("text", "term", "shown"), [("Große Straße", "strasse", "Straße"), ("ße\u0301x", "é", "e\u0301")]
+)
+def test_highlights_land_on_the_text_as_it_was_written(text, term, shown):
+    from ccr.search.excerpts import find_spans
+
+    assert [text[start:end] for start, end in find_spans(text, [Term(term)], None)] == [shown]

@@ -1,0 +1,115 @@
+"""An interactive shell in tmux with ccr loaded, the way a user has it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+
+from support.home import ROOT, TOOLS, find_tool
+from support.tmux import wait_until
+
+PROMPT = "ready>"
+_OLD, _NEW = TOOLS / "old/bin", TOOLS / "new/bin"
+# Each shell, and the fzf that it is paired with, so that the oldest and the newest both run every scenario.
+SETUPS = {
+    "bash": ("/bin/bash", find_tool("fzf")),
+    "bash4.4-fzf0.60": (_OLD / "bash", _OLD / "fzf"),
+    "zsh": (find_tool("zsh"), find_tool("fzf")),
+    "fish3-fzf0.60": ("/usr/bin/fish", _OLD / "fzf"),
+    "fish": (find_tool("fish"), find_tool("fzf")),
+}
+_RC = {
+    "bash": (".bashrc", f"PS1='{PROMPT} '", f". '{ROOT}/shell/bash/ccr.bash'"),
+    "zsh": (".zshrc", f"PS1='{PROMPT} '", f". '{ROOT}/shell/zsh/ccr.plugin.zsh'"),
+    "fish": (
+        ".config/fish/config.fish",
+        f"set fish_greeting; set -g fish_autosuggestion_enabled 0; function fish_mode_prompt; end\n"
+        f"function fish_prompt; printf '{PROMPT} '; end",
+        f"set -p fish_function_path '{ROOT}/shell/fish/functions'; source '{ROOT}/shell/fish/conf.d/ccr.fish'",
+    ),
+}
+PICKER = r"\] ❯"
+
+
+def is_available(setup):
+    return all(path and os.path.exists(path) for path in SETUPS[setup])
+
+
+class Shell:
+    def __init__(self, home, open_terminal, setup):
+        self.home = home
+        self.path, fzf = map(str, SETUPS[setup])
+        self.name = os.path.basename(self.path)
+        self._open_terminal = open_terminal
+        (home.bin / "fzf").unlink(missing_ok=True)
+        (home.bin / "fzf").symlink_to(fzf)
+
+    def pick(self, **by_shell):
+        """The text for this shell; `other` stands for the rest."""
+        return by_shell.get(self.name, by_shell.get("other", ""))
+
+    def start(self, before="", after="", **options):
+        name, prompt, load = _RC[self.name]
+        rc = self.home.path / name
+        rc.parent.mkdir(parents=True, exist_ok=True)
+        rc.write_text("\n".join([prompt, before, load, after, ""]))
+        # fish would otherwise spend its first start on the manual pages.
+        self.home.folder(".local/share/fish/generated_completions")
+        self.home.folder(".cache/fish/generated_completions")
+        self.terminal = self._open_terminal(self.path, "-i", **options)
+        self.type, self.press, self.wait_for = self.terminal.type, self.terminal.press, self.terminal.wait_for
+        self.wait_for(PROMPT)
+        return self
+
+    def open(self, command="ccr", *patterns):
+        """Open the picker, and wait until its backend has replaced the first rows."""
+        self.terminal.enter(command)
+        return self.wait_for_picker(*patterns)
+
+    def wait_for_picker(self, *patterns):
+        self.wait_for(PICKER, *patterns, r"─{20}\n.*\S")
+        return self.wait_for(PICKER, *patterns, absent=["Reading sessions", "[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏]"])
+
+    def wait_for_prompt(self):
+        return self.wait_for(rf"{PROMPT} *\s*\Z", absent=[PICKER])
+
+    def rows(self):
+        return [line for line in self.terminal.screen().split("\n") if re.search(r"(ago|now|前|剛) │", line)]
+
+    def wait_for_rows(self, *titles):
+        def are_listed():
+            rows = self.rows()
+            return len(rows) == len(titles) and all(title in row for title, row in zip(titles, rows, strict=True))
+
+        wait_until(are_listed, lambda: f"wanted rows {titles} on:\n{self.terminal.screen()}")
+
+    def call(self, number=1):
+        """How the stand-in agent was started for the nth time."""
+        calls = wait_until(lambda: self.home.calls()[number - 1 :], self.terminal.screen)
+        self.wait_for_prompt()
+        return calls[0]
+
+    def state(self):
+        """The shell's folder and the last exit status."""
+        report = self.home.path / "state"
+        report.unlink(missing_ok=True)
+        self.wait_for_prompt()
+        status = self.pick(fish="$status", other="$?")
+        self.terminal.enter(f"""printf '%s\\0%s\\0' "$PWD" {status} > ~/state""")
+        fields = wait_until(lambda: report.exists() and report.read_text().split("\0")[:-1], self.terminal.screen)
+        self.wait_for_prompt()
+        return fields[0], int(fields[1])
+
+
+def running_claude(home, session_id):
+    """A process that is registered as that session's CLI. The caller ends it."""
+
+    process = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    entry = {"pid": process.pid, "sessionId": session_id, "startedAt": time.time() * 1000}
+    if sys.platform == "linux":
+        with open(f"/proc/{process.pid}/stat") as stat:
+            entry["procStart"] = stat.read().rpartition(")")[2].split()[19]
+    (home.folder(".claude/sessions") / f"{process.pid}.json").write_text(json.dumps(entry))
+    return process
