@@ -70,7 +70,7 @@ def test_with_ripgrep_without_it_and_with_word_lists(home, monkeypatch, said, cu
             catalog = Catalog(every_agent=False)
             catalog.refresh()
             if way == "word lists":
-                list(catalog.searcher.prepare(catalog.sessions))
+                list(catalog.preparing_searches())
                 assert list((home.cache / "words").iterdir())
             for term in filter(str.strip, terms):
                 for is_deep, corpus in ((False, shallow), (True, deep)):
@@ -80,7 +80,6 @@ def test_with_ripgrep_without_it_and_with_word_lists(home, monkeypatch, said, cu
                     assert all(results.matches(session) for session in results.sessions)
                     others = catalog.search(Query(excluded=[Term(term)], deep=is_deep), catalog.sessions)
                     assert {session.id for session in others.sessions} == corpus.keys() - expected
-            catalog.searcher.invalidate()
             catalog.close()
 
 

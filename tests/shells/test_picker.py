@@ -79,6 +79,13 @@ def test_filtering_sees_cut_text_but_ids_only_by_prefix(picker, store, home):
     assert picker.call()["args"] == ["--resume", chosen.id]
 
 
+def test_an_id_prefix_that_is_not_unique_lists_the_candidates(picker, store, home):
+    for number in (1, 2):
+        session(home, f"Twin {number}", id=f"01a2d64f-000{number}-4000-8000-000000000000", age=number * 500)
+    picker.start().open("ccr 01a2d64f")
+    picker.wait_for_rows("Twin 1", "Twin 2")
+
+
 def test_searching_inside_and_reading_at_the_match(picker, store):
     picker.start().open()
     picker.type("retrypol")

@@ -1,7 +1,7 @@
 """Every session on the machine: refreshed, priced and numbered."""
 
 import os
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from operator import attrgetter
 from typing import TYPE_CHECKING, TypeVar
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_DETAILS_AT_ONCE = 100
 _ATTEMPTS = 3  # as it is, rebuilt, in memory
 
 
@@ -97,8 +98,12 @@ class Catalog:
         for number, session in enumerate(in_number_order, 1):
             session.number = number
             session.cwd_exists = exists[session.cwd]
+        self._drop_searcher()
+
+    def _drop_searcher(self) -> None:
         if self._searcher:
-            self._searcher.invalidate()
+            self._searcher.close()
+        self._searcher = None
 
     def load_so_far(self) -> None:
         """Between two steps of a refresh. A damaged cache is left to the refresh, which will meet it too."""
@@ -118,6 +123,13 @@ class Catalog:
 
     def details_by_id(self, sessions: Collection[Session]) -> dict[str, Details]:
         return self._from_cache(lambda: self.index.details(sessions))
+
+    def with_details(self, sessions: Sequence[Session]) -> Iterator[tuple[Session, Details]]:
+        """A few at a time, since all the prompts together can be large."""
+        for start in range(0, len(sessions), _DETAILS_AT_ONCE):
+            batch = sessions[start : start + _DETAILS_AT_ONCE]
+            details = self.details_by_id(batch)
+            yield from ((session, details[session.id]) for session in batch)
 
     def spending(self, sessions: Collection[Session]) -> list[tuple[Session, list[Spending]]]:
         return self._from_cache(lambda: self.index.ledger.spending(sessions))
@@ -141,17 +153,24 @@ class Catalog:
         except OSError as error:
             raise CcrError("sessions.unreadable", path=session.path, reason=error.strerror or error) from error
 
-    @property
-    def searcher(self) -> "Searcher":
+    def _search_engine(self) -> "Searcher":
         if self._searcher is None:
             from ccr.search.engine import Searcher
 
-            self._searcher = Searcher(self.index, lambda: self.is_wanted())
+            self._searcher = Searcher(self.index, self.by_id, lambda: self.is_wanted())
         return self._searcher
 
     def search(self, query: "Query", sessions: list[Session]) -> "Results":
         """Those of `sessions` that match, best first. Sessions that match equally well keep their order."""
-        return self._from_cache(lambda: self.searcher.search(query, sessions))
+        return self._from_cache(lambda: self._search_engine().search(query, sessions))
+
+    def preparing_searches(self) -> Generator[None, None, None]:
+        """Work for idle moments, in short steps. Close it before a refresh."""
+        with suppress(*FAILURES):
+            searcher = self._search_engine()
+            yield
+            yield from searcher.prepare()
 
     def close(self) -> None:
+        self._drop_searcher()
         self.index.cache.close()

@@ -38,8 +38,7 @@ def list_command(app: App, /, count: int | None, sort: str, as_json: bool, **sco
 
 
 def print_sessions_json(app: App, sessions: list[Session]) -> None:
-    details = app.catalog().details_by_id(sessions)
-    output.print_json([session_json(session, details[session.id]) for session in sessions])
+    output.print_json_array(session_json(*pair) for pair in app.catalog().with_details(sessions))
 
 
 def numbered_rows(app: App, sessions: list[Session], sort: str = "time") -> Iterator[str]:

@@ -58,13 +58,10 @@ def search_command(
 def _print_json(app: App, results: "Results", sessions: list[Session]) -> None:
     from ccr.render.session_json import session_json
 
-    details = app.catalog().details_by_id(sessions)
-    output.print_json(
-        [
-            session_json(session, details[session.id])
-            | {"matches": [{"role": match.role, "text": match.text} for match in results.matches(session)]}
-            for session in sessions
-        ]
+    output.print_json_array(
+        session_json(session, details)
+        | {"matches": [{"role": match.role, "text": match.text} for match in results.matches(session)]}
+        for session, details in app.catalog().with_details(sessions)
     )
 
 

@@ -16,6 +16,8 @@ CREATE TABLE sessions (
     bill BLOB, shares_requests INTEGER NOT NULL DEFAULT 0,
     UNIQUE (store, id)
 );
+CREATE INDEX sharers ON sessions (slot) WHERE shares_requests;
+CREATE INDEX signatures ON sessions (store, id, signature);
 CREATE INDEX unbilled ON sessions (store) WHERE bill IS NULL;
 CREATE TABLE details (slot INTEGER PRIMARY KEY, details BLOB NOT NULL);
 CREATE TABLE progress (slot INTEGER PRIMARY KEY, problems BLOB NOT NULL, requests BLOB NOT NULL, state BLOB NOT NULL);
@@ -27,6 +29,7 @@ CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 """
 SESSION_TABLES = ("sessions", "details", "progress", "request_keys", "spending")
 _VERSION = crc32((__version__ + _SCHEMA).encode()) >> 1
+_PAGE_SIZE = "PRAGMA page_size = 16384"  # most values are several kilobytes
 FILE_NAME = "index.sqlite"
 
 
@@ -58,7 +61,9 @@ def create(path: str) -> sqlite3.Connection:
     delete(path)
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     connection = connect(path)
-    connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT")
+    connection.executescript(
+        f"{_PAGE_SIZE}; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT"
+    )
     return connection
 
 
@@ -71,6 +76,7 @@ def delete(path: str) -> None:
 def in_memory(path: str | None) -> sqlite3.Connection:
     """A database that needs no disk, starting from a copy of the one at `path` if that can be read."""
     connection = connect(":memory:")
+    connection.execute(_PAGE_SIZE)
     if path and not os.path.exists(path + "-wal"):
         from urllib.parse import quote
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from msgspec import msgpack
+from msgspec import json, msgpack
 
 from ccr import paths
 from ccr.index import database, text
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SESSION = msgpack.Decoder(Session)
 _DETAILS = msgpack.Decoder(Details)
+_NO_DETAILS = Details()
 
 
 class Status(NamedTuple):
@@ -200,7 +201,9 @@ class Index:
     def sessions(self, store: str) -> list[Session]:
         units = self.units.get(store, {})
         sessions = []
-        for summary, bill in self.cache.db.execute("SELECT summary, bill FROM sessions WHERE store = ?", (store,)):
+        # The + keeps SQLite from going through an index, which is slower for so many of the rows.
+        query = "SELECT summary, bill FROM sessions WHERE +store = ?"
+        for summary, bill in self.cache.db.execute(query, (store,)) if units else ():
             session = _SESSION.decode(summary)
             if session.id in units:
                 session.store = store
@@ -210,14 +213,16 @@ class Index:
         return sessions
 
     def details(self, sessions: Collection[Session]) -> dict[str, Details]:
-        query = "SELECT store, id, details FROM sessions JOIN details USING (slot)"
-        wanted = {(session.store, session.id) for session in sessions}
-        if len(wanted) == 1:
-            found = self.cache.db.execute(f"{query} WHERE store = ? AND id = ?", *wanted)
-        else:
-            found = self.cache.db.execute(query)
-        details = {key: _DETAILS.decode(data) for store, key, data in found if (store, key) in wanted}
-        return {session.id: details.get(session.id) or Details() for session in sessions}
+        details = {session.id: _NO_DETAILS for session in sessions}
+        for store in {session.store for session in sessions}:
+            ids = json.encode([session.id for session in sessions if session.store == store]).decode()
+            found = self.cache.db.execute(
+                "SELECT id, details FROM sessions JOIN details USING (slot)"
+                " WHERE store = ? AND id IN (SELECT value FROM json_each(?))",
+                (store, ids),
+            )
+            details.update((session_id, _DETAILS.decode(data)) for session_id, data in found)
+        return details
 
     def text_versions(self) -> dict[str, tuple[int, int, int]]:
         """Each text file's stem, with its session's signature and the sizes of the folded and the original file."""

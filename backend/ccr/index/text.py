@@ -6,6 +6,7 @@ passages as they were written, for showing.
 """
 
 import os
+import re
 from contextlib import suppress
 from typing import get_args
 from unicodedata import normalize
@@ -20,6 +21,7 @@ FOLDED, ORIGINAL = ".folded", ".jsonl"
 ROLE_MARKS: dict[Role, bytes] = {role: bytes([0xF5 + n]) for n, role in enumerate(get_args(Role))}
 _END = b"\xff"
 _SPACES = bytes.maketrans(b"\n\r\t\v\f\0" + _END, b"      \n")
+_RUN_OF_SPACES = re.compile(b"  +")
 _FLUSH_AT = 2000
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -29,10 +31,7 @@ def fold_case(text: str) -> str:
 
 
 def _single_spaced(data: bytes) -> bytes:
-    data = data.translate(_SPACES)
-    while len(shorter := data.replace(b"    ", b" ").replace(b"  ", b" ")) < len(data):
-        data = shorter
-    return data
+    return _RUN_OF_SPACES.sub(b" ", data.translate(_SPACES))
 
 
 def fold(text: str) -> bytes:

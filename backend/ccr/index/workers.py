@@ -9,6 +9,7 @@ import os
 import select
 import signal
 import sys
+import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from typing import NoReturn, TypeVar
@@ -18,13 +19,13 @@ R = TypeVar("R")
 
 _MAX_WORKERS = 8
 _MAX_TICKETS = 2048  # two bytes each, so that all fit in the smallest pipe
-_PATIENCE_MS = 30
+_SECONDS_PER_BATCH = 0.04
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> Generator[list[tuple[int, R]], None, None]:
     """Yield batches of (position, result), started in the order of `items`. Results must suit `marshal`.
 
-    An empty batch comes whenever nothing is ready, so that the caller can do other things. An item whose worker
+    A batch comes at short intervals, even if it is empty, so that the caller can do other things. An item whose worker
     died has no result.
     """
     per_ticket = len(items) // _MAX_TICKETS + 1
@@ -44,15 +45,16 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> Generator[list[tu
             pids.append(pid)
             os.close(writer)
         while buffers:
-            ready, _, _ = select.select(list(buffers), [], [], _PATIENCE_MS / 1000)
             results: list[tuple[int, R]] = []
-            for reader in ready:
-                if data := os.read(reader, 1 << 20):
-                    buffers[reader] += data
-                    results += _take_messages(buffers[reader])
-                else:
-                    del buffers[reader]
-                    os.close(reader)
+            deadline = time.monotonic() + _SECONDS_PER_BATCH
+            while buffers and (remaining := deadline - time.monotonic()) > 0:
+                for reader in select.select(list(buffers), [], [], remaining)[0]:
+                    if data := os.read(reader, 1 << 16):
+                        buffers[reader] += data
+                        results += _take_messages(buffers[reader])
+                    else:
+                        del buffers[reader]
+                        os.close(reader)
             yield results
     finally:
         for descriptor in (tickets, *buffers):

@@ -4,6 +4,7 @@ Nothing here needs more than fzf 0.60.
 """
 
 import os
+import re
 import shlex
 from contextlib import suppress
 from zlib import crc32
@@ -30,7 +31,7 @@ LISTED_BY_FZF = f"enable-search+{RELOAD}+first"
 _HEX = "[0-9a-fA-F]"
 _ON_CHANGE = (
     f"case $FZF_INPUT_STATE:$FZF_QUERY in enabled:/*|disabled:/*) echo '{LISTED_BY_BACKEND}';;"
-    f" disabled:*|enabled:{_HEX * 4}*) {ask('change')};; *) echo first;; esac"
+    f" disabled:*|enabled:{_HEX * 4}*) {ask('change', '$FZF_INPUT_STATE')};; *) echo first;; esac"
 )
 
 
@@ -98,6 +99,8 @@ def picker_options(every_agent: bool, prompt: str, header: str, query: str) -> s
         f"load:unbind(load)+reload-sync({ask('rows', fingerprint(header))})",
         f"resize:{SYNC}",
     ]
+    if re.match(_HEX * 4, query):
+        bindings.append(f"start:transform:{_ON_CHANGE}")
     options = [
         *matching_options(every_agent),
         *appearance(),

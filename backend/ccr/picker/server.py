@@ -71,8 +71,8 @@ class Server:
         self._chores: Generator[None, None, None] | None = None
         self._needs_reload = False
         self._has_listed = False
-        self._is_listing = state.query.startswith("/")
-        """Whether the backend, not fzf, is choosing the rows."""
+        self._is_listing = False
+        """Whether the backend, not fzf, is choosing the rows for the start of an id."""
         self._rows_settle_at = 0.0
         self._found_processes = False
         self._saved: list[Session] | None = None
@@ -150,7 +150,7 @@ class Server:
 
         import ccr.render.passages  # noqa: F401
 
-        yield from self.catalog.searcher.prepare(self.catalog.sessions)
+        yield from self.catalog.preparing_searches()
 
     def _save_screen(self) -> None:
         """Also on closing, since a rename or a trash outdates it."""
@@ -181,7 +181,7 @@ class Server:
         if self._chores:
             self._chores.close()
         self.catalog.refresh(self.view.state.scope.expired)
-        self._chores = self.catalog.searcher.prepare(self.catalog.sessions)
+        self._chores = self.catalog.preparing_searches()
         self.changed()
 
     def changed(self) -> None:
@@ -200,8 +200,10 @@ class Server:
             case "preview":
                 return self._preview(request, answer)
             case "change":
-                self._is_listing, was_listing = bool(self.view.with_id(request.query)), self._is_listing
-                return fzf.LISTED_BY_BACKEND if self._is_listing else fzf.LISTED_BY_FZF if was_listing else "first"
+                self._is_listing = bool(self.view.with_id(request.query))
+                if self._is_listing:
+                    return fzf.LISTED_BY_BACKEND
+                return fzf.LISTED_BY_FZF if request.argument == "disabled" else "first"
             case "key":
                 self.view.notice = None
                 return self._with_news(self.actions.run(request.argument, self._target(request)), request)
@@ -224,8 +226,7 @@ class Server:
         from_user = self._rows_settle_at == float("inf")
         self._rows_settle_at = time.monotonic() + _TIME_TO_READ if from_user or query.startswith("/") else 0
         self._needs_reload, self._has_listed = False, True
-        if query.startswith("/") or self._is_listing:
-            self._is_listing = True
+        if query.startswith("/") or (self._is_listing and self.view.with_id(query)):
             with self._abandoned_with(answer):
                 return self.view.rows(self._listed(query))
             return ""
@@ -249,9 +250,10 @@ class Server:
             return results.sessions if results else view.sessions
         if not query and not os.environ.get("CCR_FZF_OPTS"):
             return view.sessions
+        if by_id := view.with_id(query):
+            return by_id
         ids = fzf.matching_ids(self.fzf_program, view.every_agent, view.filterable_lines(), query)
-        ordered = dict.fromkeys([*(session.id for session in view.with_id(query)), *ids])
-        return [self.catalog.by_id[key] for key in ordered if key in self.catalog.by_id]
+        return [self.catalog.by_id[key] for key in ids if key in self.catalog.by_id]
 
     def _target(self, request: Request) -> Target:
         def resolve(ids: list[str]) -> list[Session]:

@@ -47,6 +47,8 @@ class View:
         self.processes: list[Process] = []
         self.notice: tuple[str, str] | None = None
         """A message and its style, shown until the next action."""
+        self._shape: object = None
+        self._lines: dict[str, tuple[Session, str, str]] = {}
         self.update()
 
     def update(self) -> None:
@@ -55,7 +57,7 @@ class View:
         with_hidden = selection.select(sessions, replace(scope, hidden=True), self.state.sort)
         self.sessions = with_hidden if scope.hidden else [session for session in with_hidden if not session.hidden]
         self._hidden_count = len(with_hidden) - len(self.sessions)
-        self._layout = Rows(
+        layout = Rows(
             self.sessions,
             self.columns - _GUTTER,
             self.paint,
@@ -63,7 +65,10 @@ class View:
             show_agent=self.every_agent,
             busy_folders={process.project for process in self.processes},
         )
-        self._lines: dict[str, str] = {}
+        # Rows take longer to make than anything else here, and most changes leave most of them as they were.
+        if layout.shape != self._shape:
+            self._lines = {}
+        self._layout, self._shape = layout, layout.shape
         self._searched: tuple[str, Results] | None = None
 
     def find_processes(self) -> None:
@@ -72,16 +77,20 @@ class View:
 
         self.processes = Scan({session.cwd for session in self.catalog.sessions}).finish()
 
+    def _row(self, session: Session) -> tuple[Session, str, str]:
+        """The line, and its uncut text pushed off the screen. In `ccc`, `^codex` must not match a title."""
+        row = self._lines.get(session.id)
+        if row is None or (row[0] is not session and replace(row[0], number=session.number) != session):
+            gap = " " * max(self.columns - self._layout.width, 0) + ("\t│" if self.every_agent else "\t")
+            line = session.id + "\t" + self._layout.line(session, "\t")
+            row = self._lines[session.id] = session, line, gap + self._layout.full_text(session)
+        return row
+
     def line(self, session: Session) -> str:
-        line = self._lines.get(session.id)
-        if line is None:
-            line = self._lines[session.id] = session.id + "\t" + self._layout.line(session, "\t")
-        return line
+        return self._row(session)[1]
 
     def filterable_lines(self) -> list[str]:
-        """Each line with its uncut text, pushed off the screen. In `ccc`, `^codex` must not match a title."""
-        gap = " " * max(self.columns - self._layout.width, 0) + ("\t│" if self.every_agent else "\t")
-        return [f"{self.line(session)}{gap}{self._layout.full_text(session)}" for session in self.sessions]
+        return [line + uncut for _, line, uncut in map(self._row, self.sessions)]
 
     def search(self, query: str) -> "Results | None":
         """The results for a query that starts with `/`; None until it has something to search for."""
@@ -97,7 +106,11 @@ class View:
         return self._searched[1]
 
     def with_id(self, query: str) -> list[Session]:
-        return selection.with_id_prefix(self.sessions, query.strip()) if _ID_START.fullmatch(query.strip()) else []
+        """If the query starts an id: those sessions, then the ones that have it in their title. Otherwise none."""
+        query = query.strip().lower()
+        by_id = selection.with_id_prefix(self.sessions, query) if _ID_START.fullmatch(query) else []
+        in_title = (s for s in self.sessions if query in s.title.lower() and not s.id.lower().startswith(query))
+        return by_id and [*by_id, *in_title]
 
     def rows(self, sessions: list[Session]) -> str:
         """Rows that fzf will not filter."""

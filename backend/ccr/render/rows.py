@@ -15,6 +15,7 @@ _MIN_TITLE, _MAX_TITLE = 36, 90
 _MIN_FOLDER, _MAX_FOLDER = 22, 48
 _MAX_BRANCH = 16
 _FIGURES = {"messages": 9, "size": 6, "cost": 7, "tokens": 6}
+_AGES_GOOD_FOR = 300
 _RECENCY = ((units.HOUR, style.GREEN), (units.DAY, style.CYAN), (7 * units.DAY, style.BLUE))
 
 
@@ -69,6 +70,12 @@ class Rows:
         self._folder_width = min(widest_place, _MAX_FOLDER, room * 2 // 5) if room >= 30 else 0
         self._title_width = max(min(room - self._folder_width, _MAX_TITLE), 8)
         self.width = columns - room + self._folder_width + self._title_width - (0 if self._folder_width else len(_BAR))
+
+    @property
+    def shape(self) -> object:
+        """Equal for two layouts that give a session the same line."""
+        widths = (self.width, self._agent_width, self._title_width, self._folder_width)
+        return widths, set(self._shown.items()), set(self._busy_folders), self._now // _AGES_GOOD_FOR
 
     def line(self, session: Session, separator: str = " ") -> str:
         """`separator` stands between the agent, the age, the part that names the session, and the figures."""

@@ -1,7 +1,11 @@
 """The JSON forms of a session. The names are a public interface."""
 
 import re
-from datetime import datetime
+import time
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta, timezone
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -9,11 +13,19 @@ import msgspec
 from ccr.model import Details, Session
 
 # JSON escapes only the C0 controls. These others could also act on a terminal that shows the output.
-_UNESCAPED_CONTROL = re.compile(rb"\xc2[\x80-\x9f]|\xe2\x80[\xaa-\xae]|\xe2\x81[\xa6-\xa9]|\x7f")
+_UNESCAPED_CONTROL = rb"\xc2[\x80-\x9f]|\xe2\x80[\xaa-\xae]|\xe2\x81[\xa6-\xa9]|\x7f"
+_ITEMS_AT_ONCE = 25
 
 
 def timestamp(moment: float | None) -> str | None:
-    return None if moment is None else datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+    if moment is None:
+        return None
+    return datetime.fromtimestamp(moment, _zone(time.localtime(moment).tm_gmtoff)).isoformat("T", "milliseconds")
+
+
+@cache
+def _zone(offset: int) -> timezone:
+    return timezone(timedelta(seconds=offset))
 
 
 def dollars(cost: float | None) -> float | None:
@@ -48,5 +60,14 @@ def session_json(session: Session, details: Details) -> dict[str, Any]:
 def encode(value: object, for_terminal: bool = False) -> bytes:
     data = msgspec.json.encode(value)
     if for_terminal:
-        data = _UNESCAPED_CONTROL.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), msgspec.json.format(data))
+        data = re.sub(_UNESCAPED_CONTROL, lambda match: b"\\u%04x" % ord(match[0].decode()), msgspec.json.format(data))
     return data + b"\n"
+
+
+def encode_array(items: Iterable[object]) -> Iterator[bytes]:
+    """`encode` in pieces, so that a long list is never in memory whole."""
+    remaining, opening = iter(items), b"["
+    while batch := list(islice(remaining, _ITEMS_AT_ONCE)):
+        yield opening + msgspec.json.encode(batch)[1:-1]
+        opening = b","
+    yield b"[]\n" if opening == b"[" else b"]\n"

@@ -1,7 +1,8 @@
 """Runs a query: filters, then terms, then the ranking."""
 
-from collections.abc import Callable, Generator
-from itertools import islice
+from collections.abc import Callable, Generator, Iterable, Mapping
+from itertools import compress, filterfalse, islice
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -12,108 +13,110 @@ from ccr.search.filters import Filters
 from ccr.search.narrowing import Narrower
 from ccr.search.query import Query
 from ccr.search.results import Results, pattern_holds
-from ccr.search.terms import Term
+from ccr.search.terms import Term, TypoTerm
 
-_CLOSE = 120  # bytes on either side
+_CLOSE = 150  # bytes
 # Closeness needs a session's whole text, so among very many matches only the most recent are weighed for it.
 _WEIGHED_FOR_CLOSENESS = 200
-_OCCURRENCES_WEIGHED = 200
+_REMEMBERED_TERMS = 16
+_ID = attrgetter("id")
 
 
 class Searcher:
-    def __init__(self, index: Index, is_wanted: Callable[[], bool]) -> None:
-        self._is_wanted = is_wanted
+    """Valid until the next refresh. Sessions are passed around as sets of ids, whose operations run in C."""
+
+    def __init__(self, index: Index, sessions: Mapping[str, Session], is_wanted: Callable[[], bool]) -> None:
         self._index = index
-        self._narrower: Narrower | None = None
+        self._sessions = sessions
+        self._is_wanted = is_wanted
+        self._narrower = Narrower(index, sessions)
         self._filters = Filters(index)
-        self._titles: dict[str, bytes] = {}
+        self._titles = {key: fold(session.title).decode() for key, session in sessions.items()}
+        self._title_holders: dict[str, set[str]] = {}
 
-    def invalidate(self) -> None:
-        if self._narrower:
-            self._narrower.words.close()
-        self._narrower = None
-        self._filters = Filters(self._index)
-        self._titles = {}
+    def close(self) -> None:
+        self._narrower.words.close()
 
-    @property
-    def narrower(self) -> Narrower:
-        if self._narrower is None:
-            self._narrower = Narrower(self._index)
-        return self._narrower
-
-    def prepare(self, sessions: list[Session]) -> Generator[None, None, None]:
+    def prepare(self) -> Generator[None, None, None]:
         """Do ahead of time what makes searches quick, in short steps. Close it before a refresh."""
-        words = self.narrower.words
-        yield
-        self._in_title(Term("?"), sessions)
-        yield from words.build(sessions)
+        return self._narrower.words.build(self._sessions.values())
 
     def search(self, query: Query, sessions: list[Session]) -> Results:
         sessions = self._filters.apply(query.filters, sessions)
         if query.roles and "user" in query.roles:
             sessions = [session for session in sessions if session.prompts]
-        found = self._matching(query, sessions)
+        ids = list(map(_ID, sessions))
+        candidates = self._sessions.keys() & ids
+        found = self._matching(query, candidates)
         allowed_typo = False
-        if sessions and not found:
+        if candidates and not found:
             forgiving = [word.with_typo() for word in query.words]
             if forgiving != query.words:
                 query = replace(query, words=forgiving)
-                found = self._matching(query, sessions)
+                found = self._matching(query, candidates)
                 allowed_typo = bool(found)
-        results = Results(query, self._ranked(query, found), self._index, self.narrower.corpus, self._filters)
+        ranked = list(map(self._sessions.__getitem__, self._ranked(query, list(filter(found.__contains__, ids)))))
+        results = Results(query, ranked, self._index, self._narrower.corpus, self._filters)
         results.allowed_typo = allowed_typo
         return results
 
-    def _in_title(self, term: Term, sessions: list[Session]) -> set[str]:
+    def _in_title(self, term: Term) -> set[str]:
+        titles, known, needle = self._titles, self._title_holders, term.text
         if term.roles is not None:
             return set()
-        titles = self._titles
-        titles.update([(session.id, fold(session.title)) for session in sessions if session.id not in titles])
-        holds = term.is_in
-        return {session.id for session in sessions if holds(titles[session.id])}
+        if isinstance(term, TypoTerm):
+            return {key for key, title in titles.items() if term.is_in(title.encode())}
+        if needle not in known:
+            known[needle] = {key for key in known.get(needle[:-1], titles) if needle in titles[key]}
+            if len(known) > _REMEMBERED_TERMS:
+                del known[next(iter(known))]
+        return known[needle]
 
-    def _holders(self, term: Term, sessions: list[Session]) -> set[str]:
-        return self.narrower.holders(term, sessions) | self._in_title(term, sessions)
+    def _holders(self, term: Term, candidates: set[str]) -> set[str]:
+        return self._narrower.holders(term, candidates) | (self._in_title(term) & candidates)
 
-    def _matching(self, query: Query, sessions: list[Session]) -> list[Session]:
+    def _matching(self, query: Query, candidates: set[str]) -> set[str]:
         required = sorted(query.words + query.commands, key=lambda term: -len(term.needle))
         if query.deep:
-            sessions = self._matching_deep(required, query.excluded, sessions)
+            candidates = self._matching_deep(required, query.excluded, candidates)
         else:
-            for term, is_required in [(term, True) for term in required] + [(t, False) for t in query.excluded]:
-                holders = self._holders(term, sessions)
-                sessions = [session for session in sessions if (session.id in holders) == is_required]
-        return self._matching_pattern(query, sessions) if query.pattern else sessions
+            for term in required:
+                candidates = self._holders(term, candidates)
+            for term in query.excluded:
+                candidates = candidates - self._holders(term, candidates)
+        return self._matching_pattern(query, candidates) if query.pattern else candidates
 
-    def _matching_deep(self, required: list[Term], excluded: list[Term], sessions: list[Session]) -> list[Session]:
+    def _passing(self, test: Callable[[Session], bool], candidates: Iterable[str]) -> set[str]:
+        from ccr.search import deep
+
+        sessions = [self._sessions[key] for key in candidates]
+        return set(compress(map(_ID, sessions), deep.for_each(sessions, test, self._is_wanted)))
+
+    def _matching_deep(self, required: list[Term], excluded: list[Term], candidates: set[str]) -> set[str]:
         """The saved text settles what it can, ripgrep rules out most of the rest, and the parser confirms."""
         from ccr.search import deep
 
-        in_doubt: dict[str, dict[int, Term]] = {session.id: {} for session in sessions}
-        for key, term in enumerate(required + excluded):
-            holders = self._holders(term, sessions)
-            others = [session for session in sessions if session.id not in holders]
+        in_doubt: dict[str, dict[int, Term]] = {}
+        for number, term in enumerate(required + excluded):
+            holders = self._holders(term, candidates)
+            others = [self._sessions[key] for key in candidates - holders]
             # Every command is in the saved text.
             possible = set() if term.roles == frozenset(["command"]) else deep.might_hold(self._index, term, others)
-            for session_id in possible:
-                in_doubt[session_id][key] = term
-            is_required = key < len(required)
-            sessions = [s for s in sessions if s.id in holders or s.id in possible] if is_required else others
+            for key in possible:
+                in_doubt.setdefault(key, {})[number] = term
+            candidates = holders | possible if number < len(required) else candidates - holders
 
         def is_confirmed(session: Session) -> bool:
             terms = in_doubt[session.id]
-            return deep.terms_held(self._index, session, terms) == [key for key in terms if key < len(required)]
+            return deep.terms_held(self._index, session, terms) == [n for n in terms if n < len(required)]
 
-        unsure = [session for session in sessions if in_doubt[session.id]]
-        verdicts = zip(unsure, deep.for_each(unsure, is_confirmed, self._is_wanted), strict=True)
-        rejected = {session.id for session, verdict in verdicts if not verdict}
-        return [session for session in sessions if session.id not in rejected]
+        return (candidates - in_doubt.keys()) | self._passing(is_confirmed, candidates & in_doubt.keys())
 
-    def _matching_pattern(self, query: Query, sessions: list[Session]) -> list[Session]:
+    def _matching_pattern(self, query: Query, candidates: set[str]) -> set[str]:
         """ripgrep's dialect is not Python's, so it could not narrow this safely."""
         from ccr.search import deep
 
-        corpus = self.narrower.corpus
+        corpus = self._narrower.corpus
 
         def holds(session: Session) -> bool:
             found = False
@@ -127,32 +130,43 @@ class Searcher:
                 deep.read_deep(self._index, session, take)
             return found
 
-        verdicts = deep.for_each(sessions, holds, self._is_wanted)
-        return [session for session, verdict in zip(sessions, verdicts, strict=True) if verdict]
+        return self._passing(holds, candidates)
 
-    def _ranked(self, query: Query, sessions: list[Session]) -> list[Session]:
-        """The words as a phrase, then in the title, then close together. The sort is stable, so recency comes last."""
+    def _ranked(self, query: Query, ids: list[str]) -> list[str]:
+        """The words as a phrase, then in the title, then close together. Otherwise they keep their order."""
         if query.pattern:
-            return sorted(sessions, key=lambda session: not pattern_holds(query, ("title", session.title)))
+            return sorted(ids, key=lambda key: not pattern_holds(query, ("title", self._sessions[key].title)))
         words = query.words
-        if not words or len(sessions) < 2:
-            return sessions
-        in_title = set.intersection(*(self._in_title(word, sessions) for word in words))
-        if len(words) == 1:
-            return sorted(sessions, key=lambda session: session.id not in in_title)
-        as_phrase = self._holders(Term(" ".join(word.text for word in words), query.roles), sessions)
-        apart = (session for session in sessions if session.id not in as_phrase)
-        folded = self.narrower.corpus.folded
-        close = {s.id for s in islice(apart, _WEIGHED_FOR_CLOSENESS) if _are_close(words, folded(s))}
-        return sorted(sessions, key=lambda s: (s.id not in as_phrase, s.id not in in_title, s.id not in close))
+        if not words or len(ids) < 2:
+            return ids
+        merits = [set.intersection(*map(self._in_title, words))]
+        if len(words) > 1:
+            as_phrase = self._holders(Term(" ".join(word.text for word in words), query.roles), set(ids))
+            apart = islice(filterfalse(as_phrase.__contains__, ids), _WEIGHED_FOR_CLOSENESS)
+            folded = self._narrower.corpus.folded
+            merits = [as_phrase, *merits, {key for key in apart if _are_close(words, folded(self._sessions[key]))}]
+        for holders in reversed(merits):
+            ids = [*filter(holders.__contains__, ids), *filterfalse(holders.__contains__, ids)]
+        return ids
 
 
 def _are_close(words: list[Term], text: bytes) -> bool:
     """Whether all the words are near each other in one passage."""
-    anchor, *others = sorted(words, key=lambda word: -len(word.needle))
-    for start, end in islice(anchor.occurrences(text), _OCCURRENCES_WEIGHED):
-        before = text[max(start - _CLOSE, 0) : start].rpartition(b"\n")[2]
-        window = before + text[start : end + _CLOSE].partition(b"\n")[0]
-        if all(any(word.anywhere(window)) for word in others):
+    if any(isinstance(word, TypoTerm) for word in words):
+        spelled = (next((text[start:end] for start, end in word.anywhere(text)), word.needle) for word in words)
+    else:
+        spelled = (word.needle for word in words)
+    positions = dict.fromkeys(spelled, -1)
+    floor = 0
+    while True:
+        # Leapfrog: nothing that lies too far before the latest word can be part of a match.
+        for needle, position in positions.items():
+            if position < floor:
+                if (position := text.find(needle, floor)) < 0:
+                    return False
+                positions[needle] = position
+        latest = max(positions.values())
+        floor = max(floor, latest - _CLOSE)
+        floor = max(floor, text.rfind(b"\n", floor, latest))
+        if min(positions.values()) >= floor:
             return True
-    return False

@@ -9,9 +9,10 @@ while idle, and a session that none covers is searched directly.
 import os
 import re
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
-from itertools import accumulate, islice
+from itertools import accumulate, compress
 
 import msgspec
 from msgspec import Struct
@@ -27,8 +28,8 @@ _MASK_BYTES = 32
 _SESSIONS_PER_LIST = _MASK_BYTES * 8
 _TEXT_PER_LIST = 8 << 20
 WORTH_BUILDING = 1 << 20
-# A short term is inside thousands of words. The commonest come first and settle nearly every session.
-_WORDS_PER_LOOKUP = 150
+_WORDS_PER_SESSION = 15  # looking up this many costs as much as searching one session directly
+_AS_NUMBERS = bytes.maketrans(b"01", b"\0\1")
 _WORD = re.compile(rb"[%s]+" % WORD_BYTES)
 _WORDS_ONLY = bytes(byte if _WORD.match(bytes([byte])) else 32 for byte in range(256))
 
@@ -53,19 +54,37 @@ class _WordList:
         self._masks_at = 8 + head_size
         if size != self._masks_at + (len(self._starts) - 1) * _MASK_BYTES:
             raise ValueError(path)
-        self.sessions: list[tuple[int, str]] = []
-        """The bit and id of each member that has not changed since."""
+        self._earlier: deque[tuple[bytes, list[int]]] = deque(maxlen=32)
+        self.ids = [name.partition("-")[2] for name, _ in self.members]
+        self.current = 0
+        """The mask of the members that have not changed since."""
+
+    def ids_in(self, mask: int) -> Iterable[str]:
+        return compress(self.ids, f"{mask & self.current:b}".encode()[::-1].translate(_AS_NUMBERS))
 
     def lookup(self, term: Term) -> tuple[int, bool]:
         """The mask of the members that hold a one-word term, and whether there can be no others."""
-        everyone = (1 << len(self.members)) - 1
-        mask = seen = 0
-        for seen, (start, _) in enumerate(islice(term.anywhere(self._words), _WORDS_PER_LOOKUP), 1):  # noqa: B007
-            offset = self._masks_at + (bisect_right(self._starts, start) - 1) * _MASK_BYTES
-            mask |= int.from_bytes(os.pread(self._file.fileno(), _MASK_BYTES, offset))
-            if mask == everyone:
-                return mask, True
-        return mask, seen < _WORDS_PER_LOOKUP
+        mask = 0
+        numbers = []
+        for number in self._words_holding(term):
+            numbers.append(number)
+            mask |= int.from_bytes(os.pread(self._file.fileno(), _MASK_BYTES, self._masks_at + number * _MASK_BYTES))
+            # A short term is inside thousands of words, but the commonest come first and settle nearly everyone.
+            undecided = len(self.members) - mask.bit_count()
+            if len(numbers) > _WORDS_PER_SESSION * undecided:
+                return mask, not undecided
+        if not isinstance(term, TypoTerm):
+            self._earlier.append((term.needle, numbers))
+        return mask, True
+
+    def _words_holding(self, term: Term) -> Iterable[int]:
+        words, starts, needle = self._words, self._starts, term.needle
+        if not isinstance(term, TypoTerm):
+            # As the user types, only the words that held the last term can hold this one.
+            for earlier, numbers in reversed(self._earlier):
+                if earlier in needle:
+                    return [n for n in numbers if words.find(needle, starts[n], starts[n + 1]) >= 0]
+        return (bisect_right(starts, start) - 1 for start, _ in term.anywhere(words))
 
     def close(self) -> None:
         self._file.close()
@@ -96,14 +115,13 @@ class WordLists:
             version = self._corpus.versions.get(f"{self._index.cache.text_folder}/{name}")
             if version and version[0] == signature and name not in self._covered:
                 current += 1
-                store, _, session_id = name.partition("-")
-                if store in self._index.sources:
-                    words.sessions.append((1 << bit, session_id))
+                if name.partition("-")[0] in self._index.sources:
+                    words.current |= 1 << bit
         if current * 2 < len(words.members):
             self._outdated.append(path)
-        if words.sessions and current * 2 >= len(words.members):
+        if words.current and current * 2 >= len(words.members):
             self._lists.append(words)
-            self._covered.update(words.members[bit.bit_length() - 1][0] for bit, _ in words.sessions)
+            self._covered.update(name for bit, (name, _) in enumerate(words.members) if words.current >> bit & 1)
         else:
             words.close()
 
@@ -121,9 +139,9 @@ class WordLists:
                 if is_complete:
                     possible &= mask
                 if piece is term and term.roles is None and mask:
-                    present.update([key for bit, key in words.sessions if mask & bit])
+                    present.update(words.ids_in(mask))
             if possible != -1:
-                absent.update([key for bit, key in words.sessions if not possible & bit])
+                absent.update(words.ids_in(~possible))
         return present, absent
 
     def build(self, sessions: Iterable[Session]) -> Generator[None, None, None]:

@@ -7,9 +7,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
-from zlib import crc32
+from zlib import adler32, crc32
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from ccr.errors import CcrError
 from ccr.model import Conversation, Details, Passage, Problem, Request, Session
@@ -51,12 +51,8 @@ class Unit(Struct, gc=False):
 
     @property
     def signature(self) -> int:
-        signature = self.stamp
-        for file in self.files:
-            signature = hash(
-                (signature, crc32(os.fsencode(file.path)), file.size, file.mtime_ns, file.ctime_ns, file.inode)
-            )
-        return signature
+        described = msgpack.encode((self.stamp, self.files))
+        return crc32(described) << 31 ^ adler32(described)
 
 
 class Discovery:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from typing import Annotated, Any
@@ -44,6 +45,15 @@ def seconds(moment: datetime | None) -> float | None:
     except (ValueError, OverflowError):
         return None
     return value if 0 < value < _LAST_SECOND else None
+
+
+def latest(moments: list[datetime | None]) -> datetime | None:
+    """The latest time that makes sense, converting only that one where possible."""
+    with suppress(TypeError):
+        moment = max(filter(None, moments), default=None)
+        if moment is None or seconds(moment):
+            return moment
+    return max(moments, key=lambda moment: seconds(moment) or 0)
 
 
 def seconds_from_ms(milliseconds: float | None) -> float | None:

@@ -27,6 +27,15 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.write(encode(value, for_terminal=sys.stdout.isatty()))
 
 
+def print_json_array(items: Iterable[object]) -> None:
+    from ccr.render.session_json import encode_array
+
+    if sys.stdout.isatty():
+        print_json(list(items))
+    else:
+        sys.stdout.buffer.writelines(encode_array(items))
+
+
 def columns() -> int:
     for descriptor in (1, 2, 0):
         try:

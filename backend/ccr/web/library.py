@@ -102,7 +102,7 @@ class Library:
         with self.catalog() as catalog:
             if self.is_scanning or self.failure or self._preparing:
                 return
-            steps = self._preparing = catalog.searcher.prepare(catalog.sessions)
+            steps = self._preparing = catalog.preparing_searches()
         # A damaged cache is for the next search or scan to repair.
         with suppress(*FAILURES):
             for _ in self._in_turns(steps):

@@ -84,6 +84,13 @@ class Graph:
     def add(self, uuid: str, parent: str | None, content: Content, can_end: bool = True) -> None:
         """Add a record. `parent` is None for a root, and "" for one that just follows the record before it."""
         position = self._position = self._position + 1
+        if not content and not self._waiting and (node := self.by_uuid.get(parent or "")):
+            # Most records only carry the chain on.
+            self.by_uuid[uuid] = node
+            self._previous = uuid
+            if can_end:
+                node.position, self._hint_is_final = position, False
+            return
         if not parent:
             parent = None if parent is None else self._previous
             if not parent and self._tail:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.json import Decoder
@@ -55,7 +56,7 @@ def find_sessions(projects: str, found: Discovery) -> dict[str, Unit]:
             elif _is_subagent(name) and (file := found.stat(path)):
                 loose_subagents.append(file)
     # Before 2.1.2, subagents lay beside the sessions, and only their records name the parent.
-    for file in sorted(loose_subagents, key=lambda file: file.path):
+    for file in sorted(loose_subagents, key=attrgetter("path")):
         if parent := units.get(found.recall(file, _session_named_in)):
             parent.files.append(file)
             parent.extra.subagents.append(file)
@@ -84,18 +85,20 @@ def _fuller(one: Unit, other: Unit) -> Unit:
 
 def _add_side_files(unit: Unit, found: Discovery) -> None:
     parts: Parts = unit.extra
-    for entry in found.entries(side_folder(unit.files[0].path)):
-        if entry.name == "subagents":
-            _find_subagents(entry.path, found, parts.subagents)
-        elif entry.name == TITLE_SIDECAR and (sidecar := found.stat(entry.path)):
-            parts.title_sidecar = sidecar.path
-            unit.files.insert(1, sidecar)
-    parts.subagents.sort(key=lambda file: file.path)
+    # Asking for the two names is much cheaper than listing the folder.
+    folder = side_folder(unit.files[0].path)
+    if os.access(path := f"{folder}/{TITLE_SIDECAR}", os.F_OK) and (sidecar := found.stat(path)):
+        parts.title_sidecar = sidecar.path
+        unit.files.append(sidecar)
+    _find_subagents(f"{folder}/subagents", found, parts.subagents)
+    parts.subagents.sort(key=attrgetter("path"))
     unit.files += parts.subagents
 
 
 def _find_subagents(folder: str, found: Discovery, files: list[File]) -> None:
     for entry in found.entries(folder):
+        if entry.name.endswith(".json"):
+            continue
         if _is_subagent(entry.name):
             if file := found.stat(entry.path):
                 files.append(file)

@@ -1,5 +1,6 @@
 """The one pass over a transcript that serves the index, the reader and deep search."""
 
+from datetime import datetime
 from typing import Literal
 
 import msgspec
@@ -20,7 +21,7 @@ from ccr.sources.claude.records import (
     Tokens,
     ToolInput,
 )
-from ccr.sources.common import seconds, strings_in, usable_folder
+from ccr.sources.common import latest, seconds, strings_in, usable_folder
 from ccr.sources.jsonl import Records
 
 Depth = Literal["index", "read", "full"]
@@ -81,6 +82,8 @@ class Parser:
         self._open_calls: dict[str, Step] = {}
         self._compaction: Step | None = None
         self._unnamed_records = 0
+        self._last_counted: tuple[str, int | None] = ("", 0)
+        self._response_times: list[datetime | None] = []
 
     def parse(self, path: str, offset: int = 0) -> int:
         """Read from an offset, and return the offset of the first line that is not complete yet."""
@@ -90,6 +93,8 @@ class Parser:
             records = Records(stream, path, FULL_RECORD if self._depth == "full" else RECORD)
             for batch in records:
                 self._feed(batch)
+                self._touch(latest(self._response_times))
+                self._response_times.clear()
                 if self._emit:
                     self._emit(self._passages)
                 self._passages = []
@@ -176,8 +181,8 @@ class Parser:
             case "pr-link" if record.pr_number is not None:
                 facts.pull_requests[record.pr_number] = None
 
-    def _touch(self, record: Record) -> float | None:
-        time = seconds(record.timestamp)
+    def _touch(self, moment: datetime | None) -> float | None:
+        time = seconds(moment)
         if time and time > (self.facts.last_message_at or 0):
             self.facts.last_message_at = time
         return time
@@ -195,6 +200,10 @@ class Parser:
         if record.session_id != self._session_id and record.session_id:
             self.facts.copied_from.add(record.session_id)
         response = message.id or uuid
+        # A response is a record for each of its blocks, and they usually agree.
+        if (response, usage.output_tokens) == self._last_counted and not usage.iterations:
+            return
+        self._last_counted = (response, usage.output_tokens)
         self._keep_largest(request_key(response), record, model, usage)
         for number, iteration in enumerate(usage.iterations or ()):
             if iteration.type == "advisor_message":
@@ -206,6 +215,7 @@ class Parser:
         if known and known.output >= output:
             return
         cache_write = usage.cache_creation_input_tokens or 0
+        for_an_hour = (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0
         self.requests[key] = Request(
             key,
             seconds(record.timestamp) or 0.0,
@@ -215,12 +225,12 @@ class Parser:
             output,
             usage.cache_read_input_tokens or 0,
             cache_write,
-            min(usage.cache_creation.ephemeral_1h_input_tokens or 0, cache_write) if usage.cache_creation else 0,
+            for_an_hour and min(for_an_hour, cache_write),
             (usage.server_tool_use.web_search_requests or 0) if usage.server_tool_use else 0,
         )
 
     def _response(self, record: Record, message: Message) -> list[Step]:
-        self._touch(record)
+        self._response_times.append(record.timestamp)
         if message.model and message.model != "<synthetic>":
             self.facts.models[message.model] = None
         steps: list[Step] = []
@@ -291,7 +301,7 @@ class Parser:
             if not (record.entrypoint or "").startswith("sdk"):
                 self.facts.interactive = True
             self._passages.append(("user", prompt))
-            return Turn(prompt, self._touch(record))
+            return Turn(prompt, self._touch(record.timestamp))
         return self._command(command) if command else None
 
     def _command(self, command: str) -> Content:
