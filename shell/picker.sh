@@ -25,10 +25,10 @@ newline='
 '
 fifo=${TMPDIR:-/tmp}/ccr-picker-$$
 
-# The screen's first lines say what it was made with: fzf, the names of some variables, their values, and the folders
-# behind any symlinks.
+# The screen's first lines say what it was made with: fzf, its version and the names of some variables, their values,
+# and the folders behind any symlinks.
 screen_is_current() {
-    IFS= read -r fzf && [ -x "$fzf" ] && read -r names || return
+    IFS= read -r fzf && [ -x "$fzf" ] && read -r _ names || return
     now='' before=''
     for name in $names; do
         case $name in [!A-Z]* | *[!A-Z_]*) return 1 ;; esac

@@ -29,12 +29,12 @@ def without_suspending() -> Iterator[None]:
 class Dialogs:
     """All text must be clean already."""
 
-    def __init__(self, fzf_program: str) -> None:
+    def __init__(self, fzf_program: fzf.Fzf) -> None:
         self._fzf = fzf_program
 
     def _run(self, items: list[str], *options: str) -> list[str] | None:
         result = subprocess.run(
-            [self._fzf, *options],
+            [self._fzf.path, *options],
             input="".join(f"{item}\n" for item in items),
             stdout=subprocess.PIPE,
             env=tools.without_fzf_settings(),
@@ -48,7 +48,7 @@ class Dialogs:
         """The query, then the chosen item if there is one."""
         looks = ("--info=hidden", "--no-hscroll", f"--prompt={prompt} ", "--header=" + "\n".join([*header, " "]))
         behaviour = ("--sync", "--print-query", "--bind=ctrl-z:ignore,ctrl-j:accept,change:first")
-        return self._run(items, *fzf.appearance(), *looks, *behaviour, *options)
+        return self._run(items, *fzf.appearance(self._fzf), *looks, *behaviour, *options)
 
     def edit(self, header: list[str], prompt: str, text: str = "") -> str | None:
         answer = self._ask(header, prompt, [], "--disabled", f"--query={text}")

@@ -1,17 +1,23 @@
 """Everything that ccr says to fzf: its options, and the actions that the backend answers with.
 
-Nothing here needs more than fzf 0.60.
+Anything newer than fzf 0.60 must check the version, because an unknown option stops fzf.
 """
 
 import os
 import re
 import shlex
 from contextlib import suppress
+from typing import NamedTuple
 from zlib import crc32
 
 from ccr import tools
 from ccr.errors import CcrError
 from ccr.picker.keys import keys
+
+
+class Fzf(NamedTuple):
+    path: str
+    version: tuple[int, ...]
 
 
 def ask(*words: str) -> str:
@@ -40,11 +46,11 @@ def fingerprint(header: str) -> str:
     return str(crc32(header.encode(errors="replace")))
 
 
-def find() -> str:
+def find() -> Fzf:
     program = tools.fzf()
     if program is None:
         raise CcrError("picker.old_fzf" if tools.find_programs("fzf") else "picker.no_fzf")
-    return program
+    return Fzf(program, tools.version_of(program)[:2])
 
 
 def matching_options(every_agent: bool) -> list[str]:
@@ -58,10 +64,12 @@ def matching_options(every_agent: bool) -> list[str]:
     ]
 
 
-def appearance() -> list[str]:
+def appearance(program: Fzf) -> list[str]:
     # The terminal's own colours suit a light theme as well as a dark one; fzf's default suits only a dark one.
-    colours = "--color=16,fg+:-1:bold,bg+:-1,gutter:-1:dim,header:-1,hl:1:bold,hl+:1:bold,info:8,border:8,pointer:4"
+    colours = "--color=16,fg+:-1:bold,bg+:-1,gutter:-1,header:-1,hl:1:bold,hl+:1:bold,info:8,border:8,pointer:4"
     chosen = ["--no-color"] if os.environ.get("NO_COLOR") else [colours, *_users_colours()]
+    if program.version >= (0, 66):
+        chosen.append("--gutter= ")
     return ["--layout=reverse", "--header-first", "--no-separator", "--pointer=❯", "--with-shell=/bin/sh -c", *chosen]
 
 
@@ -84,7 +92,7 @@ def _users_colours() -> list[str]:
     return colours
 
 
-def picker_options(every_agent: bool, prompt: str, header: str, query: str) -> str:
+def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, query: str) -> str:
     bindings = [f"{key.key}:transform:{ask('key', key.action, '{1}')}" for key in keys(every_agent)]
     bindings += [
         f"ctrl-d:transform:{ask('key', 'trash', '{+f1}')}",
@@ -103,7 +111,7 @@ def picker_options(every_agent: bool, prompt: str, header: str, query: str) -> s
         bindings.append(f"start:transform:{_ON_CHANGE}")
     options = [
         *matching_options(every_agent),
-        *appearance(),
+        *appearance(program),
         *("--sync", "--multi", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
         # {q} makes fzf ask again whenever the query changes, even when no row matches.
         f"--preview={ask('preview', '$FZF_PREVIEW_COLUMNS', '{1}', '{q}')}",
@@ -117,13 +125,13 @@ def picker_options(every_agent: bool, prompt: str, header: str, query: str) -> s
     return shlex.join(options)
 
 
-def matching_ids(program: str, every_agent: bool, rows: list[str], query: str) -> list[str]:
+def matching_ids(program: Fzf, every_agent: bool, rows: list[str], query: str) -> list[str]:
     """The ids of the rows that fzf shows for a query, in its order."""
     import subprocess
 
     options = f"{shlex.join(matching_options(every_agent))} {os.environ.get('CCR_FZF_OPTS', '')}"
     result = subprocess.run(
-        [program, f"--filter={query}", "--no-print-query"],
+        [program.path, f"--filter={query}", "--no-print-query"],
         input="\n".join(rows).encode(),
         capture_output=True,
         env={**tools.without_fzf_settings(), "FZF_DEFAULT_OPTS": options},

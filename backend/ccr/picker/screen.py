@@ -6,6 +6,7 @@ from contextlib import suppress
 from ccr import paths
 from ccr.index.cache import FAILURES
 from ccr.picker import fzf
+from ccr.picker.fzf import Fzf
 from ccr.picker.view import View
 
 _ROWS = 80
@@ -17,14 +18,14 @@ def script() -> str:
     return os.path.join(paths.shell_dir(), "picker.sh")
 
 
-def first_screen(view: View) -> tuple[str, str]:
+def first_screen(view: View, fzf_program: Fzf) -> tuple[str, str]:
     """fzf's options, and the rows to show until the backend has fresh ones."""
     query = view.state.query
-    options = fzf.picker_options(view.every_agent, view.prompt(), view.header(), query)
+    options = fzf.picker_options(fzf_program, view.every_agent, view.prompt(), view.header(), query)
     return options, view.rows([] if query.startswith("/") else view.sessions[:_ROWS])
 
 
-def save(view: View, program: str, fzf_program: str) -> None:
+def save(view: View, program: str, fzf_program: Fzf) -> None:
     """`view` must be in the default state. `screen_is_current` in picker.sh reads what this writes."""
     sources = view.catalog.sources
     places = dict.fromkeys((*_PLACES, *(name for source in sources for name in source.home_variables)))
@@ -32,10 +33,10 @@ def save(view: View, program: str, fzf_program: str) -> None:
     if view.catalog.index.cache.unusable_because or not all(os.path.isabs(value) for value in values if value):
         return
     links = [(source.root, os.path.realpath(source.root)) for source in sources if os.path.exists(source.root)]
-    options, rows = first_screen(view)
+    options, rows = first_screen(view, fzf_program)
     lines = [
-        fzf_program,
-        " ".join((*places, *_LOOKS)),
+        fzf_program.path,
+        " ".join((".".join(map(str, fzf_program.version)), *places, *_LOOKS)),
         *values,
         *(os.environ.get(name, "") for name in _LOOKS),
         "--",
@@ -52,13 +53,14 @@ def save(view: View, program: str, fzf_program: str) -> None:
                 paths.replace_file(os.path.join(folder, name), os.fsencode(content))
 
 
-def saved_fzf(program: str) -> str | None:
+def saved_fzf(program: str) -> Fzf | None:
     """The fzf that the last run found new enough, which saves asking for its version again."""
     path = os.path.join(paths.saved_screens_dir(), f"{program}.rows")
-    with suppress(OSError), open(path, "rb") as file:
+    with suppress(OSError, ValueError), open(path, "rb") as file:
         found = os.fsdecode(file.readline(4096).rstrip(b"\n"))
         is_unchanged = os.path.basename(found) == "fzf" and os.stat(found).st_ctime <= os.stat(path).st_mtime
-        return found if is_unchanged and os.access(found, os.X_OK) else None
+        version = tuple(map(int, file.readline(4096).partition(b" ")[0].split(b".")))
+        return Fzf(found, version) if is_unchanged and os.access(found, os.X_OK) else None
     return None
 
 

@@ -78,7 +78,7 @@ class Server:
         self._saved: list[Session] | None = None
 
     @cached_property
-    def fzf_program(self) -> str:
+    def fzf_program(self) -> fzf.Fzf:
         return screen.saved_fzf(self._caller.program) or fzf.find()
 
     def run(self) -> None:

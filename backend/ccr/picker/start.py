@@ -29,12 +29,12 @@ def open_picker(caller: Caller, state: State) -> int:
     on_disk = sum(map(len, catalog.index.units.values()))
     if len(catalog.sessions) < on_disk:
         view.progress = Status(len(catalog.sessions), on_disk)
-    options, rows = screen.first_screen(view)
+    options, rows = screen.first_screen(view, program)
     catalog.close()
 
     def command(caller: Caller) -> list[str]:
         backend = [sys.executable, "-P", "-m", "ccr", *caller.as_arguments(), state.encode()]
-        return ["/bin/sh", screen.script(), "given", program, options, rows, *backend]
+        return ["/bin/sh", screen.script(), "given", program.path, options, rows, *backend]
 
     if caller.reply:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
