@@ -72,6 +72,17 @@ def take_language(arguments: list[str]) -> list[str]:
     return rest
 
 
+def _translate_click() -> None:
+    """Click sends its own words through gettext. Answer for it from the one catalogue."""
+    import gettext
+
+    from ccr.render.messages.click_words import MESSAGES
+
+    words = {pair[0]: pair[messages.LANGUAGES.index(messages.language())] for pair in MESSAGES.values()}
+    gettext.dgettext = lambda domain, message: words.get(message, message)
+    gettext.dngettext = lambda domain, msgid1, msgid2, n: words.get(msgid1, msgid1 if n == 1 else msgid2)
+
+
 def run(caller: Caller, arguments: list[str]) -> int:
     """Run a command line and return its exit status."""
     app = App(caller)
@@ -84,6 +95,8 @@ def run(caller: Caller, arguments: list[str]) -> int:
         if name in _STARTS_AGENT and "--" in arguments:
             cut = arguments.index("--")
             arguments, app.agent_arguments = arguments[:cut], arguments[cut + 1 :]
+        if messages.language() != "en":
+            _translate_click()
         command = command_named(name)
         title = f"{caller.command_name} {name or ''}".strip()
         with command.make_context(title, arguments, obj=app, help_option_names=HELP_OPTIONS) as context:

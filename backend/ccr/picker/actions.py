@@ -3,15 +3,15 @@
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
 from ccr.errors import CcrError
-from ccr.model import Session
 from ccr.picker import fzf
 from ccr.picker.choice import Choice
 from ccr.picker.keys import keys
+from ccr.picker.targets import Host, Target
 from ccr.picker.view import View
 from ccr.render import style, text
 from ccr.render.messages import t
@@ -25,26 +25,6 @@ if TYPE_CHECKING:
 _FIGURE_SORTS = ("size", "cost", "messages", "tokens")
 # Any action tells the server that the user caused this change.
 _STAY = "ignore"
-
-
-class Target(NamedTuple):
-    query: str
-    sessions: Callable[[], list[Session]]
-    """The row under the cursor, or the selected ones. Working it out may have to wait for the refresh."""
-
-    def one(self) -> Session:
-        sessions = self.sessions()
-        if not sessions:
-            raise CcrError("picker.no_row")
-        return sessions[0]
-
-
-class Host(Protocol):
-    @property
-    def fzf_program(self) -> fzf.Fzf: ...
-    def changed(self) -> None: ...
-    def finish_refresh(self) -> None: ...
-    def refresh_again(self) -> None: ...
 
 
 class Actions:
@@ -220,7 +200,7 @@ class Actions:
     def on_menu(self, target: Target) -> str:
         paint, table, sessions = self._view.paint, keys(self._view.every_agent), target.sessions()
         items = [f"{paint(key.label.ljust(7), style.BOLD)} {t(f'picker.key_{key.action}')}" for key in table]
-        header = [paint(text.cut(text.one_line(s.title), self._view.columns - 4), style.BOLD) for s in sessions[:1]]
+        header = [paint(text.cut(text.one_line(s.title), self._view.columns - 4), style.BOLD) for s in sessions[:5]]
 
         def menu() -> str | None:
             number = self._dialogs.choose(header, items)

@@ -14,7 +14,7 @@ class Request(NamedTuple):
     verb: str
     argument: str
     row: str
-    """The id under the cursor; for a trash, a file with the selected ids."""
+    """The id under the cursor; for some actions, a file with the marked ids."""
     position: int
     selected: int
     query: str

@@ -25,6 +25,8 @@ def ask(*words: str) -> str:
     return f'eval "$CCR_CLIENT"; ask {" ".join(words)}'
 
 
+TAKE_SELECTION = ("trash", "menu")
+"""The actions that get the marked rows, in a file, and not the one under the cursor."""
 RELOAD = f"reload-sync({ask('rows')})"
 SYNC = f"transform({ask('sync')})"
 DIALOG = f"execute({ask('dialog')})+{SYNC}"
@@ -92,15 +94,18 @@ def _users_colours() -> list[str]:
     return colours
 
 
+def _ask_about_rows(action: str) -> str:
+    return ask("key", action, "{+f1}" if action in TAKE_SELECTION else "{1}")
+
+
 def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, query: str) -> str:
-    bindings = [f"{key.key}:transform:{ask('key', key.action, '{1}')}" for key in keys(every_agent)]
+    bindings = [f"{key.key}:transform:{_ask_about_rows(key.action)}" for key in keys(every_agent)]
     bindings += [
-        f"ctrl-d:transform:{ask('key', 'trash', '{+f1}')}",
         f"ctrl-s:{TOGGLE_CONTENTS}",
         # An Enter that was typed before fzf took the terminal arrives as Ctrl-J.
-        f"ctrl-j:transform:{ask('key', 'resume_typed_ahead', '{1}')}",
-        f"double-click:transform:{ask('key', 'resume', '{1}')}",
-        f"""?:transform:[ -n "$FZF_QUERY" ] && echo 'put(?)' || {{ {ask("key", "menu", "{1}")}; }}""",
+        f"ctrl-j:transform:{_ask_about_rows('resume_typed_ahead')}",
+        f"double-click:transform:{_ask_about_rows('resume')}",
+        f"""?:transform:[ -n "$FZF_QUERY" ] && echo 'put(?)' || {{ {_ask_about_rows("menu")}; }}""",
         "esc:cancel",
         f"change:transform:{_ON_CHANGE}",
         # `load`, not `start`, so that the first rows are painted before they are replaced.

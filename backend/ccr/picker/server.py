@@ -13,10 +13,11 @@ from ccr.catalog.catalog import Catalog
 from ccr.errors import AbandonedError, CcrError
 from ccr.model import Session
 from ccr.picker import fzf, screen
-from ccr.picker.actions import Actions, Target
+from ccr.picker.actions import Actions
 from ccr.picker.channel import Answer, Channel, Request
 from ccr.picker.choice import act_on
 from ccr.picker.state import State
+from ccr.picker.targets import Targets
 from ccr.picker.view import View, terminal_columns
 from ccr.render import messages, units
 from ccr.terminal import output
@@ -24,8 +25,6 @@ from ccr.terminal.caller import Caller
 
 _WAIT_FOR_FIRST_ROWS = 0.25
 _PROGRESS_EVERY = 0.5
-# Nobody can have read rows that are younger than this.
-_TIME_TO_READ = 0.1
 _CHORE_DELAY = 0.02
 
 
@@ -64,6 +63,7 @@ class Server:
         self.catalog = Catalog(caller.every_agent)
         self.view = View(self.catalog, state, caller.every_agent)
         self.actions = Actions(self.view, self)
+        self._targets = Targets(self.view, self)
         self._caller = caller
         self._channel = channel
         self._fzf_pid = 0
@@ -73,7 +73,6 @@ class Server:
         self._has_listed = False
         self._is_listing = False
         """Whether the backend, not fzf, is choosing the rows for the start of an id."""
-        self._rows_settle_at = 0.0
         self._found_processes = False
         self._saved: list[Session] | None = None
 
@@ -90,7 +89,7 @@ class Server:
             for request in requests:
                 self._fzf_pid = request.fzf_pid
                 if answer := self._channel.accept(request):
-                    answer.send(self._answer(request, answer))
+                    self._serve(request, answer)
             if self._found_processes:
                 self._found_processes = False
                 self.changed()
@@ -189,16 +188,28 @@ class Server:
         self.view.update()
         self._needs_reload = True
 
-    def _answer(self, request: Request, answer: Answer) -> str:
+    def _serve(self, request: Request, answer: Answer) -> None:
+        # A slow search stops when the next key makes it pointless.
+        self.catalog.is_wanted = answer.is_awaited
+        try:
+            answer.send(self._answer(request))
+        except AbandonedError:
+            answer.send("")
+        except CcrError as error:
+            answer.send(output.explain(error) if request.verb == "preview" else "")
+
+    def _answer(self, request: Request) -> str:
         if request.verb in ("rows", "preview", "change"):
             self._catch_up()
         match request.verb:
             case "rows":
                 if request.argument not in ("", fzf.fingerprint(self.view.header())):
                     self._poke()
-                return self._rows(request.query, answer)
+                rows = self._rows(request.query)
+                self._targets.rows_sent(is_search=request.query.startswith("/"))
+                return rows
             case "preview":
-                return self._preview(request, answer)
+                return self.view.preview(request.row, request.query, int(request.argument or 80) - 1)
             case "change":
                 self._is_listing = bool(self.view.with_id(request.query))
                 if self._is_listing:
@@ -206,7 +217,7 @@ class Server:
                 return fzf.LISTED_BY_FZF if request.argument == "disabled" else "first"
             case "key":
                 self.view.notice = None
-                return self._with_news(self.actions.run(request.argument, self._target(request)), request)
+                return self._with_news(self.actions.run(request.argument, self._targets.of(request)), request)
             case "dialog":
                 self.actions.run_dialog()
                 return ""
@@ -222,62 +233,11 @@ class Server:
             if self._refresh:
                 self._load_so_far()
 
-    def _rows(self, query: str, answer: Answer) -> str:
-        from_user = self._rows_settle_at == float("inf")
-        self._rows_settle_at = time.monotonic() + _TIME_TO_READ if from_user or query.startswith("/") else 0
+    def _rows(self, query: str) -> str:
         self._needs_reload, self._has_listed = False, True
         if query.startswith("/") or (self._is_listing and self.view.with_id(query)):
-            with self._abandoned_with(answer):
-                return self.view.rows(self._listed(query))
-            return ""
+            return self.view.rows(self._targets.listed(query))
         return "\n".join([*self.view.filterable_lines(), ""])
-
-    def _preview(self, request: Request, answer: Answer) -> str:
-        with self._abandoned_with(answer):
-            return self.view.preview(request.row, request.query, int(request.argument or 80) - 1)
-        return ""
-
-    def _abandoned_with(self, answer: Answer) -> suppress:
-        """Lets a slow search stop when the next key makes it pointless."""
-        self.catalog.is_wanted = answer.is_awaited
-        return suppress(AbandonedError, CcrError)
-
-    def _listed(self, query: str) -> list[Session]:
-        """The rows that the screen shows for a query once it has caught up."""
-        view = self.view
-        if query.startswith("/"):
-            results = view.search(query)
-            return results.sessions if results else view.sessions
-        if not query and not os.environ.get("CCR_FZF_OPTS"):
-            return view.sessions
-        if by_id := view.with_id(query):
-            return by_id
-        ids = fzf.matching_ids(self.fzf_program, view.every_agent, view.filterable_lines(), query)
-        return [self.catalog.by_id[key] for key in ids if key in self.catalog.by_id]
-
-    def _target(self, request: Request) -> Target:
-        def resolve(ids: list[str]) -> list[Session]:
-            """Keys can be ahead of the screen. Only a row that the user moved to and saw is taken by its id."""
-            self.catalog.is_wanted = lambda: True
-            has_seen = request.argument != "resume_typed_ahead" and time.monotonic() > self._rows_settle_at
-            is_deliberate = bool(request.selected and request.argument == "trash")
-            is_by_id = is_deliberate or (request.position > 1 and has_seen)
-            if not (is_by_id and not request.query and self.catalog.by_id.keys() >= set(ids)):
-                self.finish_refresh()
-            known = [self.catalog.by_id[key] for key in ids if key in self.catalog.by_id]
-            if is_deliberate or (is_by_id and not (known and request.query)):
-                return known
-            listed = self._listed(request.query)
-            if is_by_id and any(session is known[0] for session in listed):
-                return known
-            return listed[: max(request.position, 1)][-1:]
-
-        if request.argument == "trash":
-            with open(request.row) as file:
-                ids = file.read().split()
-        else:
-            ids = [request.row]
-        return Target(request.query, lambda: resolve(ids))
 
     def _with_news(self, actions: str, request: Request) -> str:
         """Add whatever brings the screen up to date."""
@@ -290,7 +250,8 @@ class Server:
         is_from_user = request.verb == "key" or bool(actions)
         # A reload clears the marks, which news alone is no reason to do.
         if self._needs_reload and (is_from_user or not request.selected):
-            self._rows_settle_at = float("inf") if is_from_user else 0
+            if is_from_user:
+                self._targets.user_changed_rows()
             steps[:0] = [fzf.RELOAD, "refresh-preview"]
         # With a colon, the argument runs to the end, so no text in it can be read as an action.
         return "+".join([*filter(None, steps), f"change-header:{self.view.header()}"])
