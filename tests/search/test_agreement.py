@@ -126,3 +126,24 @@ def test_highlights_land_on_the_text_as_it_was_written(text, term, shown):
     from ccr.search.excerpts import find_spans
 
     assert [text[start:end] for start, end in find_spans(text, [Term(term)], None)] == [shown]
+
+
+@settings(max_examples=40)
+@given(
+    said=st.lists(st.lists(st.sampled_from(["ab", "abc", "b", "ca", "x" * 160]), max_size=6), min_size=3, max_size=6),
+    keys=st.text("abc \b", min_size=4, max_size=14),
+)
+def test_what_earlier_keys_found_never_changes_a_later_result(home, said, keys):
+    shutil.rmtree(home.claude, ignore_errors=True)
+    for number, reply in enumerate(said):
+        Transcript(home, age=number + 1).turn(" ".join(["0", *reply[:1]]), " ".join(reply)).write()
+    typing, fresh = Catalog(every_agent=False), Catalog(every_agent=False)
+    typing.refresh()
+    query = ""
+    for key in keys:
+        query = query[:-1] if key == "\b" else query + key
+        fresh.refresh()
+        ranked = [[s.id for s in one.search(parse(query), one.sessions).sessions] for one in (typing, fresh)]
+        assert ranked[0] == ranked[1]
+    typing.close()
+    fresh.close()

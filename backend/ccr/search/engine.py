@@ -33,6 +33,7 @@ class Searcher:
         self._filters = Filters(index)
         self._titles = {key: fold(session.title).decode() for key, session in sessions.items()}
         self._title_holders: dict[str, set[str]] = {}
+        self._far_apart: tuple[list[bytes], set[str]] = [], set()
 
     def close(self) -> None:
         self._narrower.words.close()
@@ -143,11 +144,21 @@ class Searcher:
         if len(words) > 1:
             as_phrase = self._holders(Term(" ".join(word.text for word in words), query.roles), set(ids))
             apart = islice(filterfalse(as_phrase.__contains__, ids), _WEIGHED_FOR_CLOSENESS)
-            folded = self._narrower.corpus.folded
-            merits = [as_phrase, *merits, {key for key in apart if _are_close(words, folded(self._sessions[key]))}]
+            merits = [as_phrase, *merits, self._close_together(words, set(apart))]
         for holders in reversed(merits):
             ids = [*filter(holders.__contains__, ids), *filterfalse(holders.__contains__, ids)]
         return ids
+
+    def _close_together(self, words: list[Term], candidates: set[str]) -> set[str]:
+        # Words that were far apart stay so as the user types more of them.
+        earlier, far_apart = self._far_apart
+        needles = [] if any(isinstance(word, TypoTerm) for word in words) else [word.needle for word in words]
+        if not earlier or len(needles) < len(earlier) or not all(map(bytes.startswith, needles, earlier)):
+            far_apart = set()
+        folded = self._narrower.corpus.folded
+        close = {key for key in candidates - far_apart if _are_close(words, folded(self._sessions[key]))}
+        self._far_apart = needles, far_apart | (candidates - close)
+        return close
 
 
 def _are_close(words: list[Term], text: bytes) -> bool:
