@@ -9,10 +9,12 @@ while idle, and a session that none covers is searched directly.
 import os
 import re
 from bisect import bisect_right
-from collections import deque
 from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
+from functools import reduce
 from itertools import accumulate, compress
+from operator import or_
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -29,6 +31,7 @@ _SESSIONS_PER_LIST = _MASK_BYTES * 8
 _TEXT_PER_LIST = 8 << 20
 WORTH_BUILDING = 1 << 20
 _WORDS_PER_SESSION = 15  # looking up this many costs as much as searching one session directly
+_REMEMBERED_TERMS = 16
 _AS_NUMBERS = bytes.maketrans(b"01", b"\0\1")
 _WORD = re.compile(rb"[%s]+" % WORD_BYTES)
 _WORDS_ONLY = bytes(byte if _WORD.match(bytes([byte])) else 32 for byte in range(256))
@@ -39,6 +42,13 @@ class _Head(Struct, array_like=True):
     """For each bit of a mask: a session's text stem, without the folder, and its signature."""
     words: bytes
     starts: bytes
+
+
+class _Found(NamedTuple):
+    holders: int
+    is_complete: bool
+    words: dict[int, int] | None
+    """The number and mask of every word that holds the term, unless the scan stopped early."""
 
 
 class _WordList:
@@ -54,7 +64,7 @@ class _WordList:
         self._masks_at = 8 + head_size
         if size != self._masks_at + (len(self._starts) - 1) * _MASK_BYTES:
             raise ValueError(path)
-        self._earlier: deque[tuple[bytes, list[int]]] = deque(maxlen=32)
+        self._earlier: dict[bytes, _Found] = {}
         self.ids = [name.partition("-")[2] for name, _ in self.members]
         self.current = 0
         """The mask of the members that have not changed since."""
@@ -64,27 +74,34 @@ class _WordList:
 
     def lookup(self, term: Term) -> tuple[int, bool]:
         """The mask of the members that hold a one-word term, and whether there can be no others."""
-        mask = 0
-        numbers = []
-        for number in self._words_holding(term):
-            numbers.append(number)
-            mask |= int.from_bytes(os.pread(self._file.fileno(), _MASK_BYTES, self._masks_at + number * _MASK_BYTES))
-            # A short term is inside thousands of words, but the commonest come first and settle nearly everyone.
-            undecided = len(self.members) - mask.bit_count()
-            if len(numbers) > _WORDS_PER_SESSION * undecided:
-                return mask, not undecided
-        if not isinstance(term, TypoTerm):
-            self._earlier.append((term.needle, numbers))
-        return mask, True
-
-    def _words_holding(self, term: Term) -> Iterable[int]:
-        words, starts, needle = self._words, self._starts, term.needle
-        if not isinstance(term, TypoTerm):
+        if isinstance(term, TypoTerm):
+            return self._scan(term)[:2]
+        needle, words, starts = term.needle, self._words, self._starts
+        if needle not in self._earlier:
             # As the user types, only the words that held the last term can hold this one.
-            for earlier, numbers in reversed(self._earlier):
-                if earlier in needle:
-                    return [n for n in numbers if words.find(needle, starts[n], starts[n + 1]) >= 0]
-        return (bisect_right(starts, start) - 1 for start, _ in term.anywhere(words))
+            shorter = self._earlier.get(needle[:-1])
+            if shorter and shorter.words is not None:
+                held = {
+                    n: mask for n, mask in shorter.words.items() if words.find(needle, starts[n], starts[n + 1]) >= 0
+                }
+                self._earlier[needle] = _Found(reduce(or_, held.values(), 0), True, held)
+            else:
+                self._earlier[needle] = self._scan(term)
+            if len(self._earlier) > _REMEMBERED_TERMS:
+                del self._earlier[next(iter(self._earlier))]
+        return self._earlier[needle][:2]
+
+    def _scan(self, term: Term) -> _Found:
+        holders, held, descriptor = 0, {}, self._file.fileno()
+        for seen, (start, _) in enumerate(term.anywhere(self._words)):
+            number = bisect_right(self._starts, start) - 1
+            held[number] = int.from_bytes(os.pread(descriptor, _MASK_BYTES, self._masks_at + number * _MASK_BYTES))
+            holders |= held[number]
+            # A short term is inside thousands of words, but the commonest come first and settle nearly everyone.
+            undecided = len(self.members) - holders.bit_count()
+            if seen >= _WORDS_PER_SESSION * undecided:
+                return _Found(holders, not undecided, None)
+        return _Found(holders, True, held)
 
     def close(self) -> None:
         self._file.close()
