@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from support.tmux import wait_until
 from support.transcripts import Transcript, session
 
 SHOW = """
@@ -62,8 +63,8 @@ def test_a_long_view_waits_in_the_pager(home, view):
     window = view("--all")
     window.wait_for("question 0", absent=["question 39", "returned"])
     window.press("C-c")
-    window.press("G")
-    window.wait_for("question 39")
+    # less drops a key that arrives while it is handling the interrupt.
+    wait_until(lambda: window.press("G") or "question 39" in window.screen(), window.screen)
 
 
 def test_the_pager_can_be_any_command_or_missing(home, view):
