@@ -298,3 +298,9 @@ def test_no_input_makes_a_parser_raise(home, data):
         assert len(catalog.read(found, full=True).active) == found.prompts
         catalog.source(found).emit_deep(catalog.index.unit(found), lambda passages: None)
     catalog.close()
+
+
+@pytest.mark.parametrize("count", ["12", 12.0])
+def test_token_counts_as_a_gateway_may_spell_them(home, count):
+    transcript = Transcript(home).prompt("hi").reply("hello", usage={"input_tokens": count, "output_tokens": "many"})
+    assert listed(home, transcript.write())["tokens"] == {"input": 12, "output": 0, "cache_read": 0, "cache_write": 0}

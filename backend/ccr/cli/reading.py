@@ -13,6 +13,7 @@ from ccr.cli.app import App, F, json_option, session_argument
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Conversation, Session
 from ccr.render.messages import t
+from ccr.sources.base import TRANSCRIPT_SUFFIXES
 from ccr.terminal import output
 
 if TYPE_CHECKING:
@@ -174,7 +175,7 @@ def export_command(app: App, /, reference: str | None, kind: str | None, target:
 def _belongs_to_an_agent(app: App, target: str) -> bool:
     """Whether it is a transcript under any name, is named like one, or is another file in an agent's store."""
     real = os.path.realpath(target)
-    if any(name.lower().endswith((".jsonl", ".jsonl.zst")) for name in (target, real)):
+    if any(name.lower().endswith(TRANSCRIPT_SUFFIXES) for name in (target, real)):
         return True
     if not os.path.isfile(real):
         return False

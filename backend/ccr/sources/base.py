@@ -16,6 +16,7 @@ from ccr.model import Conversation, Details, Passage, Problem, Request, Session
 
 UUID = r"[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{4}-[0-9a-fA-F]{12}"
 is_uuid = re.compile(UUID).fullmatch
+TRANSCRIPT_SUFFIXES = (".jsonl", ".jsonl.zst")
 
 Emit = Callable[[list[Passage]], None]
 """Takes a session's searchable text, a batch at a time and in file order."""

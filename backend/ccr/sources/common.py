@@ -1,18 +1,26 @@
-"""Rules that hold for every agent: titles, times, token counts and worktrees."""
+"""Rules that hold for every agent: titles, times, requests, deep text and worktrees."""
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+
+from ccr.model import Request
+from ccr.sources.base import Emit
+
+Depth = Literal["index", "read", "full"]
+"""How much a parser keeps: what a row needs, every turn, or also thinking and the input and output of tools."""
 
 Count = Annotated[int, Meta(ge=0, le=10**12)]
 """A token count. The bound keeps a corrupt one from overflowing a sum."""
 
 _TITLE_LIMIT = 500
+_DETAIL_LIMIT = 1_000_000
 _PLAN_OPENING = "Implement the following plan:"
 _LAST_SECOND = 253402128000  # two days before year 10000, which no time zone can print
 _AGENT_WORKTREES = "/.claude/worktrees/"
@@ -24,8 +32,12 @@ def title_from_prompt(prompt: str) -> str:
         plan = text.removeprefix(_PLAN_OPENING)
         heading = re.search(r"^#{1,6}[ \t]+(?:Plan:[ \t]*)?(\S.*)", plan, re.MULTILINE)
         text = heading[1] if heading else plan.strip() or text
-    title = " ".join(text[: _TITLE_LIMIT * 4].split())
-    return title if len(title) <= _TITLE_LIMIT else title[: _TITLE_LIMIT - 1] + "…"
+    return abridged(" ".join(text[: _TITLE_LIMIT * 4].split()), _TITLE_LIMIT)
+
+
+def abridged(text: str, limit: int = _DETAIL_LIMIT) -> str:
+    """Text as it is kept beside a row. One huge prompt there would be a burden on listing every other session."""
+    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def choose_title(*candidates: str | None, first_prompt: str | None, command: str | None, cwd: str, id: str) -> str:
@@ -58,6 +70,20 @@ def latest(moments: list[datetime | None]) -> datetime | None:
 
 def seconds_from_ms(milliseconds: float | None) -> float | None:
     return milliseconds / 1000 if milliseconds and 0 < milliseconds < _LAST_SECOND * 1000 else None
+
+
+def models_used(named: Iterable[str], requests: Iterable[Request]) -> tuple[str, ...]:
+    """The conversation's own models in order, then those that were only paid for, such as a subagent's."""
+    return tuple(dict.fromkeys((*named, *sorted({request.model for request in requests} - {""}))))
+
+
+def only_deep(emit: Emit) -> Emit:
+    """Passes on what the index does not have already."""
+    return lambda passages: emit([one for one in passages if one[0] in ("output", "thinking", "subagent")])
+
+
+def as_subagent(emit: Emit) -> Emit:
+    return lambda passages: emit([("subagent", text) for _, text in passages])
 
 
 def usable_folder(path: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from io import BytesIO
 from typing import IO, Generic, TypeVar
 from zlib import crc32
 
@@ -18,6 +19,7 @@ BLOCK_SIZE = 256 << 10
 # A session smaller than this parses in about a millisecond, so no state is kept to continue from.
 WORTH_CONTINUING = 256 << 10
 _CHECKED_BYTES = 8 << 10
+_FIRST_LINE_LIMIT = 8 << 20
 _DECODE_ERRORS = (ValueError, RecursionError, msgspec.MsgspecError)
 
 
@@ -79,7 +81,9 @@ class Records(Generic[T]):
             if line is None:
                 continue
             if line.endswith(b"\n"):
-                yield self._decode(memoryview(line))
+                records = self._decode(line)
+                del line  # a long one should not stay in memory while its record is worked on
+                yield records
                 continue
             # The agent may still be writing this line, so it is not consumed unless it is whole.
             if (record := decode_leniently(line, self._decoder)) is not None:
@@ -103,18 +107,18 @@ class Records(Generic[T]):
         self._stream.seek(self.offset)
         return self._stream.read(length)
 
-    def _decode(self, lines: memoryview) -> list[T]:
+    def _decode(self, lines: bytes | memoryview) -> list[T]:
         try:
             records = self._decoder.decode_lines(lines)
         except _DECODE_ERRORS:
             records = []
             offset = self.offset
-            for line in lines.tobytes().split(b"\n"):
+            for line in BytesIO(lines):
                 if (record := decode_leniently(line, self._decoder)) is not None:
                     records.append(record)
-                elif line.strip():
+                elif not line.isspace():
                     self.problems.append(Problem("bad_line", self._path, offset))
-                offset += len(line) + 1
+                offset += len(line)
         self.offset += len(lines)
         return records
 
@@ -131,8 +135,11 @@ def decode_leniently(data: bytes, decoder: msgspec.json.Decoder[T]) -> T | None:
 
 
 def first_record(stream: IO[bytes], decoder: msgspec.json.Decoder[T]) -> T | None:
-    """The first readable record, without reading far beyond it."""
-    while line := stream.readline(LINE_LIMIT):
+    """The first readable record, without reading far beyond it.
+
+    A very long line is passed over in pieces. This runs during discovery, where a lack of memory would cost every row.
+    """
+    while line := stream.readline(_FIRST_LINE_LIMIT):
         if (record := decode_leniently(line, decoder)) is not None:
             return record
     return None

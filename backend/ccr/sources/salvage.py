@@ -8,18 +8,19 @@ from typing import Any, Union, get_args, get_origin
 
 import msgspec
 
+from ccr.sources.common import Count
+
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _UNUSABLE = object()
 
 
 def salvage(data: bytes, record_type: Any) -> Any:
     """A record of that type, or None if the data is not a JSON object."""
-    # A crash can leave NULs in front of the next record.
-    text = data.decode("utf-8-sig", "replace").strip("\0\ufeff")
     try:
-        value = json.loads(text, strict=False)
+        # A crash can leave NULs in front of the next record.
+        value = json.loads(data.decode(errors="replace").strip("\0\ufeff\n"), strict=False)
         record = _fit(_without_surrogates(value), record_type) if isinstance(value, dict) else None
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, MemoryError):  # this path takes several times a line's size
         return None
     return None if record is _UNUSABLE else record
 
@@ -50,6 +51,7 @@ def _fit(value: Any, expected: Any) -> Any:
             items = (_fit(item, get_args(option)[0]) for item in value)
             return [item for item in items if item is not _UNUSABLE]
     try:
-        return msgspec.convert(value, expected)
+        # Agents record usage as the server sent it, and a gateway may send "12" or 12.0.
+        return msgspec.convert(value, expected, strict=expected not in (Count, Count | None))
     except msgspec.ValidationError:
         return _UNUSABLE

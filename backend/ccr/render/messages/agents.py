@@ -1,4 +1,4 @@
-"""What Codex, Claude Desktop and expired sessions cannot do, and why."""
+"""What Codex and expired sessions cannot do, and why."""
 
 from ccr.render.messages import Messages
 
@@ -31,26 +31,10 @@ MESSAGES: Messages = {
         "codex app-server did not answer in {seconds} seconds; try again, or use /rename inside the session",
         "codex app-server 在 {seconds} 秒內沒有回應；請再試一次，或在工作階段中使用 /rename",
     ),
-    "desktop_rename": (
-        "this conversation belongs to Claude Desktop; rename it there",
-        "這段對話屬於 Claude Desktop；請在那裡重新命名",
-    ),
-    "desktop_trash": (
-        "this conversation belongs to Claude Desktop; delete it there",
-        "這段對話屬於 Claude Desktop；請在那裡刪除",
-    ),
     "expired_resume": (
         "this session has expired and cannot be resumed; {program} view {id} shows its prompts, "
         "and {program} keep stops Claude Code deleting others",
         "這個工作階段已過期，無法繼續；{program} view {id} 可查看它的提示，"
         "{program} keep 可避免 Claude Code 再刪除其他工作階段",
-    ),
-    "expired_rename": (
-        "this session has expired, so there is no transcript to rename",
-        "這個工作階段已過期，沒有對話記錄可以重新命名",
-    ),
-    "expired_trash": (
-        "this session has expired, so there is no transcript to trash; only its prompts remain, in {path}",
-        "這個工作階段已過期，沒有對話記錄可以移到垃圾桶；只剩下 {path} 裡的提示",
     ),
 }

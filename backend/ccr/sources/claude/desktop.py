@@ -10,7 +10,6 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from ccr import paths
-from ccr.errors import CcrError
 from ccr.model import Session
 from ccr.sources.base import Discovery, Emit, File, Launch, Progress, Scan, Unit, is_uuid
 from ccr.sources.claude import layout
@@ -145,9 +144,3 @@ class Cowork(ClaudeSource):
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         # Without the fork, Claude Code would write beside the app's file.
         return self._command(["--resume", session.path], Launch(True, launch.remote, launch.skip_permissions))
-
-    def rename(self, unit: Unit, title: str) -> None:
-        raise CcrError("agents.desktop_rename")
-
-    def removable_paths(self, unit: Unit) -> list[str]:
-        raise CcrError("agents.desktop_trash")

@@ -13,7 +13,7 @@ from ccr.model import Conversation, Details, Passage, Session, Step, Turn
 from ccr.sources.base import Discovery, Emit, File, Launch, Progress, Scan, Unit, bad_file, is_uuid
 from ccr.sources.claude import layout
 from ccr.sources.claude.source import ClaudeSource
-from ccr.sources.common import choose_title, repository_of, seconds_from_ms, usable_folder
+from ccr.sources.common import abridged, choose_title, repository_of, seconds_from_ms, usable_folder
 from ccr.sources.jsonl import Records
 
 # A prompt may open with a path, which has a second slash.
@@ -98,7 +98,7 @@ class Expired(ClaudeSource):
             messages=len(turns),
             repository=repository_of(cwd),
         )
-        return Scan(session, Details(turns[0].prompt, turns[-1].prompt))
+        return Scan(session, Details(abridged(turns[0].prompt), abridged(turns[-1].prompt)))
 
     def read(self, unit: Unit, full: bool = False) -> Conversation:
         turns: list[Turn] = []
@@ -134,9 +134,3 @@ class Expired(ClaudeSource):
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         raise CcrError("agents.expired_resume", id=session.id)
-
-    def rename(self, unit: Unit, title: str) -> None:
-        raise CcrError("agents.expired_rename")
-
-    def removable_paths(self, unit: Unit) -> list[str]:
-        raise CcrError("agents.expired_trash", path=self.root)

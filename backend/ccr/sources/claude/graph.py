@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from ccr.model import Step, Turn
 from ccr.sources.base import StartOverError
+from ccr.sources.common import abridged
 
 NO_LEAF = "00000000-0000-0000-0000-000000000000"
 _TAIL_LENGTH = 40
@@ -198,9 +199,9 @@ class Graph:
         recent = list(islice(reversed(self.by_uuid), _TAIL_LENGTH))[::-1]
         can_continue = recent[-1:] == [self._previous] and self.by_uuid[self._previous] is leaf and not leaf.is_parent
         return Tail(
-            first_prompt=inherited or first.turn.prompt or None,
-            prompt=leaf.turn.prompt,
-            reply=next((step.text for step in reversed(leaf.turn.steps) if step.kind == "reply"), None),
+            first_prompt=inherited or abridged(first.turn.prompt) or None,
+            prompt=abridged(leaf.turn.prompt),
+            reply=next((abridged(step.text) for step in reversed(leaf.turn.steps) if step.kind == "reply"), None),
             prompts=leaf.prompts,
             messages=messages,
             uuids=[uuid for uuid in recent if self.by_uuid[uuid] is leaf] if can_continue else [],

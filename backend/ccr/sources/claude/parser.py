@@ -1,7 +1,6 @@
 """The one pass over a transcript that serves the index, the reader and deep search."""
 
 from datetime import datetime
-from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -21,10 +20,8 @@ from ccr.sources.claude.records import (
     Tokens,
     ToolInput,
 )
-from ccr.sources.common import latest, seconds, strings_in, usable_folder
+from ccr.sources.common import Depth, latest, seconds, strings_in, usable_folder
 from ccr.sources.jsonl import Records
-
-Depth = Literal["index", "read", "full"]
 
 _EDITING_TOOLS = frozenset(("Edit", "MultiEdit", "Write", "NotebookEdit"))
 _NO_INPUT = ToolInput()

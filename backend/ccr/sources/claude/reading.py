@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from msgspec.json import Decoder
 
-from ccr.model import Conversation, Passage, Subagent
+from ccr.model import Conversation, Subagent
 from ccr.sources.base import Emit, File, Unit
 from ccr.sources.claude.layout import saved_outputs
 from ccr.sources.claude.parser import Parser
 from ccr.sources.claude.records import SubagentMeta
-from ccr.sources.common import title_from_prompt
+from ccr.sources.common import as_subagent, only_deep, title_from_prompt
 from ccr.sources.jsonl import read_json
 
 
@@ -40,17 +40,11 @@ def _describe(unit: Unit, file: File) -> Subagent:
 
 
 def emit_deep(unit: Unit, emit: Emit) -> None:
-    def emit_hidden(passages: list[Passage]) -> None:
-        emit([passage for passage in passages if passage[0] in ("output", "thinking", "subagent")])
-
-    def emit_as_subagent(passages: list[Passage]) -> None:
-        emit([("subagent", text) for _, text in passages])
-
     transcript = unit.files[0].path
-    Parser(unit.id, "full", emit_hidden, keep_steps=False).parse(transcript)
+    Parser(unit.id, "full", only_deep(emit), keep_steps=False).parse(transcript)
     for file in unit.extra.subagents:
         with suppress(OSError):
-            Parser(unit.id, "full", emit_as_subagent, is_subagent=True, keep_steps=False).parse(file.path)
+            Parser(unit.id, "full", as_subagent(emit), is_subagent=True, keep_steps=False).parse(file.path)
     for path in saved_outputs(transcript):
         with suppress(OSError), open(path, encoding="utf-8", errors="replace") as output:
             emit([("output", output.read())])

@@ -12,7 +12,7 @@ from ccr.sources.claude.graph import Tail
 from ccr.sources.claude.layout import Parts
 from ccr.sources.claude.parser import Facts, Parser
 from ccr.sources.claude.records import TitleSidecar
-from ccr.sources.common import choose_title, repository_of
+from ccr.sources.common import choose_title, models_used, repository_of
 
 
 class _Subagent(Struct, array_like=True):
@@ -100,7 +100,6 @@ def _summarise(unit: Unit, facts: Facts, tail: Tail, requests: dict[int, Request
     hidden: HiddenReason | None = "empty" if not tail.prompts else None if facts.interactive else "headless"
     last_active = facts.last_message_at or facts.started_at or modified
     entered_from = (origin for worktree, origin in facts.worktrees.items() if paths.is_within(cwd, worktree))
-    paid_models = sorted({request.model for request in requests.values()} - {""})
     return Session(
         id=unit.id,
         agent="claude",
@@ -122,7 +121,7 @@ def _summarise(unit: Unit, facts: Facts, tail: Tail, requests: dict[int, Request
         prompts=tail.prompts,
         messages=tail.messages,
         size=transcript.size,
-        models=tuple(dict.fromkeys((*facts.models, *paid_models))),
+        models=models_used(facts.models, requests.values()),
         forked_from=facts.forked_from,
         hidden=hidden,
         repository=next(entered_from, None) or repository_of(cwd),

@@ -1,7 +1,5 @@
 """The one pass over a thread's rollouts that serves the index, the reader and deep search."""
 
-from typing import Literal
-
 from msgspec import Raw
 from msgspec.structs import replace
 
@@ -11,10 +9,8 @@ from ccr.sources.codex import calls, prompts, usage
 from ccr.sources.codex.layout import Rollout, Thread, open_rollout
 from ccr.sources.codex.place import Facts, Node, Place
 from ccr.sources.codex.records import FULL_RECORD, RECORD, FullItem, Item, Part, Payload, Record, Settings, Tokens
-from ccr.sources.common import seconds, strings_in, usable_folder
+from ccr.sources.common import Depth, seconds, strings_in, usable_folder
 from ccr.sources.jsonl import Records
-
-Depth = Literal["index", "read", "full"]
 
 _CALLS = frozenset(("function_call", "custom_tool_call", "local_shell_call", "web_search_call"))
 _OUTPUTS = frozenset(("function_call_output", "custom_tool_call_output"))

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ccr.model import Turn
 from ccr.sources.codex.records import Payload, Record, Tokens
-from ccr.sources.common import seconds
+from ccr.sources.common import abridged, seconds
 
 # A copy is written in one burst, while a model takes longer than this to answer.
 _PAUSE_AFTER_COPY = 1.0
@@ -76,4 +76,5 @@ class Node(Struct, array_like=True, eq=False):
 
     def detached(self) -> "Node":
         """The same sums without the turns before it, to be saved."""
-        return Node(Turn(self.turn.prompt), None, self.first_prompt, self.reply, self.prompts, self.messages)
+        first_prompt, reply = (text and abridged(text) for text in (self.first_prompt, self.reply))
+        return Node(Turn(abridged(self.turn.prompt)), None, first_prompt, reply, self.prompts, self.messages)

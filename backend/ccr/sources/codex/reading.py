@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from ccr.model import Conversation, Passage, Subagent
+from ccr.model import Conversation, Subagent
 from ccr.sources.base import Emit
 from ccr.sources.codex.layout import Thread
 from ccr.sources.codex.parser import Parser
-from ccr.sources.common import title_from_prompt
+from ccr.sources.common import as_subagent, only_deep, title_from_prompt
 
 
 def read(thread: Thread, full: bool) -> Conversation:
@@ -33,13 +33,7 @@ def _describe(subagent: Thread) -> Subagent:
 
 
 def emit_deep(thread: Thread, emit: Emit) -> None:
-    def emit_hidden(passages: list[Passage]) -> None:
-        emit([passage for passage in passages if passage[0] in ("output", "thinking")])
-
-    def emit_as_subagent(passages: list[Passage]) -> None:
-        emit([("subagent", text) for _, text in passages])
-
-    Parser(thread, "full", emit_hidden).parse()
+    Parser(thread, "full", only_deep(emit)).parse()
     for subagent in thread.subagents:
         with suppress(OSError):
-            Parser(subagent, "full", emit_as_subagent).parse()
+            Parser(subagent, "full", as_subagent(emit)).parse()

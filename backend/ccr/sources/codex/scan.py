@@ -9,7 +9,7 @@ from ccr.sources.base import Emit, File, Progress, Scan, StartOverError, Unit, b
 from ccr.sources.codex.layout import COMPRESSED, Thread, inherited_files
 from ccr.sources.codex.parser import Parser
 from ccr.sources.codex.place import Facts, Node, Place
-from ccr.sources.common import choose_title, repository_of, usable_folder
+from ccr.sources.common import choose_title, models_used, repository_of, usable_folder
 
 
 class _Read(Struct, array_like=True):
@@ -77,7 +77,6 @@ def _summarise(thread: Thread, read: _Read, requests: dict[int, Request], proble
     cwd = usable_folder(thread.cwd) or read.place.cwd
     hidden: HiddenReason | None = "empty" if not end.prompts else "headless" if facts.is_headless else None
     last_active = max(facts.last_message_at or 0, facts.started_at or 0) or file.mtime_ns / 1e9
-    paid_models = sorted({request.model for request in requests.values()} - {""})
     own_paths = {rollout.file.path for rollout in thread.own}
     return Session(
         id=thread.id,
@@ -92,7 +91,7 @@ def _summarise(thread: Thread, read: _Read, requests: dict[int, Request], proble
         prompts=end.prompts,
         messages=end.messages,
         size=sum(rollout.file.size for rollout in thread.own),
-        models=tuple(dict.fromkeys((*facts.models, *paid_models))),
+        models=models_used(facts.models, requests.values()),
         forked_from=facts.forked_from,
         hidden="archived" if thread.current.is_archived else hidden,
         repository=repository_of(cwd),
