@@ -4,8 +4,8 @@ from ccr.render.messages import Messages
 
 MESSAGES: Messages = {
     "help": (
-        "Open the dashboard in a browser. It listens on 127.0.0.1 only, and prints its address.",
-        "在瀏覽器開啟儀表板。只監聽 127.0.0.1，並會印出網址。",
+        "Open the dashboard in a browser.\n\nIt listens on 127.0.0.1 only, and prints its address.",
+        "在瀏覽器開啟儀表板。\n\n只監聽 127.0.0.1，並會印出網址。",
     ),
     "help_port": (
         "The port; 0 picks a free one. Default: $PORT, else 5959.",
