@@ -1,6 +1,8 @@
 """The query language and the ranking, through the command."""
 
 import os
+import resource
+import sys
 from datetime import date, timedelta
 
 import pytest
@@ -146,3 +148,13 @@ def test_ripgreps_own_habits_change_nothing(home):
     config = {"RIPGREP_CONFIG_PATH": os.fspath(home.path / "rgrc")}
     assert len(found(home, "needle", env=config)) == len(sessions)
     assert found(home, "--deep", "p199", env=config) == [sessions[-1].id]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_session_too_large_for_memory_costs_only_itself(home):
+    small = Transcript(home).prompt("p").tool("Bash", output="a numbat").write()
+    huge = Transcript(home).prompt("p").tool("Bash", output="numbat " * 15_000_000).write()
+    home.run("list")
+    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20))}
+    result = home.run("search", "--deep", "numbat", **capped)
+    assert small.id in result.stdout and huge.path.name in result.stderr

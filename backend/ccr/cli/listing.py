@@ -24,6 +24,8 @@ _ROWS_ON_TERMINAL = 20
 @click.pass_obj
 def list_command(app: App, /, count: int | None, sort: str, as_json: bool, **scope: Any) -> None:
     sessions = app.sessions(scope_from(**scope), sort)
+    if (unreadable := len(app.catalog().index.unreadable)) and sys.stderr.isatty():
+        output.say(t("sessions.some_unreadable", count=unreadable))
     if as_json:
         print_sessions_json(app, sessions[:count])
     elif not sessions:

@@ -116,7 +116,7 @@ def run(caller: Caller, arguments: list[str]) -> int:
     except BrokenPipeError:
         raise
     except (OSError, MemoryError) as error:
-        failure = CcrError("help.system_error", reason=str(error) or type(error).__name__)
+        failure = CcrError("help.system_error" if isinstance(error, OSError) else "help.no_memory", reason=error)
         output.say(f"{caller.command_name}: {output.explain(failure)}")
         return 1
     finally:

@@ -30,6 +30,7 @@ _PASSAGES = 3
 def search_command(
     app: App, /, words: tuple[str, ...], deep: bool, regex: bool, limit: int | None, as_json: bool, **options: Any
 ) -> None:
+    from ccr.render.units import folder
     from ccr.search.query import from_arguments, parse
 
     query = parse(" ".join(words) if regex else from_arguments(list(words)), regex=regex, deep=deep)
@@ -40,6 +41,8 @@ def search_command(
     results = catalog.search(query, app.sessions(scope))
     if results.allowed_typo:
         output.say(t("search.typo"))
+    for path in sorted(results.unsearched):
+        output.say(t("search.unsearched", path=folder(path)))
     is_table = sys.stdout.isatty() and not as_json
     shown = results.sessions[: limit or (_SESSIONS_ON_TERMINAL if is_table else None)]
     if as_json:

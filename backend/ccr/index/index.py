@@ -38,7 +38,8 @@ class Index:
         self.units: dict[str, dict[str, Unit]] = {}
         """What the last refresh found on disk, by store and id."""
         self._discovery_problems: dict[str, list[Problem]] = {}
-        self._unreadable: dict[str, Problem] = {}
+        self.unreadable: dict[str, Problem] = {}
+        """By id, the sessions whose scan failed. Each refresh tries them again."""
         self._pid = os.getpid()
 
     def refresh(
@@ -117,9 +118,9 @@ class Index:
             for batch in batches:
                 with database.transaction(self.cache.db):
                     for job, outcome in batch:
-                        self._unreadable.pop(job.unit.id, None)
+                        self.unreadable.pop(job.unit.id, None)
                         if isinstance(outcome, Problem):
-                            self._unreadable[job.unit.id] = outcome
+                            self.unreadable[job.unit.id] = outcome
                             self._delete(job.store, job.unit.id)
                         else:
                             self._save(job, outcome)
@@ -232,7 +233,7 @@ class Index:
     def problems(self) -> list[Problem]:
         """Everything that the last refresh, or the scans before it, could not read."""
         problems = [problem for found in self._discovery_problems.values() for problem in found]
-        problems += self._unreadable.values()
+        problems += self.unreadable.values()
         for store, data in self.cache.db.execute("SELECT store, problems FROM sessions JOIN progress USING (slot)"):
             if store in self.units:
                 problems += msgpack.decode(data, type=list[Problem])

@@ -127,6 +127,8 @@ class View:
             facts.append(t("picker.status_with_hidden"))
         elif self._hidden_count:
             facts.append(t("picker.status_hidden", count=self._hidden_count))
+        if unreadable := len(self.catalog.index.unreadable):
+            facts.append(t("sessions.some_unreadable", count=unreadable))
         if scope.expired:
             facts.append(t("picker.status_with_expired"))
         return self.paint(text.cut(" · ".join(facts), width), style.DIM)
@@ -179,6 +181,8 @@ class View:
         notes = []
         if results and results.allowed_typo:
             notes.append(self.paint(t("search.typo"), style.YELLOW))
+        for path in sorted(results.unsearched) if results else ():
+            notes.append(self.paint(t("search.unsearched", path=units.folder(path)), style.YELLOW))
         if query.startswith("/") and (count := len(results.sessions if results else self.sessions)) > _SEARCH_ROWS:
             notes.append(self.paint(t("picker.only_the_best", count=count, shown=_SEARCH_ROWS), style.DIM))
         matches = results.matches(session, limit=8) if results else []

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import TypeVar
 
-from ccr.errors import AbandonedError, CcrError
+from ccr.errors import AbandonedError
 from ccr.index.index import Index
 from ccr.index.text import fold_passages
 from ccr.model import Passage, Session
 from ccr.search import ripgrep
 from ccr.search.raw_pattern import raw_pattern
 from ccr.search.terms import Term
-
-T = TypeVar("T")
 
 WORTH_FORKING = 8 << 20
 
@@ -33,22 +30,29 @@ def read_deep(index: Index, session: Session, take: Callable[[list[Passage]], bo
         index.source(session).emit_deep(index.unit(session), emit)
 
 
-def for_each(sessions: list[Session], work: Callable[[Session], T], is_wanted: Callable[[], bool]) -> list[T]:
-    """`work` for each session, on all cores if there is much to read."""
+def verdicts(
+    sessions: list[Session], test: Callable[[Session], bool], is_wanted: Callable[[], bool]
+) -> list[bool | None]:
+    """`test` for each session, on all cores if there is much to read. None where it ran out of memory."""
+
+    def attempt(session: Session) -> bool | None:
+        try:
+            return test(session)
+        except MemoryError:
+            return None
+
     if sum(session.size for session in sessions) < WORTH_FORKING or len(sessions) == 1:
-        return [work(session) for session in sessions]
+        return list(map(attempt, sessions))
 
     from ccr.index.workers import in_parallel
 
-    results: dict[int, T] = {}
-    with closing(in_parallel(work, sessions)) as batches:
+    results: dict[int, bool | None] = {}
+    with closing(in_parallel(attempt, sessions)) as batches:
         for batch in batches:
             results.update(batch)
             if not is_wanted():
                 raise AbandonedError
-    if len(results) < len(sessions):
-        raise CcrError("search.worker_died")
-    return [results[position] for position in range(len(sessions))]
+    return list(map(results.get, range(len(sessions))))
 
 
 def might_hold(index: Index, term: Term, sessions: list[Session]) -> set[str]:

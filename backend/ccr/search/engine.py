@@ -33,6 +33,7 @@ class Searcher:
         self._filters = Filters(index)
         self._titles = {key: fold(session.title).decode() for key, session in sessions.items()}
         self._title_holders: dict[str, set[str]] = {}
+        self._unsearched: list[Session] = []
         self._far_apart: tuple[list[bytes], set[str]] = [], set()
 
     def close(self) -> None:
@@ -43,6 +44,7 @@ class Searcher:
         return self._narrower.words.build(self._sessions.values())
 
     def search(self, query: Query, sessions: list[Session]) -> Results:
+        self._unsearched = []
         sessions = self._filters.apply(query.filters, sessions)
         if query.roles and "user" in query.roles:
             sessions = [session for session in sessions if session.prompts]
@@ -58,7 +60,7 @@ class Searcher:
                 allowed_typo = bool(found)
         ranked = list(map(self._sessions.__getitem__, self._ranked(query, list(filter(found.__contains__, ids)))))
         results = Results(query, ranked, self._index, self._narrower.corpus, self._filters)
-        results.allowed_typo = allowed_typo
+        results.allowed_typo, results.unsearched = allowed_typo, {session.path for session in self._unsearched}
         return results
 
     def _in_title(self, term: Term) -> set[str]:
@@ -91,7 +93,9 @@ class Searcher:
         from ccr.search import deep
 
         sessions = [self._sessions[key] for key in candidates]
-        return set(compress(map(_ID, sessions), deep.for_each(sessions, test, self._is_wanted)))
+        verdicts = deep.verdicts(sessions, test, self._is_wanted)
+        self._unsearched += [session for session, verdict in zip(sessions, verdicts, strict=True) if verdict is None]
+        return set(compress(map(_ID, sessions), verdicts))
 
     def _matching_deep(self, required: list[Term], excluded: list[Term], candidates: set[str]) -> set[str]:
         """The saved text settles what it can, ripgrep rules out most of the rest, and the parser confirms."""

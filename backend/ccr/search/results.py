@@ -19,6 +19,8 @@ class Results:
         self.query = query
         self.sessions = sessions
         self.allowed_typo = False
+        self.unsearched: set[str] = set()
+        """The transcripts that there was not enough memory for."""
         self._index = index
         self._corpus = corpus
         self._filters = filters

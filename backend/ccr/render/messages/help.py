@@ -9,6 +9,10 @@ MESSAGES: Messages = {
         "{reason}; {program} doctor checks the set-up",
         "{reason}；{program} doctor 可以檢查設定",
     ),
+    "no_memory": (
+        "there is not enough memory for this session; close other programs, or raise the limit (ulimit -v)",
+        "記憶體不足以處理這個工作階段；請關閉其他程式，或提高上限（ulimit -v）",
+    ),
     "json": ("Print JSON.", "輸出 JSON。"),
     "here": ("Only this folder and below, with its worktrees.", "只限此資料夾及其下層，包含其 worktree。"),
     "project": ("Only that folder and below, with its worktrees.", "只限該資料夾及其下層，包含其 worktree。"),

@@ -58,8 +58,8 @@ MESSAGES: Messages = {
         '"{pattern}" is not a regular expression: {reason}; fix it, or leave out --regex',
         "「{pattern}」不是有效的正規表示式：{reason}；請修正，或不要使用 --regex",
     ),
-    "worker_died": (
-        "a search process was killed, probably for lack of memory; narrow the search with dir: or since:",
-        "搜尋程序被終止，可能是記憶體不足；請用 dir: 或 since: 縮小範圍",
+    "unsearched": (
+        "There was not enough memory to search {path}, so it is left out.",
+        "記憶體不足，無法搜尋 {path}，因此略過。",
     ),
 }

@@ -39,6 +39,10 @@ MESSAGES: Messages = {
         "cannot read {path}: {reason}; run {program} doctor",
         "無法讀取 {path}：{reason}；請執行 {program} doctor",
     ),
+    "some_unreadable": (
+        "{count:plural:session} could not be read; see {program} doctor",
+        "有 {count} 個工作階段無法讀取；請見 {program} doctor",
+    ),
     "cannot_rename": ("this {agent} session cannot be renamed", "這個 {agent} 工作階段無法重新命名"),
     "cannot_trash": ("this {agent} session cannot be trashed", "這個 {agent} 工作階段無法移到垃圾桶"),
     "skipped_lines": (
