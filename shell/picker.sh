@@ -10,7 +10,7 @@
 # shellcheck disable=SC2016
 client='ask() {
     fifo=$CCR_FIFO.$$
-    trap "" PIPE
+    trap "" INT PIPE QUIT
     if mkfifo -m 600 "$fifo" && exec 3<>"$fifo" 4<"$fifo" &&
         printf "%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\n" "$$" "$PPID" "$1" "${2-}" "${3-}" \
             "$FZF_POS" "$FZF_SELECT_COUNT" "$FZF_QUERY" >&9 2>/dev/null
@@ -23,7 +23,9 @@ client='ask() {
 }'
 newline='
 '
-fifo=${TMPDIR:-/tmp}/ccr-picker-$$
+temporary=${TMPDIR:-/tmp}
+[ -w "$temporary/." ] || temporary=/tmp
+fifo=$temporary/ccr-picker-$$
 
 # The screen's first lines say what it was made with: fzf, its version and the names of some variables, their values,
 # and the folders behind any symlinks.
@@ -45,7 +47,7 @@ screen_is_current() {
 }
 
 run_fzf() {
-    CCR_CLIENT=$client CCR_FIFO=$fifo FZF_DEFAULT_OPTS_FILE=$options_file \
+    CCR_CLIENT=$client CCR_FIFO=$fifo TMPDIR=$temporary FZF_DEFAULT_OPTS_FILE=$options_file \
         FZF_DEFAULT_OPTS="$options ${CCR_FZF_OPTS-}" "$fzf" 9>&1 >/dev/null 5<&- 6<&-
     # 0 and 1 are a choice, 130 a cancel, and above 128 a signal.
     case $? in 2 | 126 | 127) echo failed ;; esac

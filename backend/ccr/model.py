@@ -84,6 +84,8 @@ class Session(Struct, array_like=True, gc=False):
 
     # The rest is filled in when the list is loaded, not by a source.
     store: str = ""
+    is_billed: bool = False
+    """False for a changed session until the refresh ends; its tokens and cost are unknown till then."""
     tokens: Usage = Usage()
     priced_cost: float = 0.0
     unpriced_tokens: int = 0

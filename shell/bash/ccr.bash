@@ -1,6 +1,12 @@
 # shellcheck shell=bash
 # ccr for bash 3.2 and later. Functions are declared with the keyword, which an alias of the same name cannot break.
 
+# Where this shell's replies go.
+function __ccr_find_stem {
+    __ccr_stem=("${TMPDIR:-/tmp}/ccr-$$")
+    [[ -w ${TMPDIR:-/tmp}/. ]] || __ccr_stem=("/tmp/ccr-$$")
+}
+
 # __ccr_backend PROGRAM NAME MODE REPLY [ARGS...]
 function __ccr_backend {
     local cache=${CCR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ccr} picker='' program=$1
@@ -31,9 +37,10 @@ function __ccr_enter {
 
 # __ccr_run PROGRAM NAME [ARGS...]
 function __ccr_run {
-    # An array, because `set -a` would export anything else to the agent.
-    local -a __ccr
-    __ccr=("${TMPDIR:-/tmp}/ccr-$$.$RANDOM$RANDOM")
+    # Arrays, because `set -a` would export anything else to the agent.
+    local -a __ccr __ccr_stem
+    __ccr_find_stem
+    __ccr=("${__ccr_stem[0]}.$RANDOM$RANDOM")
     __ccr_backend "$1" "$2" command "${__ccr[0]}" "${@:3}" || return
     [[ -f ${__ccr[0]} && -O ${__ccr[0]} && ! -L ${__ccr[0]} ]] || return 0
     local __ccr_field
@@ -48,7 +55,9 @@ function __ccr_run {
 # Prints the command line for a choice. The key's macro submits it.
 function __ccr_widget {
     local line name=${__ccr_names[0]}
-    line=$(__ccr_backend ccr "$name" widget "${TMPDIR:-/tmp}/ccr-$$.0")
+    local -a __ccr_stem
+    __ccr_find_stem
+    line=$(__ccr_backend ccr "$name" widget "${__ccr_stem[0]}.0")
     [[ -n $line ]] || return 0
     if builtin alias "$name" >/dev/null 2>&1; then
         line=\\$line

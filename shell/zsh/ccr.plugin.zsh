@@ -4,6 +4,12 @@ if [[ -o aliases ]]; then
     __ccr_had_aliases=1
 fi
 
+# Where this shell's replies go.
+function __ccr_find_stem {
+    __ccr_stem=("${TMPDIR:-/tmp}/ccr-$$")
+    [[ -w ${TMPDIR:-/tmp}/. ]] || __ccr_stem=("/tmp/ccr-$$")
+}
+
 # __ccr_backend PROGRAM NAME MODE REPLY [ARGS...]
 function __ccr_backend {
     emulate -L zsh
@@ -36,8 +42,9 @@ function __ccr_enter {
 # __ccr_run PROGRAM NAME [ARGS...]
 function __ccr_run {
     # Arrays, because `allexport` would export anything else to the agent.
-    local -a __ccr_reply __ccr_fields
-    __ccr_reply=("${TMPDIR:-/tmp}/ccr-$$.$RANDOM$RANDOM")
+    local -a __ccr_reply __ccr_fields __ccr_stem
+    __ccr_find_stem
+    __ccr_reply=("${__ccr_stem[@]}.$RANDOM$RANDOM")
     __ccr_backend "$1" "$2" command "${__ccr_reply[@]}" "${@:3}" || return
     [[ -f ${__ccr_reply[@]} && -O ${__ccr_reply[@]} && ! -L ${__ccr_reply[@]} ]] || return 0
     # The dot keeps a last field that is empty or ends in a newline.
@@ -49,8 +56,12 @@ function __ccr_run {
 
 function __ccr_widget {
     emulate -L zsh
+    # At a continuation prompt, the line would become part of the unfinished command.
+    [[ $CONTEXT == start ]] || return 1
     local name=$__ccr_names[1] line
-    line=$(__ccr_backend ccr $name widget ${TMPDIR:-/tmp}/ccr-$$.0 </dev/tty)
+    local -a __ccr_stem
+    __ccr_find_stem
+    line=$(__ccr_backend ccr $name widget $__ccr_stem.0 </dev/tty)
     if [[ -n $line ]]; then
         (( $+aliases[$name] )) && line=\\$line
         zle push-line
@@ -93,7 +104,7 @@ function __ccr_register_completion {
     if (( $+functions[compdef] )); then
         compdef __ccr_complete $__ccr_names
     else
-        compctl -V ccr -K __ccr_complete_plainly $__ccr_names
+        compctl -V ccr -K __ccr_complete_plainly + -f $__ccr_names
     fi
 }
 

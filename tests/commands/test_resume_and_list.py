@@ -71,6 +71,7 @@ def test_a_session_keeps_its_number_under_any_scope_or_sort(home, three):
     assert numbers() == [(1, "Newest"), (2, "-Middle"), (3, "Oldest")]
     assert numbers("--sort", "title", "2") == [(2, "-Middle"), (1, "Newest")]
     assert numbers("-p", "a") == [(1, "Newest"), (3, "Oldest")]
+    assert home.run("-p", "a", "--all", "ls").stdout == home.run("list", "-p", "a", "--all").stdout
     assert numbers("--all") == [(4, "headless"), *numbers()]
 
 

@@ -80,7 +80,7 @@ def test_every_copy_of_a_duplicated_session_gets_the_name(home):
 
 @pytest.mark.parametrize(
     ("arguments", "status"),
-    [(["before", " \t\x07"], 2), (["before", "x" * 1001], 2), (["before"], 2), (["1", "x"], 1), (["abcdef1", "x"], 1)],
+    [(["before", " \t\x07"], 2), (["before", "x" * 1001], 2), (["before"], 2), (["1", "x"], 2), (["abcdef1", "x"], 2)],
 )
 def test_refusals_change_nothing(home, arguments, status):
     session(home, "before", id="abcdef12-0000-4000-8000-000000000001")

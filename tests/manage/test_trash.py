@@ -163,8 +163,8 @@ def test_a_terminal_is_asked_with_the_titles(home, terminal, answer, goes):
 
 def test_one_bad_reference_trashes_nothing(home):
     kept = session(home, "stays", id="abcdef12-0000-4000-8000-000000000001")
-    for reference in ("1", "abcdef1", "no such title"):
-        home.run("rm", "-y", kept.id, reference, status=1)
+    for reference, status in {"1": 2, "abcdef1": 2, "no such title": 1}.items():
+        home.run("rm", "-y", kept.id, reference, status=status)
     assert kept.path.exists()
 
 

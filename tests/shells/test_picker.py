@@ -8,6 +8,7 @@ import sys
 import uuid
 
 import psutil
+import pytest
 
 from ccr.render.text import width
 from support.changes import needs_private_trash
@@ -96,7 +97,11 @@ def test_searching_inside_and_reading_at_the_match(picker, store):
     assert "RetryPol\x1b[" in picker.terminal.screen(colours=True)
     picker.press("C-v")
     picker.wait_for("Why is it slow", "defaultRetryPolicy", absent=[PICKER])
-    picker.press("C-z", "q")
+    picker.press("C-z", "C-c")
+    wait_until(lambda: picker.press("h") or "SUMMARY OF LESS" in picker.terminal.screen(), picker.terminal.screen)
+    picker.press("q")
+    picker.wait_for("Why is it slow", absent=[PICKER])
+    picker.press("q")
     picker.wait_for("❯ /retrypol")
     picker.press("C-s")
     picker.wait_for("❯ retrypol")
@@ -124,6 +129,29 @@ def test_the_menu_runs_an_action_and_a_question_mark_can_be_typed(picker, store)
     picker.terminal.enter("new session")
     call = picker.call()
     assert (call["cwd"], call["args"]) == (store.ledger.cwd, ["--dangerously-skip-permissions"])
+
+
+@pytest.mark.parametrize(
+    ("burst", "question"), [("\x04y\r", "to the Trash"), ("?fork\r", "Alt-P"), ("\x05new\r", "Title")]
+)
+def test_keys_in_a_burst_behind_a_question_launch_nothing(picker, store, home, burst, question):
+    picker.start().open()
+    picker.type(burst)
+    picker.wait_for(question, absent=[PICKER])
+    picker.press("Escape")
+    picker.wait_for(PICKER)
+    # Once another key has been answered, fzf has been through the burst too.
+    wait_until(lambda: picker.press("M-i") or store.bakery.id in picker.terminal.screen().split("❯")[0])
+    picker.wait_for(PICKER + " +3/3")
+    assert not home.calls()
+
+
+def test_enter_during_a_first_run_resumes_the_newest(picker, home):
+    for number in range(200):
+        session(home, f"Old {number}", "reply " * 5000, age=9000 + number)
+    newest = session(home, "Newest", age=-1)
+    picker.start().type("ccr\r\r")
+    assert picker.call()["args"] == ["--resume", newest.id]
 
 
 def test_copying_the_id_and_the_command(picker, store):

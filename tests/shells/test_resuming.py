@@ -114,6 +114,12 @@ def test_nothing_of_ours_reaches_the_agents_environment(shell, store):
         assert shell.call(number)["env"].keys() - plain.keys() <= {"OLDPWD"}
 
 
+def test_an_unusable_temporary_folder_is_passed_over(shell, store):
+    shell.start(env={"TMPDIR": "/nonexistent"}).open("ccr", "3/3")
+    shell.press("Enter")
+    assert shell.call()["cwd"] == store.bakery.cwd
+
+
 def test_commands_and_agent_arguments_pass_through_the_function(shell, store):
     shell.start().terminal.enter("ccr -n 3 --yolo -- --model 'a b' ''")
     call = shell.call()
@@ -133,9 +139,9 @@ def test_a_folder_that_is_gone_is_asked_about(shell, home):
     shell.wait_for("folder is gone", r"1  ~/repo  \(its repository\)", "Where should")
     shell.press("Enter")
     assert shell.state() == (str(home.path), 0)
-    shell.open("clear; ccr")
-    shell.press("Enter")
-    shell.wait_for("Where should")
+    shell.terminal.enter("clear; ccr --last")
+    shell.wait_for("--last|\\AThis session", "Where should.*: *\\s*\\Z")
+    shell.press("C-z")
     shell.terminal.enter("1")
     call = shell.call()
     assert (call["cwd"], call["args"], len(home.calls())) == (str(repository), ["--resume", chosen.id], 1)

@@ -85,6 +85,7 @@ def test_tab_completes_commands_options_and_ids(shell, store):
         "ccr proj": "ccr projects",
         "ccr list --exp": "ccr list --expired",
         "ccr --sort tok": "ccr --sort tokens",
+        "ccr --sort=mes": "ccr --sort=messages",
         "ccr list -p not": "ccr list -p notes/",
         f"ccc view {store.ledger.id[:6]}": f"ccc view {store.ledger.id}",
     }
@@ -98,6 +99,15 @@ def test_tab_completes_commands_options_and_ids(shell, store):
     screen = shell.wait_for(*(id[:8] for id in newest_first))
     if shell.name != "bash":
         assert screen.index("Pause a") < screen.index("Trace the")
+
+
+def test_tab_works_with_no_completion_system_loaded(shell, store):
+    shell.start()
+    for typed, completed in {"ccr sear": "ccr search", "ccr ./sr": "ccr ./src/"}.items():
+        shell.type(typed + "\t")
+        shell.wait_for(f"{PROMPT} {completed}")
+        shell.press("C-u")
+        shell.wait_for_prompt()
 
 
 def test_the_printed_code_loads_silently_and_starts_no_python(shell, store, home):

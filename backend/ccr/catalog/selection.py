@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from ccr import paths
-from ccr.errors import CcrError
+from ccr.errors import CcrError, MisuseError
 from ccr.model import Session, Usage
 
 SAFE_PREFIX = 8
@@ -60,6 +60,10 @@ def select(sessions: list[Session], scope: Scope, sort: str = "time") -> list[Se
     return chosen if sort == "time" else sorted(chosen, key=SORTS[sort])
 
 
+class NoMatchError(CcrError):
+    pass
+
+
 class AmbiguousError(CcrError):
     def __init__(self, reference: str, candidates: list[Session]) -> None:
         super().__init__("sessions.ambiguous", reference=reference, count=len(candidates))
@@ -94,8 +98,8 @@ def find(sessions: list[Session], reference: str, strict: bool = False) -> Sessi
     if matches:
         return matches[0]
     if strict and (is_number or by_prefix):
-        raise CcrError("sessions.no_numbers" if is_number else "sessions.short_prefix", reference=reference)
-    raise CcrError("sessions.no_match", reference=reference)
+        raise MisuseError("sessions.no_numbers" if is_number else "sessions.short_prefix", reference=reference)
+    raise NoMatchError("sessions.no_match", reference=reference)
 
 
 class Project(Struct):

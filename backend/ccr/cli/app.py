@@ -4,13 +4,14 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import click
 
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.selection import AmbiguousError, Scope
+from ccr.catalog.selection import NoMatchError, Scope
 from ccr.errors import CcrError
 from ccr.model import Session
 from ccr.render.messages import t
@@ -51,12 +52,12 @@ class App:
             if newest := self.sessions(scope or Scope())[:1]:
                 return newest[0]
             raise self.nothing_found()
-        try:
-            return selection.find(self.catalog().sessions, reference, strict)
-        except AmbiguousError:
-            raise
-        except CcrError:
-            return selection.find(self.catalog(expired=True).sessions, reference, strict)
+        for expired in (False, True):
+            with suppress(NoMatchError):
+                return selection.find(self.catalog(expired).sessions, reference, strict)
+        raise CcrError(
+            "sessions.no_match" if self.caller.every_agent else "sessions.no_match_here", reference=reference
+        )
 
     def nothing_found(self) -> CcrError:
         return self.catalog().why_empty()

@@ -18,6 +18,10 @@ _MAY_START_AN_ID = frozenset("0123456789abcdef-")
 
 def complete(app: App, words: list[str]) -> int:
     *before, typed = words or [""]
+    if before[-1:] == ["="]:  # bash splits a word there
+        before.pop()
+    elif typed == "=":
+        typed = ""
     if "--" in before:
         return 0
     name, arguments = main.split_command(before)
@@ -25,6 +29,9 @@ def complete(app: App, words: list[str]) -> int:
     settings = {"obj": app, "help_option_names": main.HELP_OPTIONS}
     items = ShellComplete(command, settings, app.caller.command_name, "").get_completions(arguments, typed)
     is_described = app.caller.shell != "bash"
+    if typed.startswith("--") and "=" in typed:
+        option = typed.partition("=")[0]
+        items = [CompletionItem(f"{option}={item.value}") for item in items if item.type == "plain"]
     if not before and not typed.startswith("-"):
         names = [name for name in main.COMMANDS if name.startswith(typed)]
         commands = [CompletionItem(name, help=main.summary_of(name) if is_described else None) for name in names]

@@ -35,6 +35,8 @@ COMMANDS = {
 }
 ALIASES = {"ls": "list", "s": "search", "v": "view", "cp": "copy"}
 HELP_OPTIONS = ["-h", "--help"]
+# With how many words each takes up.
+_SHARED_OPTIONS = {"--here": 1, "--all": 1, "--expired": 1, "--json": 1, "-p": 2, "--project": 2, "-s": 2, "--sort": 2}
 _STARTS_AGENT = (None, "resume")
 
 
@@ -51,8 +53,12 @@ def summary_of(name: str) -> str:
 
 
 def split_command(arguments: list[str]) -> tuple[str | None, list[str]]:
-    name = ALIASES.get(arguments[0], arguments[0]) if arguments else None
-    return (name, arguments[1:]) if name in COMMANDS else (None, arguments)
+    """The command and its arguments. The options that commands share may come before its name."""
+    position = 0
+    while position < len(arguments) and arguments[position] in _SHARED_OPTIONS:
+        position += _SHARED_OPTIONS[arguments[position]]
+    name = ALIASES.get(arguments[position], arguments[position]) if position < len(arguments) else None
+    return (name, arguments[:position] + arguments[position + 1 :]) if name in COMMANDS else (None, arguments)
 
 
 def take_language(arguments: list[str]) -> list[str]:
@@ -92,6 +98,11 @@ def run(caller: Caller, arguments: list[str]) -> int:
 
             return complete(app, arguments[1:])
         name, arguments = split_command(take_language(arguments))
+        if name in _STARTS_AGENT and caller.reply:
+            import signal
+
+            # Ctrl-Z would end the shell function, and nobody would be left to take the reply.
+            signal.signal(signal.SIGTSTP, signal.SIG_IGN)
         if name in _STARTS_AGENT and "--" in arguments:
             cut = arguments.index("--")
             arguments, app.agent_arguments = arguments[:cut], arguments[cut + 1 :]

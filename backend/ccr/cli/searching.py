@@ -52,6 +52,8 @@ def search_command(
     if is_table and not limit and len(shown) < len(results.sessions):
         output.say(t("search.more", shown=len(shown), total=len(results.sessions)))
     if not shown:
+        if not app.caller.every_agent and any(rule.name == "agent" for rule in query.filters):
+            raise CcrError("search.nothing_here")
         hidden = [] if scope.hidden else [s for s in app.sessions(replace(scope, hidden=True)) if s.hidden]
         if count := len(catalog.search(query, hidden).sessions):
             raise CcrError("search.only_hidden", count=count)

@@ -40,6 +40,7 @@ class Index:
         self._discovery_problems: dict[str, list[Problem]] = {}
         self.unreadable: dict[str, Problem] = {}
         """By id, the sessions whose scan failed. Each refresh tries them again."""
+        self._pending: dict[str, Unit] | None = None
         self._pid = os.getpid()
 
     def refresh(
@@ -70,6 +71,7 @@ class Index:
                     self._delete(store, session_id)
             yield from self._scan(self._jobs(changed, budget))
         finally:
+            self._pending = None
             self.cache.unlock()
 
     def _discover(self, stores: Collection[str], skip: Callable[[Source], Collection[str]]) -> None:
@@ -114,10 +116,12 @@ class Index:
         from ccr.index.scanning import scan_all
 
         done = 0
+        self._pending = {job.unit.id: job.unit for job in jobs}
         with closing(scan_all(jobs)) as batches:
             for batch in batches:
                 with database.transaction(self.cache.db):
                     for job, outcome in batch:
+                        del self._pending[job.unit.id]
                         self.unreadable.pop(job.unit.id, None)
                         if isinstance(outcome, Problem):
                             self.unreadable[job.unit.id] = outcome
@@ -127,6 +131,13 @@ class Index:
                 self.cache.show_progress()
                 done += len(batch)
                 yield Status(done, len(jobs))
+
+    def read_back_to(self) -> float:
+        """During a refresh: every session that was written to after this time has been read."""
+        if self._pending is None:
+            return float("inf")
+        changes = (max(unit.files[0].mtime_ns, unit.files[0].ctime_ns) for unit in self._pending.values())
+        return max(changes, default=0) / 1e9
 
     def _slot(self, store: str, session_id: str) -> int | None:
         found = self.cache.db.execute("SELECT slot FROM sessions WHERE store = ? AND id = ?", (store, session_id))
@@ -209,6 +220,7 @@ class Index:
             if session.id in units:
                 session.store = store
                 if bill:
+                    session.is_billed = True
                     session.tokens, session.priced_cost, session.unpriced_tokens = BILL.decode(bill)
                 sessions.append(session)
         return sessions

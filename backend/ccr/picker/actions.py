@@ -78,8 +78,6 @@ class Actions:
         return _STAY
 
     def _in_dialog(self, dialog: Callable[[], str | None]) -> str:
-        # Other ccr processes would wait for the cache's lock for as long as the dialog is open.
-        self._host.finish_refresh()
         self._dialog = dialog
         return fzf.DIALOG
 
@@ -141,7 +139,6 @@ class Actions:
         self._changes.undo()
 
     def on_processes(self, target: Target) -> str:
-        self._host.finish_refresh()
         stop_one = self._changes.stop_process()
 
         def dialog() -> None:
@@ -161,7 +158,10 @@ class Actions:
 
     def on_here(self, target: Target) -> str:
         scope = self._state.scope
-        scope.folder = None if scope.folder else self._folder or os.getcwd()
+        try:
+            scope.folder = None if scope.folder else self._folder or os.getcwd()
+        except FileNotFoundError as error:
+            raise CcrError("sessions.here_is_gone") from error
         return self._relisted()
 
     def on_hidden(self, target: Target) -> str:

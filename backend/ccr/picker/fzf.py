@@ -29,7 +29,6 @@ TAKE_SELECTION = ("trash", "menu")
 """The actions that get the marked rows, in a file, and not the one under the cursor."""
 RELOAD = f"reload-sync({ask('rows')})"
 SYNC = f"transform({ask('sync')})"
-DIALOG = f"execute({ask('dialog')})+{SYNC}"
 TOGGLE_CONTENTS = (
     'transform-query@case $FZF_QUERY in /*) printf %s "${FZF_QUERY#/}";; *) printf /%s "$FZF_QUERY";; esac@'
 )
@@ -41,6 +40,14 @@ _ON_CHANGE = (
     f"case $FZF_INPUT_STATE:$FZF_QUERY in enabled:/*|disabled:/*) echo '{LISTED_BY_BACKEND}';;"
     f" disabled:*|enabled:{_HEX * 4}*) {ask('change', '$FZF_INPUT_STATE')};; *) echo first;; esac"
 )
+# fzf may already have read keys that were meant for the dialog, and acts on them afterwards. With nothing to run for
+# each change, they are all through before the backend has been asked for `after_dialog`.
+DIALOG = f"execute({ask('dialog')})+unbind(change)+{SYNC}"
+RESTORE_QUERY = f"transform-query({ask('query')})"
+
+
+def after_dialog(has_query_changed: bool) -> str:
+    return f"rebind(change)+transform:{_ON_CHANGE}" if has_query_changed else "rebind(change)"
 
 
 def fingerprint(header: str) -> str:
@@ -68,7 +75,9 @@ def matching_options(every_agent: bool) -> list[str]:
 
 def appearance(program: Fzf) -> list[str]:
     # The terminal's own colours suit a light theme as well as a dark one; fzf's default suits only a dark one.
-    colours = "--color=16,fg+:-1:bold,bg+:-1,gutter:-1,header:-1,hl:1:bold,hl+:1:bold,info:8,border:8,pointer:4"
+    colours = (
+        "--color=16,fg+:-1:bold,bg+:-1,gutter:-1,header:-1,hl:1:bold,hl+:1:bold,info:-1:dim,border:-1:dim,pointer:4"
+    )
     chosen = ["--no-color"] if os.environ.get("NO_COLOR") else [colours, *_users_colours()]
     if program.version >= (0, 66):
         chosen.append("--gutter= ")
@@ -119,8 +128,9 @@ def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, qu
         *appearance(program),
         *("--sync", "--multi", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
         # {q} makes fzf ask again whenever the query changes, even when no row matches.
-        f"--preview={ask('preview', '$FZF_PREVIEW_COLUMNS', '{1}', '{q}')}",
-        "--preview-window=down,45%,border-top,noinfo",
+        f"--preview={ask('preview', '$FZF_PREVIEW_COLUMNS,$FZF_PREVIEW_LINES', '{1}', '{q}')}",
+        "--preview-window=down,45%,border-top",
+        "--scrollbar=▐",
         f"--prompt={prompt}",
         f"--header={header}",
         f"--query={query}",

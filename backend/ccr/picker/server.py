@@ -26,6 +26,7 @@ from ccr.terminal.caller import Caller
 _WAIT_FOR_FIRST_ROWS = 0.25
 _PROGRESS_EVERY = 0.5
 _CHORE_DELAY = 0.02
+_KEYS_DRAIN_IN = 0.015
 
 
 def serve(caller: Caller, fifo_prefix: str, encoded_state: str | None) -> int:
@@ -58,6 +59,11 @@ def _leave(number: int, frame: object) -> None:
     raise KeyboardInterrupt
 
 
+def _preview_size(request: Request) -> tuple[int, int]:
+    columns, _, lines = request.argument.partition(",")
+    return int(columns or 80) - 1, int(lines or 24)
+
+
 class Server:
     def __init__(self, caller: Caller, state: State, channel: Channel) -> None:
         self.catalog = Catalog(caller.every_agent)
@@ -73,6 +79,10 @@ class Server:
         self._has_listed = False
         self._is_listing = False
         """Whether the backend, not fzf, is choosing the rows for the start of an id."""
+        self._query_before_dialog = ""
+        self._is_after_dialog = False
+        self._is_dialog_ending = False
+        self._keys_drained_at = 0.0
         self._found_processes = False
         self._saved: list[Session] | None = None
 
@@ -85,7 +95,7 @@ class Server:
         while not self._channel.is_closed:
             # A chore waits for a pause, so that it never gets between a key and its answer.
             timeout = 0 if self._refresh else (0 if is_busy else _CHORE_DELAY) if self._chores else None
-            requests = self._channel.receive(timeout)
+            requests = self._channel.receive(_KEYS_DRAIN_IN if self._is_after_dialog else timeout)
             for request in requests:
                 self._fzf_pid = request.fzf_pid
                 if answer := self._channel.accept(request):
@@ -95,7 +105,11 @@ class Server:
                 self.changed()
                 self._poke()
             is_busy = not requests
-            if is_busy and not self._channel.is_closed:
+            if self._is_after_dialog:
+                if time.monotonic() > self._keys_drained_at:
+                    self._keys_drained_at = time.monotonic() + 10 * _KEYS_DRAIN_IN
+                    self._poke()
+            elif is_busy and not self._channel.is_closed:
                 self._step()
         if self._channel.fzf_failed:
             screen.discard(self._caller.program)
@@ -175,6 +189,16 @@ class Server:
         while self._refresh:
             self._step()
 
+    def refresh_until_known(self, position: int) -> None:
+        """Sessions are read newest first, so on a first run the top rows are certain long before the end."""
+        self._catch_up()
+        if self._refresh and self.view.state.sort == "time":
+            self._load_so_far()
+            top = self.view.sessions[position - 1 : position]
+            if top and top[0].last_active > self.catalog.index.read_back_to():
+                return
+        self.finish_refresh()
+
     def refresh_again(self) -> None:
         self.finish_refresh()
         if self._chores:
@@ -201,6 +225,7 @@ class Server:
     def _answer(self, request: Request) -> str:
         if request.verb in ("rows", "preview", "change"):
             self._catch_up()
+        is_query_new = request.query != self._query_before_dialog
         match request.verb:
             case "rows":
                 if request.argument not in ("", fzf.fingerprint(self.view.header())):
@@ -209,20 +234,40 @@ class Server:
                 self._targets.rows_sent(is_search=request.query.startswith("/"))
                 return rows
             case "preview":
-                return self.view.preview(request.row, request.query, int(request.argument or 80) - 1)
+                return self.view.preview(request.row, request.query, *_preview_size(request))
             case "change":
                 self._is_listing = bool(self.view.with_id(request.query))
                 if self._is_listing:
                     return fzf.LISTED_BY_BACKEND
                 return fzf.LISTED_BY_FZF if request.argument == "disabled" else "first"
+            case "key" if self._is_after_dialog and request.argument.startswith("resume") and is_query_new:
+                # This was typed for the dialog, as in `y` and Enter, and must not launch anything.
+                return fzf.RESTORE_QUERY
             case "key":
-                self.view.notice = None
+                self.view.notice, self._query_before_dialog = None, request.query
                 return self._with_news(self.actions.run(request.argument, self._targets.of(request)), request)
+            case "query":
+                return self._query_before_dialog
             case "dialog":
-                self.actions.run_dialog()
+                self._run_dialog()
                 return ""
+            case _ if self._is_after_dialog:
+                self._is_after_dialog = False
+                if self._needs_reload:
+                    self._poke()
+                return fzf.after_dialog(is_query_new)
             case _:
+                self._is_after_dialog, self._is_dialog_ending = self._is_dialog_ending, False
+                self._keys_drained_at = time.monotonic() + _KEYS_DRAIN_IN
                 return self._with_news(self.actions.take_follow_up(), request)
+
+    def _run_dialog(self) -> None:
+        self._is_after_dialog, self._is_dialog_ending = False, True
+        if self._refresh:
+            # Start again afterwards, or other ccr processes would wait for the cache's lock all this time.
+            self._refresh.close()
+            self._refresh = self._refreshing()
+        self.actions.run_dialog()
 
     def _catch_up(self) -> None:
         """Give a short refresh the time to finish, and show a long one as far as it has got."""

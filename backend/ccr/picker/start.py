@@ -41,7 +41,9 @@ def open_picker(caller: Caller, state: State) -> int:
         os.execv("/bin/sh", command(caller))
 
     # The agent must not inherit the picker's signal settings, so this process plays the shell function.
-    reply = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"ccr-{os.getpid()}.{os.urandom(6).hex()}")
+    from tempfile import gettempdir
+
+    reply = os.path.join(gettempdir(), f"ccr-{os.getpid()}.{os.urandom(6).hex()}")
     handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTSTP)}
     status = os.spawnv(os.P_WAIT, "/bin/sh", command(caller._replace(reply=reply)))
     for number, handler in handlers.items():

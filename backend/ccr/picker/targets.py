@@ -22,6 +22,7 @@ class Host(Protocol):
     def fzf_program(self) -> fzf.Fzf: ...
     def changed(self) -> None: ...
     def finish_refresh(self) -> None: ...
+    def refresh_until_known(self, position: int) -> None: ...
     def refresh_again(self) -> None: ...
 
 
@@ -81,7 +82,10 @@ class Targets:
         is_moved_to = request.position > 1 and has_seen
         if is_moved_to and not request.query and not is_marked and (known := self._known(ids)):
             return known
-        self._host.finish_refresh()
+        if request.query or is_marked or is_moved_to:
+            self._host.finish_refresh()
+        else:
+            self._host.refresh_until_known(max(request.position, 1))
         if is_marked or (is_moved_to and not request.query):
             return self._known(ids)
         listed = self.listed(request.query)

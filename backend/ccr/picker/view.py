@@ -172,7 +172,7 @@ class View:
             hints.pop()
         return "  ".join(f"{self.paint(key, style.BOLD)} {self.paint(hint, style.DIM)}" for key, hint in hints + always)
 
-    def preview(self, session_id: str, query: str, columns: int) -> str:
+    def preview(self, session_id: str, query: str, columns: int, lines: int = 24) -> str:
         session = self.catalog.by_id.get(session_id)
         if session is None:
             return "\n".join(text.wrap(text.one_line(self._why_no_row(query)), columns, 6))
@@ -190,7 +190,7 @@ class View:
             return "\n".join(notes + preview.matches(matches))
         retention = self.catalog.source(session).retention()
         days = days_left(retention, session) if retention else None
-        return "\n".join(notes + preview.overview(self.catalog.details(session), days))
+        return "\n".join(notes + preview.overview(self.catalog.details(session), days, lines))
 
     def _why_no_row(self, query: str) -> str:
         if self.progress:

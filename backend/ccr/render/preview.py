@@ -23,15 +23,19 @@ class Preview:
         self._columns = max(columns, 20)
         self._paint = paint
 
-    def overview(self, details: Details, days_left: int | None) -> list[str]:
+    def overview(self, details: Details, days_left: int | None, height: int) -> list[str]:
         session = self._session
         lines = [*self._heading(), *self._joined(self._identity()), *self._joined(self._figures(days_left))]
         if session.skipped_lines:
             lines += self._joined([(t("sessions.skipped_lines", count=session.skipped_lines), style.YELLOW)])
-        sections = [("edited", self._edited(details), style.CYAN, 2), ("first", details.first_prompt, style.GREEN, 2)]
-        if session.prompts > 1:
-            sections.append(("last", details.last_prompt, style.GREEN, 3))
-        sections.append(("reply", details.last_reply, style.BLUE, _REPLY_LINES))
+        # In a low window, a line each leaves room for the start of the reply.
+        each = max(1, min(3, (height - len(lines) - 2) // 3))
+        sections = [
+            ("edited", self._edited(details), style.CYAN, min(each, 2)),
+            ("first", details.first_prompt, style.GREEN, each),
+            ("last", details.last_prompt if session.prompts > 1 else None, style.GREEN, each),
+            ("reply", details.last_reply, style.BLUE, _REPLY_LINES),
+        ]
         labels = {name: t(f"picker.preview_{name}") for name, *_ in sections}
         margin = max(map(text.width, labels.values()))
         for name, content, colour, max_lines in sections:
@@ -53,7 +57,7 @@ class Preview:
         if not session.cwd_exists:
             facts.append((t("picker.preview_gone"), style.RED))
         if session.branch:
-            facts.append((text.one_line(session.branch), style.YELLOW))
+            facts.append((text.one_line(session.branch), style.GREEN))
         facts += [(f"PR #{number}", "") for number in session.pull_requests[-3:]]
         if session.live:
             facts.append((t("picker.preview_running"), style.GREEN))
@@ -72,12 +76,10 @@ class Preview:
         session = self._session
         if session.origin == "expired":
             return [(t("picker.preview_expired"), style.YELLOW)]
-        facts = [
-            (t("picker.preview_messages", count=session.messages), ""),
-            (units.size(session.size), ""),
-            (t("picker.preview_tokens", tokens=units.tokens(session.tokens.total)), ""),
-            (t("picker.preview_cost", cost=units.money(session.priced_cost, session.unpriced_tokens)), ""),
-        ]
+        facts = [(t("picker.preview_messages", count=session.messages), ""), (units.size(session.size), "")]
+        if session.is_billed:
+            facts.append((t("picker.preview_tokens", tokens=units.tokens(session.tokens.total)), ""))
+            facts.append((t("picker.preview_cost", cost=units.money(session.priced_cost, session.unpriced_tokens)), ""))
         if days_left is not None:
             key = "picker.preview_days_left" if days_left > 0 else "picker.preview_due"
             facts.append((t(key, count=days_left), style.RED if days_left <= _SOON else style.DIM))

@@ -46,7 +46,7 @@ class Rows:
         self._bar = paint(_BAR.strip(), style.DIM)
         self._ages: dict[tuple[str, int], str] = {}
         self._cells: dict[object, str] = {}
-        self._messages = t("sessions.messages_short")
+        self._messages = t("sessions.messages_short"), t("sessions.message_short")
         self._age_width = max(text.width(t("sessions.just_now")), text.width(t("sessions.months_ago", n=10)))
         self._agent_width = max(map(len, {session.agent for session in sessions}), default=0) if show_agent else 0
 
@@ -123,7 +123,7 @@ class Rows:
                 cell = f" {self._bar} " + self._paint(text.fit(where, self._folder_width), tint or style.CYAN)
             if "branch" in self._shown:
                 branch = text.fit(text.one_line(session.branch or ""), self._shown["branch"])
-                cell += "  " + self._paint(branch, tint or style.YELLOW)
+                cell += "  " + self._paint(branch, tint or style.GREEN)
             self._cells[key] = cell
         return self._cells[key]
 
@@ -133,13 +133,15 @@ class Rows:
             return text.fit("  " + t("sessions.expired"), cells) if "messages" in self._shown else " " * cells
         figures = ""
         if "messages" in self._shown:
-            figures += "  " + text.right(f"{session.messages} {self._messages}", _FIGURES["messages"])
+            figures += "  " + text.right(
+                f"{session.messages} {self._messages[session.messages == 1]}", _FIGURES["messages"]
+            )
         if "size" in self._shown:
             figures += f"{units.size(session.size):>8}"
         if "cost" in self._shown:
-            figures += f"{units.money(session.priced_cost, session.unpriced_tokens):>9}"
+            figures += f"{units.money(session.priced_cost, session.unpriced_tokens) * session.is_billed:>9}"
         if "tokens" in self._shown:
-            figures += f"{units.tokens(session.tokens.total):>8}"
+            figures += f"{units.tokens(session.tokens.total) * session.is_billed:>8}"
         return figures
 
 

@@ -1,9 +1,11 @@
-"""Colours. Only the terminal's own sixteen, so that they suit a light theme as well as a dark one."""
+"""Colours. The terminal's own, so that they suit a light theme as well as a dark one."""
 
 import os
 from typing import IO
 
-BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, GREY = "1", "2", "31", "32", "33", "34", "35", "36", "90"
+BOLD, DIM, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN = "1", "2", "31", "32", "33", "34", "35", "36"
+# Some themes make their own grey the colour of the background.
+GREY = "38;5;244"
 MATCH = "1;31"
 ALARM = "1;7;31"
 

@@ -1,7 +1,5 @@
 function __ccr_widget
-    set -l folder /tmp
-    test -z "$TMPDIR"; or set folder $TMPDIR
-    set -l line (__ccr_backend ccr $__ccr_names[1] widget $folder/ccr-$fish_pid.0)
+    set -l line (__ccr_backend ccr $__ccr_names[1] widget (__ccr_find_stem).0)
     if test -n "$line"
         set -l typed (commandline | string collect)
         set -l cursor (commandline --cursor)

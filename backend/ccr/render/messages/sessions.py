@@ -7,6 +7,10 @@ MESSAGES: Messages = {
         'no session matches "{reference}"; run {program} to browse',
         "沒有符合「{reference}」的工作階段；執行 {program} 來瀏覽",
     ),
+    "no_match_here": (
+        'no session matches "{reference}"; run {program} to browse, or ccc for other agents too',
+        "沒有符合「{reference}」的工作階段；執行 {program} 來瀏覽，或用 ccc 一併查看其他代理",
+    ),
     "ambiguous": (
         '"{reference}" matches {count} sessions; use one of these ids:',
         "「{reference}」符合 {count} 個工作階段；請改用下列其中一個 ID：",
@@ -28,8 +32,8 @@ MESSAGES: Messages = {
         "還沒有任何工作階段。ccr 查看過 {places}。可以試試 {program} demo。",
     ),
     "none_in_scope": (
-        "No sessions here. {program} list --all shows every folder, hidden sessions too.",
-        "這裡沒有工作階段。{program} list --all 會列出所有資料夾，包含隱藏的工作階段。",
+        "No sessions in this scope. Leave out --here or -p, or add --all for the hidden ones.",
+        "這個範圍內沒有工作階段。請拿掉 --here 或 -p，或加上 --all 以包含隱藏的。",
     ),
     "here_is_gone": (
         "the current folder no longer exists; cd to another one",
@@ -63,6 +67,7 @@ MESSAGES: Messages = {
     "months_ago": ("{n}mo ago", "{n} 個月前"),
     "years_ago": ("{n}y ago", "{n} 年前"),
     "messages_short": ("msgs", "則"),
+    "message_short": ("msg ", "則"),
     "desktop": ("Desktop", "Desktop"),
     "expired": ("expired", "已過期"),
     "no_folder": ("(no folder)", "（無資料夾）"),

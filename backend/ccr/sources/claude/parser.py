@@ -3,11 +3,11 @@
 from datetime import datetime
 
 import msgspec
-from msgspec import Struct
 
-from ccr.model import Passage, Problem, Request, Step, Turn, request_key
+from ccr.model import Passage, Problem, Request, Step, Turn
 from ccr.sources.base import Emit, StartOverError
 from ccr.sources.claude import prompts
+from ccr.sources.claude.facts import Facts
 from ccr.sources.claude.graph import Content, Graph, Tail
 from ccr.sources.claude.records import (
     FULL_RECORD,
@@ -17,39 +17,14 @@ from ccr.sources.claude.records import (
     Message,
     Origin,
     Record,
-    Tokens,
     ToolInput,
 )
+from ccr.sources.claude.usage import Meter
 from ccr.sources.common import Depth, latest, seconds, strings_in, usable_folder
 from ccr.sources.jsonl import Records
 
 _EDITING_TOOLS = frozenset(("Edit", "MultiEdit", "Write", "NotebookEdit"))
 _NO_INPUT = ToolInput()
-
-
-class Facts(Struct, array_like=True):
-    """What the records say about the session as a whole."""
-
-    custom_title: str | None = None
-    ai_title: str | None = None
-    summary: str | None = None
-    first_command: str | None = None
-    first_cwd: str = ""
-    relocated_cwd: str = ""
-    worktrees: dict[str, str] = {}
-    """Each worktree entered, and the checkout that it came from."""
-    branch: str | None = None
-    started_at: float | None = None
-    last_message_at: float | None = None
-    interactive: bool = False
-    forked_from: str | None = None
-    copied_from: set[str] = set()
-    """Other sessions' ids on responses that are not marked as copies. Old versions resumed into a new file."""
-    models: dict[str, None] = {}
-    pull_requests: dict[int, None] = {}
-    edited: set[str] = set()
-    unanswered_edits: dict[str, str] = {}
-    """By tool call id. An edit that fails or is rejected changed nothing."""
 
 
 class Parser:
@@ -67,7 +42,6 @@ class Parser:
     ) -> None:
         self.facts = facts or Facts()
         self.graph = Graph(keep_steps=keep_steps and depth != "index", tail=tail)
-        self.requests = {} if requests is None else requests
         self.problems: list[Problem] = []
         self._session_id = session_id
         self._depth = depth
@@ -79,7 +53,7 @@ class Parser:
         self._open_calls: dict[str, Step] = {}
         self._compaction: Step | None = None
         self._unnamed_records = 0
-        self._last_counted: tuple[str, int | None] = ("", 0)
+        self._meter = None if requests is None else Meter(session_id, self.facts, requests)
         self._response_times: list[datetime | None] = []
 
     def parse(self, path: str, offset: int = 0) -> int:
@@ -109,7 +83,7 @@ class Parser:
                 self.graph.missing.append(leaf)
 
     def _feed(self, batch: list[Record]) -> None:
-        facts, seen, add = self.facts, self.graph.by_uuid, self.graph.add
+        facts, seen, add, meter = self.facts, self.graph.by_uuid, self.graph.add, self._meter
         for record in batch:
             kind, uuid, message = record.type, record.uuid, record.message
             if not uuid:
@@ -118,8 +92,8 @@ class Parser:
                     continue
                 self._unnamed_records += 1
                 uuid = f"{self._session_id} {self._unnamed_records}"
-            if kind == "assistant" and message and message.usage:
-                self._count(record, message, uuid)
+            if kind == "assistant" and message and meter:
+                meter.count(record, message, uuid)
             if uuid in seen:
                 continue
             if record.is_sidechain and not self._is_subagent:
@@ -183,48 +157,6 @@ class Parser:
         if time and time > (self.facts.last_message_at or 0):
             self.facts.last_message_at = time
         return time
-
-    def _count(self, record: Record, message: Message, uuid: str) -> None:
-        """Keep each response's largest usage, unless another session paid for it."""
-        payer = record.request_session_id
-        if payer and payer != self._session_id:
-            if not record.forked_from:
-                self.facts.forked_from = payer
-            return
-        usage, model = message.usage, message.model or ""
-        if record.forked_from or usage is None or model == "<synthetic>":
-            return
-        if record.session_id != self._session_id and record.session_id:
-            self.facts.copied_from.add(record.session_id)
-        response = message.id or uuid
-        # A response is a record for each of its blocks, and they usually agree.
-        if (response, usage.output_tokens) == self._last_counted and not usage.iterations:
-            return
-        self._last_counted = (response, usage.output_tokens)
-        self._keep_largest(request_key(response), record, model, usage)
-        for number, iteration in enumerate(usage.iterations or ()):
-            if iteration.type == "advisor_message":
-                self._keep_largest(request_key(f"{response} {number}"), record, iteration.model or "", iteration)
-
-    def _keep_largest(self, key: int, record: Record, model: str, usage: Tokens) -> None:
-        known = self.requests.get(key)
-        output = usage.output_tokens or 0
-        if known and known.output >= output:
-            return
-        cache_write = usage.cache_creation_input_tokens or 0
-        for_an_hour = (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0
-        self.requests[key] = Request(
-            key,
-            seconds(record.timestamp) or 0.0,
-            model,
-            "speed=fast" if usage.speed == "fast" else "",
-            usage.input_tokens or 0,
-            output,
-            usage.cache_read_input_tokens or 0,
-            cache_write,
-            for_an_hour and min(for_an_hour, cache_write),
-            (usage.server_tool_use.web_search_requests or 0) if usage.server_tool_use else 0,
-        )
 
     def _response(self, record: Record, message: Message) -> list[Step]:
         self._response_times.append(record.timestamp)

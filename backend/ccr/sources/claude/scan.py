@@ -8,9 +8,10 @@ from ccr import paths
 from ccr.model import Details, HiddenReason, Problem, Request, Session
 from ccr.sources import jsonl
 from ccr.sources.base import Emit, File, Progress, Scan, StartOverError, Unit, bad_file
+from ccr.sources.claude.facts import Facts
 from ccr.sources.claude.graph import Tail
 from ccr.sources.claude.layout import Parts
-from ccr.sources.claude.parser import Facts, Parser
+from ccr.sources.claude.parser import Parser
 from ccr.sources.claude.records import TitleSidecar
 from ccr.sources.common import choose_title, models_used, repository_of
 
