@@ -1,5 +1,6 @@
 """The command tree. A command's module is imported only when it runs, and anything else goes to the picker."""
 
+import gettext
 from importlib import import_module
 
 import click
@@ -79,20 +80,24 @@ def take_language(arguments: list[str]) -> list[str]:
 
 
 def _translate_click() -> None:
-    """Click sends its own words through gettext. Answer for it from the one catalogue."""
-    import gettext
+    """Click sends its own words through gettext. Answering from the catalogue also saves a search of the disk."""
 
-    from ccr.render.messages.click_words import MESSAGES
+    def translated(message: str, otherwise: str) -> str:
+        if messages.language() == "en":
+            return otherwise
+        from ccr.render.messages.click_words import MESSAGES
 
-    words = {pair[0]: pair[messages.LANGUAGES.index(messages.language())] for pair in MESSAGES.values()}
-    gettext.dgettext = lambda domain, message: words.get(message, message)
-    gettext.dngettext = lambda domain, msgid1, msgid2, n: words.get(msgid1, msgid1 if n == 1 else msgid2)
+        return next((messages.in_language(pair) for pair in MESSAGES.values() if pair[0] == message), otherwise)
+
+    gettext.dgettext = lambda domain, message: translated(message, message)
+    gettext.dngettext = lambda domain, msgid1, msgid2, n: translated(msgid1, msgid1 if n == 1 else msgid2)
 
 
 def run(caller: Caller, arguments: list[str]) -> int:
     """Run a command line and return its exit status."""
     app = App(caller)
     try:
+        _translate_click()
         if arguments[:1] == ["--complete"]:
             from ccr.cli.completion import complete
 
@@ -106,8 +111,6 @@ def run(caller: Caller, arguments: list[str]) -> int:
         if name in _STARTS_AGENT and "--" in arguments:
             cut = arguments.index("--")
             arguments, app.agent_arguments = arguments[:cut], arguments[cut + 1 :]
-        if messages.language() != "en":
-            _translate_click()
         command = command_named(name)
         title = f"{caller.command_name} {name or ''}".strip()
         with command.make_context(title, arguments, obj=app, help_option_names=HELP_OPTIONS) as context:

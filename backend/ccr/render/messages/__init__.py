@@ -47,7 +47,11 @@ class _Formatter(Formatter):
         return format(value, format_spec)
 
 
+def in_language(pair: tuple[str, str]) -> str:
+    return pair[LANGUAGES.index(language())]
+
+
 def t(key: str, /, **values: object) -> str:
     topic, _, name = key.partition(".")
     messages: Messages = import_module(f"{__name__}.{topic}").MESSAGES
-    return _Formatter().vformat(messages[name][LANGUAGES.index(language())], (), {"program": _program, **values})
+    return _Formatter().vformat(in_language(messages[name]), (), {"program": _program, **values})
