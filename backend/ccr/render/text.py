@@ -1,6 +1,7 @@
 """Making any text safe for a terminal, and fitting it into columns."""
 
 import re
+from functools import cache
 from unicodedata import combining
 
 from cwcwidth import wcwidth
@@ -31,6 +32,7 @@ def one_line(text: str) -> str:
     return " ".join(clean(text).split())
 
 
+@cache
 def _cell_width(character: str) -> int:
     cells = wcwidth(character)
     if cells >= 0:
@@ -48,6 +50,8 @@ def width(text: str) -> int:
 def _head(text: str, cells: int) -> str:
     if text.isascii():
         return text[: max(cells, 0)]
+    if len(text) * 2 <= cells:
+        return text
     for position, character in enumerate(text):
         cells -= _cell_width(character)
         if cells < 0:

@@ -1,7 +1,6 @@
 """The sessions' saved text. Where the cache lacks it or has it damaged, it comes from the transcript."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 
 import msgspec
@@ -59,14 +58,14 @@ class Corpus:
         text = self._read(session, FOLDED, 1)
         return None if text and text[0] not in _MARKS else text
 
-    def passages(self, session: Session, numbers: Iterable[int] | None = None) -> list[Passage]:
+    def passages(self, session: Session, numbers: list[int] | None = None) -> list[Passage]:
         """The text as it was written: all of it, or the lines with those numbers in the folded text."""
         data = self._read(session, ORIGINAL, 2)
         if data is not None:
             with suppress(ValueError, IndexError, msgspec.DecodeError):
                 if numbers is None:
                     return _PASSAGE.decode_lines(data)
-                lines = data.split(b"\n")
+                lines = data.split(b"\n", max(numbers, default=0) + 1)
                 return [_PASSAGE.decode(lines[number]) for number in numbers]
         passages = self._parse(session)
         return passages if numbers is None else [passages[n] for n in numbers if n < len(passages)]

@@ -12,6 +12,7 @@ from ccr.search.terms import Span, Term
 
 _BEFORE, _LENGTH = 60, 240
 _MAX_SPANS = 500
+_SPACING = re.compile(r"\s{2,}|[^\S ]")
 
 
 class Match(NamedTuple):
@@ -60,7 +61,8 @@ def excerpt(role: Role, text: str, terms: Sequence[Term], pattern: re.Pattern[st
         nearby = (span for span in spans[n : n + 12] if span[1] - spans[n][0] <= _LENGTH - _BEFORE)
         return len({text[start:end].lower() for start, end in nearby})
 
-    first, first_end = spans[max(range(len(spans)), key=variety)] if spans else (0, 0)
+    best = max(range(len(spans)), key=variety, default=0) if len(terms) > 1 else 0
+    first, first_end = spans[best] if spans else (0, 0)
     start = 0 if first <= _BEFORE * 3 // 2 else first - _BEFORE
     if start and 0 <= (space := text.find(" ", start, first)) < start + 20:
         start = space + 1
@@ -71,10 +73,10 @@ def excerpt(role: Role, text: str, terms: Sequence[Term], pattern: re.Pattern[st
     position = start
     for span_start, span_end in spans:
         if position <= span_start < end:
-            line += re.sub(r"\s+", " ", text[position:span_start])
+            line += _SPACING.sub(" ", text[position:span_start])
             position = min(span_end, end)
-            matched = re.sub(r"\s+", " ", text[span_start:position])
+            matched = _SPACING.sub(" ", text[span_start:position])
             shown.append((len(line), len(line) + len(matched)))
             line += matched
-    line += re.sub(r"\s+", " ", text[position:end]).rstrip()
+    line += _SPACING.sub(" ", text[position:end]).rstrip()
     return Match(role, line + ("…" if end < len(text.rstrip()) else ""), shown)

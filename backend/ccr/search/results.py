@@ -1,6 +1,7 @@
 """A search's ranked sessions, and the passages that explain each."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from ccr.index.index import Index
 from ccr.index.text import fold, fold_passages
@@ -45,7 +46,8 @@ class Results:
         if not self._terms:
             return []
         text = self._corpus.folded(session)
-        weighed = self._weigh(text)
+        # With one term, every passage that holds it weighs the same.
+        weighed = self._weigh(text, limit if len(self._terms) == 1 else _PASSAGES_WEIGHED)
         numbers = _choose(weighed, limit)
         passages = self._corpus.passages(session, numbers)
         missing = set(range(len(self._terms))).difference(*(weighed[number] for number in numbers))
@@ -57,11 +59,11 @@ class Results:
             passages[:0] = self._deep(session, missing - in_title, limit)
         return passages
 
-    def _weigh(self, text: bytes) -> dict[int, set[int]]:
+    def _weigh(self, text: bytes, most: int = _PASSAGES_WEIGHED) -> dict[int, set[int]]:
         """The line number of each passage that holds a term, and which terms it holds."""
         starts: dict[int, set[int]] = {}
         for n, term in enumerate(self._terms):
-            for start, _ in zip(_passage_starts(term, text), range(_PASSAGES_WEIGHED), strict=False):
+            for start in islice(_passage_starts(term, text), most):
                 starts.setdefault(start, set()).add(n)
         weighed = {}
         number = position = 0
