@@ -49,7 +49,8 @@ def rows(home: str) -> dict[str, Row]:
     # file is complete, and `immutable` reads it without touching anything.
     options = "mode=ro&readonly_shm=1" if os.path.exists(path + "-wal") else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"file://{path.translate(_TO_ESCAPE)}?{options}", _BUSY_SECONDS, uri=True)) as db:
+        address = f"file://{path.translate(_TO_ESCAPE)}?{options}"
+        with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as db:
             db.text_factory = lambda data: data.decode(errors="replace")
             columns = {column[1] for column in db.execute("PRAGMA table_info(threads)")}
             wanted = ", ".join(_text_of(name, columns) for name in Row._fields)
