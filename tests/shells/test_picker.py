@@ -112,6 +112,16 @@ def test_searching_inside_and_reading_at_the_match(picker, store):
     picker.wait_for_rows("Trace")
 
 
+def test_the_reader_opens_at_the_phrase_rather_than_at_one_of_its_words(picker, home):
+    transcript = Transcript(home).turn("retry once")
+    for number in range(30):
+        transcript.turn(f"filler {number}", "The retry policy is here." if number == 14 else "Done.")
+    transcript.write()
+    picker.start().open("ccr /retry policy", "is here")
+    picker.press("C-v")
+    picker.wait_for("filler 14", "retry policy is here", absent=[PICKER, "❯ retry once"])
+
+
 def test_the_menu_runs_an_action_and_a_question_mark_can_be_typed(picker, store):
     picker.start().open()
     picker.type("a?")

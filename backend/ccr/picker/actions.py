@@ -126,7 +126,8 @@ class Actions:
         from ccr.terminal import reader
 
         session, results = target.one(), self._view.search(target.query)
-        return self._in_dialog(lambda: reader.show(self._view.catalog, session, results.spans if results else None))
+        finders = (results.spans, results.phrase_spans) if results else ()
+        return self._in_dialog(lambda: reader.show(self._view.catalog, session, *finders))
 
     def on_rename(self, target: Target) -> str:
         return self._in_dialog(self._changes.rename(target.one()))

@@ -32,6 +32,11 @@ class Results:
         """What to highlight in any text."""
         return find_spans(text, self._terms + [Term(name) for name in self._files], self.query.pattern)
 
+    def phrase_spans(self, text: str) -> list[Span]:
+        """Where the words occur one after the other."""
+        words = self.query.words
+        return find_spans(text, [Term(" ".join(word.text for word in words))], None) if words else []
+
     def matches(self, session: Session, limit: int = 5) -> list[Match]:
         """Passages that between them show every term, the fullest first."""
         passages = self._by_pattern(session, limit) if self.query.pattern else self._by_terms(session, limit)

@@ -15,9 +15,9 @@ from ccr.render.transcript import Transcript, all_text, shown_text
 from ccr.terminal import pager
 
 
-def show(catalog: Catalog, session: Session, highlight: Highlight | None = None) -> None:
-    """Open at the first match, wherever it is, or else at the last turn, and wait for the user to leave."""
-    excerpt, position = _locate(catalog, session, highlight)
+def show(catalog: Catalog, session: Session, highlight: Highlight | None = None, best: Highlight | None = None) -> None:
+    """Open at the first match of `best`, else of `highlight`, else at the last turn, and wait for the user to leave."""
+    excerpt, position = _locate(catalog, session, highlight, best)
     try:
         descriptor = os.open("/dev/tty", os.O_RDWR)
     except OSError as error:
@@ -29,14 +29,16 @@ def show(catalog: Catalog, session: Session, highlight: Highlight | None = None)
         pager.page_and_wait(*transcript.lines_from(position), terminal)
 
 
-def _locate(catalog: Catalog, session: Session, highlight: Highlight | None) -> tuple[Excerpt, int]:
+def _locate(
+    catalog: Catalog, session: Session, highlight: Highlight | None, best: Highlight | None
+) -> tuple[Excerpt, int]:
     """The branch to show, and the position in it of the turn to open at."""
     conversation = catalog.read(session)
-    if highlight:
-        # Reading tool output and thinking takes longer, so only when the match is nowhere else.
-        for full in (False, True):
+    # Reading tool output and thinking takes longer, so only when the match is nowhere else.
+    for finder, full in ((best, False), (highlight, False), (highlight, True)):
+        if finder:
             searched = catalog.read(session, full=True) if full else conversation
-            has_match = _matcher(highlight, full)
+            has_match = _matcher(finder, full)
             if choice := turns.branch_with(searched, has_match):
                 excerpt = turns.choose(searched, choice)
                 return excerpt, next(n for n, turn in enumerate(excerpt.turns) if has_match(turn))
