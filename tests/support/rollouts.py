@@ -4,7 +4,7 @@ import json
 import time
 import uuid
 
-from support.transcripts import iso, line
+from support.transcripts import RecordFile, iso, line
 
 
 def tokens(input, cached=0, output=10):
@@ -16,7 +16,7 @@ def new_id():
     return str(uuid.UUID(int=time.time_ns() << 64 | uuid.uuid4().int >> 64))
 
 
-class Rollout:
+class Rollout(RecordFile):
     """`legacy` gives the shape of 0.63: no ordinals, and messages as events."""
 
     def __init__(self, home, cwd=None, id=None, age=3600, legacy=False, base=None, **header):
@@ -87,11 +87,3 @@ class Rollout:
     def subagent(self, **header):
         source = {"subagent": {"thread_spawn": {"parent_thread_id": self.id}}}
         return Rollout(self.home, self.cwd, source=source, **header)
-
-    def write(self):
-        """Append the records that are not in the file yet."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("ab") as file:
-            file.writelines(map(line, self.records[self._written :]))
-        self._written = len(self.records)
-        return self

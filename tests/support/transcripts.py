@@ -17,7 +17,19 @@ def line(record):
     return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
-class Transcript:
+class RecordFile:
+    """Subclasses set `path`, `records` and `_written`."""
+
+    def write(self):
+        """Append the records that are not in the file yet."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.path.open("ab") as file:
+            file.writelines(map(line, self.records[self._written :]))
+        self._written = len(self.records)
+        return self
+
+
+class Transcript(RecordFile):
     def __init__(self, home, cwd=None, id=None, age=3600, branch="main"):
         self.id = id or str(uuid.uuid4())
         self.cwd = str(cwd or home.folder("project"))
@@ -78,14 +90,6 @@ class Transcript:
 
     def title(self, title):
         return self.note("ai-title", aiTitle=title)
-
-    def write(self):
-        """Append the records that are not in the file yet."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("ab") as file:
-            file.writelines(map(line, self.records[self._written :]))
-        self._written = len(self.records)
-        return self
 
 
 def session(home, prompt, reply="Done.", **settings):

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -84,17 +84,30 @@ def json_option(command: F) -> F:
     return click.option("--json", "as_json", is_flag=True, help=t("help.json"))(command)
 
 
-def scope_options(command: F) -> F:
-    """Adds --here, -p, --all and --expired. Pass what they give to `scope_from`."""
-    options = (
-        click.option("--here", is_flag=True, help=t("help.here")),
-        click.option("-p", "--project", metavar="DIR", type=click.Path(file_okay=False), help=t("help.project")),
-        click.option("--all", "hidden", is_flag=True, help=t("help.all")),
-        click.option("--expired", is_flag=True, help=t("help.expired")),
-    )
+def with_options(command: F, options: Sequence[Callable[[F], F]]) -> F:
+    """Add options, to be listed in this order."""
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def folder_options(command: F) -> F:
+    """Adds --here and -p."""
+    options: tuple[Callable[[F], F], ...] = (
+        click.option("--here", is_flag=True, help=t("help.here")),
+        click.option("-p", "--project", metavar="DIR", type=click.Path(file_okay=False), help=t("help.project")),
+    )
+    return with_options(command, options)
+
+
+def scope_options(command: F) -> F:
+    """Adds --here, -p, --all and --expired. Pass what they give to `scope_from`."""
+    options: tuple[Callable[[F], F], ...] = (
+        folder_options,
+        click.option("--all", "hidden", is_flag=True, help=t("help.all")),
+        click.option("--expired", is_flag=True, help=t("help.expired")),
+    )
+    return with_options(command, options)
 
 
 def sort_option(command: F) -> F:

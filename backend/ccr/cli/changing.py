@@ -11,7 +11,7 @@ import click
 
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
-from ccr.cli.app import App, F, json_option, scope_from, session_argument
+from ccr.cli.app import App, F, folder_options, json_option, scope_from, session_argument
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render.messages import t
@@ -113,8 +113,7 @@ def _amount(units: dict[str, int], key: str) -> Callable[[click.Context, click.P
 )
 @click.option("--empty", is_flag=True, help=t("changes.help_empty"))
 @click.option("--missing", is_flag=True, help=t("changes.help_missing"))
-@click.option("--here", is_flag=True, help=t("help.here"))
-@click.option("-p", "--project", metavar="DIR", type=click.Path(file_okay=False), help=t("help.project"))
+@folder_options
 @click.option("--dry-run", is_flag=True, help=t("changes.help_dry_run"))
 @yes_option
 @click.pass_obj
@@ -200,9 +199,7 @@ def _choose(index: "Index", reference: str | None, finished: "list[Deletion]") -
         return named
     try:
         session = selection.find(_as_sessions([*finished, *deletions]), reference)
-    except selection.AmbiguousError:
-        raise
-    except CcrError:
+    except selection.NoMatchError:
         if os.path.exists(reference) or os.path.isabs(reference):
             return [restore.at_path(reference)]
         raise restore.not_found(CcrError("changes.not_in_trash", reference=reference)) from None

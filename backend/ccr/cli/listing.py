@@ -59,7 +59,7 @@ def numbered_rows(app: App, sessions: list[Session], sort: str = "time") -> Iter
 
 
 def tab_separated(session: Session) -> str:
-    from ccr.render.text import clean, one_line
+    from ccr.render.text import one_line, path_line
 
     fields = (
         session.number,
@@ -67,7 +67,7 @@ def tab_separated(session: Session) -> str:
         session.agent,
         timestamp(session.last_active),
         one_line(session.title),
-        clean(session.cwd).replace("\n", "␊").replace("\t", "␉"),
+        path_line(session.cwd),
         one_line(session.branch or ""),
         session.messages,
         session.size,

@@ -9,7 +9,7 @@ import click
 from ccr import __version__
 from ccr.catalog import selection
 from ccr.catalog.selection import SAFE_PREFIX, Scope
-from ccr.cli.app import App, F, complete_session, scope_from, scope_options, session_argument, sort_option
+from ccr.cli.app import App, F, complete_session, scope_from, scope_options, session_argument, sort_option, with_options
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render import messages
@@ -33,9 +33,7 @@ def launch_options(command: F) -> F:
         click.option("--cd", is_flag=True, help=t("resume.help_cd")),
         click.option("--new", is_flag=True, help=t("resume.help_new")),
     )
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return with_options(command, options)
 
 
 def _intent(app: App, options: dict[str, Any]) -> "Intent":

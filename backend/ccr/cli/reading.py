@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ccr import paths
-from ccr.cli.app import App, F, json_option, session_argument
+from ccr.cli.app import App, F, json_option, session_argument, with_options
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Conversation, Session
 from ccr.render.messages import t
@@ -39,9 +39,7 @@ def _turn_options(command: F) -> F:
         click.option("--timestamps", is_flag=True, help=t("reader.help_timestamps")),
         click.option("--truncate", metavar="LEN", type=_POSITIVE, help=t("reader.help_truncate")),
     )
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return with_options(command, options)
 
 
 def _read(app: App, reference: str | None, full: bool = False) -> tuple[Session, Conversation]:

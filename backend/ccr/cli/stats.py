@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ccr.catalog.stats import GROUPINGS, Row, summarise
-from ccr.cli.app import App, json_option, scope_from
+from ccr.cli.app import App, folder_options, json_option, scope_from
 from ccr.errors import MisuseError
 from ccr.render.messages import t
 from ccr.render.session_json import dollars
@@ -16,8 +16,7 @@ from ccr.terminal import output
 @click.command(help=t("stats.help"))
 @click.option("--by", type=click.Choice(GROUPINGS), default="day", metavar="KEY", help=t("stats.help_by"))
 @click.option("--since", metavar="WHEN", help=t("stats.help_since"))
-@click.option("--here", is_flag=True, help=t("help.here"))
-@click.option("-p", "--project", metavar="DIR", type=click.Path(file_okay=False), help=t("help.project"))
+@folder_options
 @json_option
 @click.pass_obj
 def stats_command(app: App, /, by: str, since: str | None, here: bool, project: str | None, as_json: bool) -> None:

@@ -27,6 +27,11 @@ def clean(text: str) -> str:
     return _UNSAFE.sub(_visible, _COLOUR_CODE.sub("", text))
 
 
+def path_line(path: str) -> str:
+    """A clean path on one line. Unlike `one_line`, it keeps every space, and shows where a break or a tab was."""
+    return clean(path).replace("\n", "␊").replace("\t", "␉")
+
+
 def one_line(text: str) -> str:
     """Clean text with single spaces for all white space."""
     return " ".join(clean(text).split())

@@ -4,7 +4,7 @@ import time
 
 from ccr import paths
 from ccr.render.messages import t
-from ccr.render.text import clean
+from ccr.render.text import path_line
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 _AGE_UNITS = ((365 * DAY, "years"), (60 * DAY, "months"), (DAY, "days"), (HOUR, "hours"), (MINUTE, "minutes"))
@@ -54,4 +54,4 @@ def folder(path: str) -> str:
     home = paths.home()
     if home != "/" and paths.is_within(path, home):
         path = "~" + path[len(home.rstrip("/")) :]
-    return clean(path).replace("\n", "␊").replace("\t", "␉") or t("sessions.no_folder")
+    return path_line(path) or t("sessions.no_folder")

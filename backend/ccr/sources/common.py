@@ -77,6 +77,14 @@ def models_used(named: Iterable[str], requests: Iterable[Request]) -> tuple[str,
     return tuple(dict.fromkeys((*named, *sorted({request.model for request in requests} - {""}))))
 
 
+def date_undated(requests: Iterable[Request], moment: float) -> bool:
+    """Give a time to the requests that have none. True if there were any, since a later scan may choose another."""
+    undated = [request for request in requests if not request.time]
+    for request in undated:
+        request.time = moment
+    return bool(undated)
+
+
 def only_deep(emit: Emit) -> Emit:
     """Passes on what the index does not have already."""
     return lambda passages: emit([one for one in passages if one[0] in ("output", "thinking", "subagent")])

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from ccr.catalog.catalog import Catalog
 from ccr.model import Session
 from ccr.render import units
 from ccr.render.messages import t
-from ccr.render.session_json import encode
+from ccr.render.session_json import encode_array
 from ccr.terminal.output import explain
 from ccr.web.filters import Count, Filters, Found, find, project_of
 from ccr.web.library import Library
@@ -48,13 +49,13 @@ class Listing:
 def page(library: Library, found: Found, window: Window) -> Iterator[bytes]:
     """A JSON array in pieces, so that asking for every row neither fills the memory nor keeps the lock."""
     sessions = found.sessions[window.offset :][: window.limit]
-    yield b"["
-    for start in range(0, len(sessions), _ROWS_AT_ONCE):
+    batches = (sessions[start : start + _ROWS_AT_ONCE] for start in range(0, len(sessions), _ROWS_AT_ONCE))
+
+    def rows(batch: list[Session]) -> list[dict[str, Any]]:
         with library.catalog() as catalog:
-            batch = sessions[start : start + _ROWS_AT_ONCE]
-            rows = [row(session, catalog.details(session), found.results, window.worded) for session in batch]
-        yield (b"," if start else b"") + b",".join(map(encode, rows))
-    yield b"]\n"
+            return [row(*pair, found.results, window.worded) for pair in catalog.with_details(batch)]
+
+    return encode_array(chain.from_iterable(map(rows, batches)))
 
 
 def summary(catalog: Catalog, found: Found, filters: Filters) -> dict[str, Any]:

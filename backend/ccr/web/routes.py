@@ -53,9 +53,10 @@ def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
     @app.get("/")
     def page() -> BaseResponse:
         language = messages.language()
-        column = messages.LANGUAGES.index(language)
         texts = {
-            name.removeprefix("page_"): pair[column] for name, pair in MESSAGES.items() if name.startswith("page_")
+            name.removeprefix("page_"): messages.in_language(pair)
+            for name, pair in MESSAGES.items()
+            if name.startswith("page_")
         }
         html = render_template(
             "index.html", t=t, language=language, name=caller.command_name, agents=agents, texts=texts

@@ -13,7 +13,7 @@ from ccr.sources.claude.graph import Tail
 from ccr.sources.claude.layout import Parts
 from ccr.sources.claude.parser import Parser
 from ccr.sources.claude.records import TitleSidecar
-from ccr.sources.common import choose_title, models_used, repository_of
+from ccr.sources.common import choose_title, date_undated, models_used, repository_of
 
 
 class _Subagent(Struct, array_like=True):
@@ -53,10 +53,8 @@ def scan(unit: Unit, progress: Progress | None, emit: Emit) -> Scan:
         problems,
         generation=len(facts.copied_from),
     )
-    undated = [request for request in result.requests if not request.time]
-    for request in undated:
-        request.time = result.session.last_active
-    if tail.uuids and not undated and sum(file.size for file in unit.files) >= jsonl.WORTH_CONTINUING:
+    had_undated = date_undated(result.requests, result.session.last_active)
+    if tail.uuids and not had_undated and sum(file.size for file in unit.files) >= jsonl.WORTH_CONTINUING:
         result.state = msgspec.msgpack.encode(_State(jsonl.cursor_at(transcript, offset), facts, tail, subagents))
     return result
 

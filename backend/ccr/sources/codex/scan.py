@@ -9,7 +9,7 @@ from ccr.sources.base import Emit, File, Progress, Scan, StartOverError, Unit, b
 from ccr.sources.codex.layout import COMPRESSED, Thread, inherited_files
 from ccr.sources.codex.parser import Parser
 from ccr.sources.codex.place import Facts, Node, Place
-from ccr.sources.common import choose_title, models_used, repository_of, usable_folder
+from ccr.sources.common import choose_title, date_undated, models_used, repository_of, usable_folder
 
 
 class _Read(Struct, array_like=True):
@@ -45,10 +45,8 @@ def scan(unit: Unit, progress: Progress | None, emit: Emit) -> Scan:
         list(requests.values()),
         problems,
     )
-    undated = [request for request in result.requests if not request.time]
-    for request in undated:
-        request.time = result.session.last_active
-    is_whole = not undated and all(problem.kind != "bad_file" for problem in problems)
+    had_undated = date_undated(result.requests, result.session.last_active)
+    is_whole = not had_undated and all(problem.kind != "bad_file" for problem in problems)
     if is_whole and sum(file.size for file in unit.files) >= jsonl.WORTH_CONTINUING:
         result.state = msgspec.msgpack.encode(state)
     return result
