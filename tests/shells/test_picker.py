@@ -287,17 +287,15 @@ def test_two_config_folders_never_show_each_others_saved_rows(picker, store, hom
 
     (home.path / "hold").touch()
     picker.terminal.enter("CLAUDE_CONFIG_DIR=~/other ccr")
-    shell = psutil.Process(int(picker.terminal.tmux("display", "-p", "#{pane_pid}")))
-    wait_until(lambda: any(child.name() == "sleep" for child in shell.children(recursive=True)))
-    assert not any(child.name() == "fzf" for child in shell.children(recursive=True))
+    wait_until(lambda: any(child.info["name"] == "sleep" for child in picker.descendants()))
+    assert not any(child.info["name"] == "fzf" for child in picker.descendants())
     (home.path / "hold").unlink()
     picker.wait_for_picker("No sessions yet")
 
 
 def test_a_killed_backend_or_a_bad_fzf_option_gives_the_shell_back(picker, store, home):
     picker.start().open()
-    shell = psutil.Process(int(picker.terminal.tmux("display", "-p", "#{pane_pid}")))
-    next(child for child in shell.children(recursive=True) if "--serve-picker" in child.cmdline()).kill()
+    next(child for child in picker.descendants() if "--serve-picker" in child.info["cmdline"]).kill()
     picker.press("Enter")
     assert picker.state()[1] != 0
     picker.terminal.enter("CCR_FZF_OPTS=--nonesuch ccr")

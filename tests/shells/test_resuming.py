@@ -193,13 +193,16 @@ def test_closing_the_terminal_leaves_nothing_behind(shell, store, home, while_as
     if not while_asking:
         shell.terminal.enter("y")
         shell.wait_for("Trashed")
-    started = psutil.Process(int(shell.terminal.tmux("display", "-p", "#{pane_pid}"))).children(recursive=True)
-    assert any("fzf" in process.name() for process in started)
+    started = shell.descendants()
+    assert any("fzf" in process.info["name"] for process in started)
     shell.terminal.close()
 
-    def remaining():
-        return [p for p in psutil.wait_procs(started, 0)[1] if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+    def is_alive(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
 
-    wait_until(lambda: not remaining(), lambda: [p.cmdline() for p in remaining()])
+    wait_until(lambda: not any(map(is_alive, started)), lambda: [p.info for p in filter(is_alive, started)])
     assert not [name for name in os.listdir(home.tmp) if name.startswith("ccr")]
     assert store.bakery.path.exists() == while_asking

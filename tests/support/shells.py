@@ -6,6 +6,9 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
+
+import psutil
 
 from support.home import ROOT, TOOLS, find_tool
 from support.tmux import wait_until
@@ -90,6 +93,15 @@ class Shell:
         calls = wait_until(lambda: self.home.calls()[number - 1 :], self.terminal.screen)
         self.wait_for_prompt()
         return calls[0]
+
+    def descendants(self):
+        """The shell's processes, each with its name and command line in `info`. Any of them may end at any time."""
+        found = []
+        for process in psutil.Process(int(self.terminal.tmux("display", "-p", "#{pane_pid}"))).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                process.info = process.as_dict(["name", "cmdline"], ad_value=[])
+                found.append(process)
+        return found
 
     def state(self):
         """The shell's folder and the last exit status."""
