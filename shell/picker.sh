@@ -7,6 +7,7 @@
 # fzf's bindings write requests to descriptor 9, a pipe to the backend, and read each answer from a FIFO of their own.
 # When fzf ends, so does the pipe, and the backend acts on what was chosen.
 
+# The client closes descriptors in an `exec` of their own: bash 3.2, the sh of macOS, would leave copies open in `cat`.
 # shellcheck disable=SC2016
 client='ask() {
     fifo=$CCR_FIFO.$$
@@ -16,7 +17,8 @@ client='ask() {
             "$FZF_POS" "$FZF_SELECT_COUNT" "$FZF_QUERY" >&9 2>/dev/null
     then
         read -r _ <&4
-        exec cat <&4 3>&- 9>&-
+        exec 3>&- 9>&-
+        exec cat <&4
     fi
     rm -f "$fifo"
     [ "$1" != key ] || echo abort

@@ -24,7 +24,7 @@ function __ccr_backend {
         IFS= read -r picker <$cache/screens/script
     fi
     if [[ $picker == */picker.sh && -f $picker ]]; then
-        command /bin/sh $picker saved $cache/screens/$program "${backend[@]}"
+        command sh $picker saved $cache/screens/$program "${backend[@]}"
     else
         command "${backend[@]}" "$@"
     fi

@@ -81,7 +81,7 @@ def appearance(program: Fzf) -> list[str]:
     chosen = ["--no-color"] if os.environ.get("NO_COLOR") else [colours, *_users_colours()]
     if program.version >= (0, 66):
         chosen.append("--gutter= ")
-    return ["--layout=reverse", "--header-first", "--no-separator", "--pointer=❯", "--with-shell=/bin/sh -c", *chosen]
+    return ["--layout=reverse", "--header-first", "--no-separator", "--pointer=❯", "--with-shell=sh -c", *chosen]
 
 
 def _users_colours() -> list[str]:

@@ -34,18 +34,18 @@ def open_picker(caller: Caller, state: State) -> int:
 
     def command(caller: Caller) -> list[str]:
         backend = [sys.executable, "-P", "-m", "ccr", *caller.as_arguments(), state.encode()]
-        return ["/bin/sh", screen.script(), "given", program.path, options, rows, *backend]
+        return ["sh", screen.script(), "given", program.path, options, rows, *backend]
 
     if caller.reply:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        os.execv("/bin/sh", command(caller))
+        os.execvp("sh", command(caller))
 
     # The agent must not inherit the picker's signal settings, so this process plays the shell function.
     from tempfile import gettempdir
 
     reply = os.path.join(gettempdir(), f"ccr-{os.getpid()}.{os.urandom(6).hex()}")
     handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTSTP)}
-    status = os.spawnv(os.P_WAIT, "/bin/sh", command(caller._replace(reply=reply)))
+    status = os.spawnvp(os.P_WAIT, "sh", command(caller._replace(reply=reply)))
     for number, handler in handlers.items():
         signal.signal(number, handler)
     if plan := handoff.take_reply(reply):

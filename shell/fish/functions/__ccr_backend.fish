@@ -13,7 +13,7 @@ function __ccr_backend
         read picker <$cache/screens/script
     end
     if string match --quiet -- '*/picker.sh' "$picker"; and test -f "$picker"
-        command /bin/sh $picker saved $cache/screens/$argv[1] $backend
+        command sh $picker saved $cache/screens/$argv[1] $backend
     else
         command $backend $argv[5..]
     end
