@@ -56,6 +56,12 @@ def test_since_cuts_inside_a_session(home):
     assert '"soon"' in home.run("stats", "--since", "soon", status=2).stderr
 
 
+def test_since_and_until_are_both_included(home):
+    spend(home, ["2020-01-01T23:59Z", "2020-01-02T00:00Z", "2020-01-03T23:59Z", "2020-01-04T00:00Z"])
+    assert rows(home, "--since", "2020-01-02", "--until", "2020-01-03") == [("2020-01-02", 1000), ("2020-01-03", 1000)]
+    assert rows(home, "--until", "2020-01-01") == [("2020-01-01", 1000)]
+
+
 def test_projects_go_dearest_first_and_can_be_scoped(home):
     cheap, dear = (spend(home, [time.time()], tokens=n, cwd=home.folder(f"p{n}")) for n in (1, 2))
     assert rows(home, "--by", "project") == [(dear.cwd, 2), (cheap.cwd, 1)]

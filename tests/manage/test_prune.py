@@ -30,6 +30,7 @@ def store(home):
     [
         ("--older-than 90d", {"old", "old and large"}),
         ("--older-than 15w", set()),
+        ("--older-than last-month", {"old", "old and large"}),
         ("--larger-than 50kB", {"large", "old and large"}),
         ("--larger-than 0.05mb --older-than 3mo", {"old and large"}),
         ("--empty", {"empty"}),
@@ -89,7 +90,14 @@ def test_a_codex_thread_whose_fork_stays_is_skipped(home):
     assert set(home.sessions(program="ccc")) == kept | {codex.PARENT}
 
 
-@pytest.mark.parametrize("options", ["", "--here", "--older-than 90", "--older-than 5m", "--larger-than -1MB"])
+def test_an_m_is_refused_with_both_spellings(home):
+    assert "6min or 6mo" in home.run("prune", "-y", "--older-than", "6M", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--here", "--larger-than -1MB", *(f"--older-than {age}" for age in ("90", "2000", "3650", "5m", "2999-01"))],
+)
 def test_no_condition_or_an_unclear_one_is_misuse(home, store, options):
     home.run("prune", "-y", *options.split(), status=2)
     assert all(one.path.exists() for one in store.values())

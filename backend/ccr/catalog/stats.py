@@ -35,14 +35,16 @@ class Stats(Struct):
     total: Row
 
 
-def summarise(catalog: Catalog, sessions: Collection[Session], by: str, since: float | None = None) -> Stats:
-    """`by` is one of GROUPINGS. Days are local. `since` counts from the start of its quarter of an hour."""
-    start = float("-inf") if since is None else since - since % _QUARTER_HOUR
+def summarise(
+    catalog: Catalog, sessions: Collection[Session], by: str, since: float | None = None, until: float = float("inf")
+) -> Stats:
+    """`by` is one of GROUPINGS. Days are local. `since` and `until` are widened to whole quarters of an hour."""
+    start = max(since or 0, 0) // _QUARTER_HOUR * _QUARTER_HOUR
     key_of = _key_function(by)
     groups: dict[str, list[Spending]] = {}
     for session, spending in catalog.spending(sessions):
         for item in spending:
-            if item.time >= start:
+            if start <= item.time < until:
                 groups.setdefault(key_of(session, item.model, item.time), []).append(item)
     rows = [row for key in sorted(groups) if (row := _sum(key, groups[key])).tokens.total or row.priced_cost]
     if by not in PERIODS:

@@ -12,7 +12,7 @@ import click
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
 from ccr.catalog.selection import NoMatchError, Scope
-from ccr.errors import CcrError
+from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render.messages import t
 from ccr.terminal.caller import Caller
@@ -108,6 +108,34 @@ def scope_options(command: F) -> F:
         click.option("--expired", is_flag=True, help=t("help.expired")),
     )
     return with_options(command, options)
+
+
+def complete_date(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from ccr.search.dates import WORDS
+
+    return [word for word in WORDS if word.startswith(typed)]
+
+
+def period_options(command: F) -> F:
+    """Adds --since and --until. Pass what they give to `period_from`."""
+    options: list[Callable[[F], F]] = [
+        click.option(f"--{name}", metavar="WHEN", shell_complete=complete_date, help=t(f"sessions.help_{name}"))
+        for name in ("since", "until")
+    ]
+    return with_options(command, options)
+
+
+def period_from(since: str | None, until: str | None) -> tuple[float, float] | None:
+    if since is None and until is None:
+        return None
+    from ccr.search import dates
+
+    for option, value in (("--since", since), ("--until", until)):
+        if value is not None and not dates.period(value):
+            raise MisuseError("sessions.bad_date", option=option, value=value)
+    if not (period := dates.between(since or "", until or "")):
+        raise MisuseError("sessions.backwards", since=since, until=until)
+    return period
 
 
 def sort_option(command: F) -> F:

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable
+import time
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import click
 
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
-from ccr.cli.app import App, F, folder_options, json_option, scope_from, session_argument
+from ccr.cli.app import App, F, complete_date, folder_options, json_option, scope_from, session_argument
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render.messages import t
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from ccr.index.index import Index
     from ccr.manage.bundle import Deletion
 
-_DAY = 86400
-_SECONDS = {"h": 3600, "d": _DAY, "w": 7 * _DAY, "mo": 30 * _DAY, "y": 365 * _DAY}
 _BYTES = {"b": 1} | {
     prefix + suffix: base**power
     for power, prefix in enumerate("kmg", 1)
@@ -92,25 +90,32 @@ def _trash(app: App, chosen: list[Session], warnings: list[CcrError], yes: bool)
         output.say(t("changes.trashed", count=len(chosen)))
 
 
-def _amount(units: dict[str, int], key: str) -> Callable[[click.Context, click.Parameter, str | None], float | None]:
-    """A callback that reads a number and one of these units."""
+def _moment(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
+    from ccr.search import dates
 
-    def parse(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
-        if value is None or context.resilient_parsing:
-            return None
-        match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([a-z]+)", value.strip().lower())
-        if not match or match[2] not in units:
-            raise MisuseError(key, value=value)
-        return float(match[1]) * units[match[2]]
+    if value is None or context.resilient_parsing:
+        return None
+    if number := dates.ambiguous_number(value):
+        raise MisuseError("changes.ambiguous_age", value=value, number=number)
+    # A bare number may be days rather than a year, and a date to come would take every session.
+    period = None if value.strip().isdigit() else dates.period(value)
+    if not period or period[0] > time.time():
+        raise MisuseError("changes.bad_age", value=value)
+    return period[0]
 
-    return parse
+
+def _size(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
+    if value is None or context.resilient_parsing:
+        return None
+    match = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([a-z]+)", value.strip().lower())
+    if not match or match[2] not in _BYTES:
+        raise MisuseError("changes.bad_size", value=value)
+    return float(match[1]) * _BYTES[match[2]]
 
 
 @click.command(help=t("changes.help_prune"))
-@click.option("--older-than", metavar="AGE", callback=_amount(_SECONDS, "changes.bad_age"), help=t("changes.help_age"))
-@click.option(
-    "--larger-than", metavar="SIZE", callback=_amount(_BYTES, "changes.bad_size"), help=t("changes.help_size")
-)
+@click.option("--older-than", metavar="AGE", callback=_moment, shell_complete=complete_date, help=t("changes.help_age"))
+@click.option("--larger-than", metavar="SIZE", callback=_size, help=t("changes.help_size"))
 @click.option("--empty", is_flag=True, help=t("changes.help_empty"))
 @click.option("--missing", is_flag=True, help=t("changes.help_missing"))
 @folder_options

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ccr.catalog import selection
-from ccr.cli.app import App, json_option, scope_from, scope_options, sort_option
+from ccr.cli.app import App, json_option, period_from, period_options, scope_from, scope_options, sort_option
 from ccr.model import Session
 from ccr.render.messages import t
 from ccr.render.session_json import dollars, session_json, timestamp
@@ -18,18 +18,26 @@ _ROWS_ON_TERMINAL = 20
 
 @click.command(help=t("help.list"))
 @click.argument("count", metavar="[N]", type=click.IntRange(min=0), required=False)
+@period_options
 @scope_options
 @sort_option
 @json_option
 @click.pass_obj
-def list_command(app: App, /, count: int | None, sort: str, as_json: bool, **scope: Any) -> None:
-    sessions = app.sessions(scope_from(**scope), sort)
+def list_command(
+    app: App, /, count: int | None, since: str | None, until: str | None, sort: str, as_json: bool, **scope: Any
+) -> None:
+    period = period_from(since, until)
+    sessions = in_scope = app.sessions(scope_from(**scope), sort)
+    if period:
+        from ccr.search.filters import in_use
+
+        sessions = list(filter(in_use(period, in_scope, app.catalog().spending), in_scope))
     if (unreadable := len(app.catalog().index.unreadable)) and sys.stderr.isatty():
         output.say(t("sessions.some_unreadable", count=unreadable))
     if as_json:
         print_sessions_json(app, sessions[:count])
     elif not sessions:
-        output.say(output.explain(app.nothing_found()))
+        output.say(t("sessions.none_then") if in_scope else output.explain(app.nothing_found()))
     elif sys.stdout.isatty():
         shown = sessions[: _ROWS_ON_TERMINAL if count is None else count]
         output.print_lines(numbered_rows(app, shown, sort))

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from ccr.catalog.stats import GROUPINGS, Row, summarise
-from ccr.cli.app import App, folder_options, json_option, scope_from
-from ccr.errors import MisuseError
+from ccr.cli.app import App, folder_options, json_option, period_from, period_options, scope_from
 from ccr.render.messages import t
 from ccr.render.session_json import dollars
 from ccr.terminal import output
@@ -15,14 +14,16 @@ from ccr.terminal import output
 
 @click.command(help=t("stats.help"))
 @click.option("--by", type=click.Choice(GROUPINGS), default="day", metavar="KEY", help=t("stats.help_by"))
-@click.option("--since", metavar="WHEN", help=t("stats.help_since"))
+@period_options
 @folder_options
 @json_option
 @click.pass_obj
-def stats_command(app: App, /, by: str, since: str | None, here: bool, project: str | None, as_json: bool) -> None:
-    start = None if since is None else _start_of(since)
+def stats_command(
+    app: App, /, by: str, since: str | None, until: str | None, here: bool, project: str | None, as_json: bool
+) -> None:
+    period = period_from(since, until) or ()
     sessions = app.sessions(scope_from(here, project, hidden=True, expired=False))
-    stats = summarise(app.catalog(), sessions, by, start)
+    stats = summarise(app.catalog(), sessions, by, *period)
     if as_json:
         rows = [{"key": row.key, **_figures(row)} for row in stats.rows]
         output.print_json({"rows": rows, "total": _figures(stats.total)})
@@ -39,15 +40,6 @@ def stats_command(app: App, /, by: str, since: str | None, here: bool, project: 
             output.print_lines(report.tab_separated(stats))
         sys.stdout.flush()
         output.say(report.note(stats))
-
-
-def _start_of(when: str) -> float:
-    from ccr.search.dates import period
-
-    found = period(when)
-    if found is None:
-        raise MisuseError("stats.bad_since", value=when)
-    return found[0]
 
 
 def _figures(row: Row) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Choosing sessions to trash by their age, size and state."""
 
 import stat
-import time
 from collections import Counter
 
 from msgspec import Struct
@@ -15,7 +14,7 @@ class Criteria(Struct):
     """All of those that are given must hold."""
 
     older_than: float | None = None
-    """Seconds since the last message."""
+    """The last message was before this moment."""
     larger_than: float | None = None
     """Bytes of transcript, as the list shows them."""
     empty: bool = False
@@ -23,7 +22,7 @@ class Criteria(Struct):
 
     def match(self, session: Session) -> bool:
         return (
-            (self.older_than is None or time.time() - session.last_active > self.older_than)
+            (self.older_than is None or session.last_active < self.older_than)
             and (self.larger_than is None or session.size > self.larger_than)
             and (not self.empty or not session.prompts)
             # A session that names no folder has not lost one.

@@ -1,13 +1,14 @@
 """The filters that need no conversation text."""
 
 import os
-import time
 from collections.abc import Callable
 
 from ccr import paths
 from ccr.index.index import Index
+from ccr.index.ledger import Spending
 from ccr.index.text import fold_case
 from ccr.model import Session
+from ccr.search.dates import Period
 from ccr.search.query import Filter
 
 
@@ -15,6 +16,17 @@ def is_same_file(path: str, wanted: str) -> bool:
     """Whether `wanted`, a name or the end of a path, is that file. `app.py` is not `webapp.py`."""
     wanted = fold_case(os.path.normpath(os.path.expanduser(wanted)))
     return ("/" + fold_case(os.path.normpath(path))).endswith("/" + wanted.lstrip("/"))
+
+
+def in_use(
+    period: Period, sessions: list[Session], spending: Callable[[list[Session]], list[tuple[Session, list[Spending]]]]
+) -> Callable[[Session], bool]:
+    """A session that began before a day and was resumed after it counts only if it made a request on that day."""
+    start, end = period
+    spanning = [session for session in sessions if session.started_at < start and session.last_active >= end]
+    spent = spending(spanning) if spanning else []
+    worked = {session.id for session, items in spent if any(start <= item.time < end for item in items)}
+    return lambda s: start <= s.started_at < end or start <= s.last_active < end or s.id in worked
 
 
 class Filters:
@@ -35,7 +47,7 @@ class Filters:
 
     def _test(self, rule: Filter, sessions: list[Session]) -> Callable[[Session], bool]:
         value = fold_case(rule.value)
-        start, end = rule.period
+        start, _ = rule.period
         match rule.name:
             case "file":
                 edited = self.edited_files(sessions)
@@ -59,11 +71,4 @@ class Filters:
             case "before":
                 return lambda s: s.last_active < start
             case _:
-                return self._active_in(start, end if end > start else time.time(), sessions)
-
-    def _active_in(self, start: float, end: float, sessions: list[Session]) -> Callable[[Session], bool]:
-        """A session that began before a day and was resumed after it counts only if it made a request on that day."""
-        spanning = [session for session in sessions if session.started_at < start and session.last_active >= end]
-        spending = self._index.ledger.spending(spanning) if spanning else []
-        worked = {session.id for session, items in spending if any(start <= item.time < end for item in items)}
-        return lambda s: start <= s.started_at < end or start <= s.last_active < end or s.id in worked
+                return in_use(rule.period, sessions, self._index.ledger.spending)

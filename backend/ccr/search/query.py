@@ -107,7 +107,7 @@ def _add_filter(query: Query, name: str, value: str, is_negated: bool) -> None:
             query.filters.append(Filter(name, lowered, is_negated))
         case "pr" if re.fullmatch("#?[0-9]{1,10}", value):
             query.filters.append(Filter(name, value.lstrip("#"), is_negated))
-        case "date" | "since" | "before" if period := dates.period(value):
+        case "date" | "since" | "before" if period := (dates.span if name == "date" else dates.period)(value):
             query.filters.append(Filter(name, value, is_negated, period))
         case "file" | "dir" | "branch" | "model":
             query.filters.append(Filter(name, value, is_negated))

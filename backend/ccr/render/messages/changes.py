@@ -23,8 +23,8 @@ MESSAGES: Messages = {
         "會先列出這些工作階段（包含隱藏的），使用中的則會略過。",
     ),
     "help_age": (
-        "Last used longer ago than 90d, 12w, 6mo or 1y, say.",
-        "最後使用距今超過指定時間，如 90d、12w、6mo、1y。",
+        "Last used longer ago than 90d, 12w, 6mo or 1y, say, or before a date.",
+        "最後使用距今超過指定時間（如 90d、12w、6mo、1y），或早於指定日期。",
     ),
     "help_size": ("With a transcript larger than 50MB or 800kB, say.", "對話記錄大於指定大小，如 50MB、800kB。"),
     "help_empty": ("With no prompt.", "沒有任何提示。"),
@@ -96,8 +96,12 @@ MESSAGES: Messages = {
         "未刪除任何工作階段，因為文字會留在快取中：{reason}；請刪除 {path} 後再試",
     ),
     "bad_age": (
-        '--older-than takes a number and h, d, w, mo or y, such as 90d, not "{value}"',
-        "--older-than 需要數字加上 h、d、w、mo 或 y（例如 90d），不接受「{value}」",
+        '--older-than takes a number and min, h, d, w, mo or y, such as 90d, or a past date, not "{value}"',
+        "--older-than 需要數字加上 min、h、d、w、mo 或 y（例如 90d），或過去的日期，不接受「{value}」",
+    ),
+    "ambiguous_age": (
+        '"{value}" could be minutes or months; write {number}min or {number}mo',
+        "「{value}」可能是分鐘，也可能是月；請寫 {number}min 或 {number}mo",
     ),
     "bad_size": (
         '--larger-than takes a number and B, kB, MB or GB, such as 50MB, not "{value}"',

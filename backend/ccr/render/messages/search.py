@@ -9,13 +9,15 @@ MESSAGES: Messages = {
         "file:PATH     edited that file       dir:TEXT     branch:TEXT\n"
         "cmd:TEXT      ran that command       model:TEXT   agent:NAME\n"
         "by:me         or by:agent            pr:42        in:all\n"
-        "date:today    date:2026-12           since:2d     before:1w",
+        "date:today    date:2026-12           since:2d     before:1w\n"
+        "date:monday   date:last-week         date:2026-11..yesterday",
         "搜尋對話內容。\n\n每個詞都必須出現在工作階段中，不分大小寫，也可以只是單字的一部分。"
         '片語請加引號，如 "a phrase"；not:詞 可排除。沒有結果時結束碼為 1。\n\n\b\n'
         "file:PATH     編輯過該檔案           dir:TEXT     branch:TEXT\n"
         "cmd:TEXT      執行過該指令           model:TEXT   agent:NAME\n"
         "by:me         或 by:agent            pr:42        in:all\n"
-        "date:today    date:2026-12           since:2d     before:1w",
+        "date:today    date:2026-12           since:2d     before:1w\n"
+        "date:monday   date:last-week         date:2026-11..yesterday",
     ),
     "help_deep": ("Also search tool output, thinking and subagents.", "一併搜尋工具輸出、思考過程與子代理。"),
     "help_regex": ("Treat the words as one regular expression.", "把查詢詞當成一個正規表示式。"),
@@ -52,8 +54,10 @@ MESSAGES: Messages = {
     "bad_agent": ('agent: takes one of {agents}, not "{value}"', "agent: 只接受 {agents}，不接受「{value}」"),
     "bad_pr": ('pr: takes a number such as 42, not "{value}"', "pr: 需要像 42 這樣的數字，而不是「{value}」"),
     "bad_date": (
-        '{filter}: cannot read "{value}"; write today, yesterday, 2026-12, 2026-12-31, or an age such as 3h, 2d or 1w',
-        "{filter}: 無法解讀「{value}」；請寫 today、yesterday、2026-12、2026-12-31，或 3h、2d、1w 這類時間長度",
+        '{filter}: cannot read "{value}"; write today, monday, last-week, 2026-12, 2026-12-31, or an age such as 3h'
+        " or 2d. date: also takes EARLIER..LATER",
+        "{filter}: 無法解讀「{value}」；請寫 today、monday、last-week、2026-12、2026-12-31，或 3h、2d 這類時間長度。"
+        "date: 也接受「較早..較晚」",
     ),
     "bad_pattern": (
         '"{pattern}" is not a regular expression: {reason}; fix it, or leave out --regex',

@@ -35,6 +35,20 @@ MESSAGES: Messages = {
         "No sessions in this scope. Leave out --here or -p, or add --all for the hidden ones.",
         "這個範圍內沒有工作階段。請拿掉 --here 或 -p，或加上 --all 以包含隱藏的。",
     ),
+    "none_then": ("No session was in use in that time.", "該期間沒有使用任何工作階段。"),
+    "help_since": (
+        "From then on: 2d, today, monday, last-week, or a date such as 2026-12-01.",
+        "從該時間起：2d、today、monday、last-week，或 2026-12-01 這類日期。",
+    ),
+    "help_until": ("Up to and including then.", "到該時間為止（含）。"),
+    "bad_date": (
+        '{option} takes 3h, 2d, today, monday, last-week, this-month or a date such as 2026-12-01, not "{value}"',
+        "{option} 只接受 3h、2d、today、monday、last-week、this-month 或 2026-12-01 這類日期，不接受「{value}」",
+    ),
+    "backwards": (
+        "--since {since} is later than --until {until}; swap them",
+        "--since {since} 晚於 --until {until}；請將兩者對調",
+    ),
     "here_is_gone": (
         "the current folder no longer exists; cd to another one",
         "目前的資料夾已不存在；請先 cd 到別處",

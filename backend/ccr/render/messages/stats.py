@@ -13,14 +13,6 @@ MESSAGES: Messages = {
         "A row for each day (the default), week, month, project, model or session.",
         "依 day（預設）、week、month、project、model 或 session 分列。",
     ),
-    "help_since": (
-        "Only from then on: 2d, 1w, today, or a date such as 2026-12-01.",
-        "只計算該時間之後：2d、1w、today，或 2026-12-01 這類日期。",
-    ),
-    "bad_since": (
-        '--since takes 2d, 1w, today or a date such as 2026-12-01, not "{value}"',
-        "--since 只接受 2d、1w、today 或 2026-12-01 這類日期，不接受「{value}」",
-    ),
     "none": ("No tokens were used in that time or place.", "該期間或範圍內沒有使用任何 token。"),
     "unpriced": (
         "The total leaves out {tokens} tokens with no known price; --by model shows whose.",
