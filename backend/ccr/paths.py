@@ -50,18 +50,5 @@ def open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def replace_file(path: str, content: bytes) -> None:
-    """Write a private file so that readers see all of it or none of it."""
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "wb", opener=open_private) as file:
-            file.write(content)
-        os.replace(draft, path)
-    except BaseException:
-        if os.path.exists(draft):
-            os.unlink(draft)
-        raise
-
-
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")

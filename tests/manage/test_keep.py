@@ -12,7 +12,7 @@ from ccr.sources.base import Retention
 from ccr.sources.claude.json_text import with_member
 from ccr.sources.claude.source import ClaudeCode
 from support.changes import refreshed, run_with_fault
-from support.home import BIN
+from support.home import BIN, snapshot
 from support.transcripts import session
 
 KEY = "cleanupPeriodDays"
@@ -82,6 +82,33 @@ def test_the_change_is_atomic(home, settings, fault):
             break
         assert json.loads(settings.read_text()) == ({"a": 1} if status else {"a": 1, KEY: 3650})
     assert step >= 3
+
+
+def test_a_killed_keep_leaves_nothing_in_the_dotfiles_folder(home, settings):
+    real = home.folder("dotfiles") / "claude.json"
+    settings.symlink_to(real)
+    home.run("list")
+    for step in count():
+        real.write_text('{"key": "private"}')
+        status = run_with_fault(home, ["keep"], "killed", step)
+        assert os.listdir(real.parent) == ["claude.json"]
+        if status is None:
+            break
+    assert not any(b"private" in content for content in snapshot(home.data).values())
+
+
+def test_a_hard_link_stays(home, settings):
+    set_days(settings, 100)
+    (twin := home.path / "twin.json").hardlink_to(settings)
+    for days in (3650, 7):
+        home.run("keep", "-y", days)
+        assert twin.samefile(settings) and twin.read_text() == json.dumps({KEY: days})
+
+
+def test_settings_on_another_volume_are_changed(home, settings):
+    settings.write_text("{}")
+    assert run_with_fault(home, ["keep"], other_volume=home.claude) == 0
+    assert json.loads(settings.read_text()) == {KEY: 3650} and os.listdir(home.claude) == ["settings.json"]
 
 
 @pytest.mark.parametrize("content", [b'{"a": 1,}', b"// note\n{}", b"[]", b'{"a": "\xff"}', b'{"a": NaN}'])

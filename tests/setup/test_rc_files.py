@@ -1,7 +1,11 @@
+import io
 import os
+import resource
 import shutil
+import signal
 import subprocess
 import sys
+from itertools import count
 
 import pytest
 from hypothesis import given
@@ -124,6 +128,52 @@ def test_uninstall_removes_the_files_and_folders_that_setup_created(home):
     assert "removed ~/.zshrc" in uninstall(home)
     assert sorted(home.path.rglob("*")) == before
     assert "Nothing that setup adds" in uninstall(home)
+
+
+def killed_at(step, work):
+    """Runs `work` in a process that is killed just before that call into the system. False if there were fewer."""
+    calls = count()
+
+    def notice(_frame, event, called):
+        is_file_call = event == "c_call" and (called.__module__ == "posix" or isinstance(called.__self__, io.IOBase))
+        if is_file_call and next(calls) == step:
+            if called.__name__ == "truncate":
+                called.__self__.flush()  # It begins with this, in a call of its own.
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    if child := os.fork():
+        return os.WIFSIGNALED(os.waitpid(child, 0)[1])
+    try:
+        sys.setprofile(notice)
+        work()
+    finally:
+        sys.setprofile(None)
+        os._exit(0)
+
+
+@pytest.mark.parametrize("action", ["write", "remove"])
+@pytest.mark.parametrize("links", [1, 2])
+def test_a_kill_at_any_system_call_leaves_the_old_file_or_the_new(home, action, links):
+    rc = home.folder("dotfiles") / "rc"
+    rc.touch()
+    if links == 2:
+        (home.path / "twin").hardlink_to(rc)
+    old = f"first\n\n{block.START}\n{'a long line' * 9}\n{block.END}\nlast\n"
+    new = old.replace("a long line" * 9, "short") if action == "write" else "first\nlast\n"
+    for step in count():
+        rc.write_text(old)
+        if not killed_at(step, lambda: block.write(str(rc), "short\n") if action == "write" else block.remove(str(rc))):
+            break
+        assert (rc.read_text() if links == 1 else rc.read_text().rstrip("\n") + "\n") in (old, new), step
+        assert os.listdir(rc.parent) == ["rc"]
+    assert step > 3 and rc.read_text() == new and rc.stat().st_nlink == links
+
+
+def test_a_disk_that_fills_during_the_write_leaves_the_file_as_it_was(home):
+    rc = home.path / ".bashrc"
+    rc.write_text(before := f"{block.START}\n{block.END}\nalias mine=1\n")
+    said = setup(home, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+    assert "bash: cannot change" in said and rc.read_text() == before
 
 
 def test_lines_added_since_are_kept(home):

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ccr import launch, paths, sources
+from ccr import atomic, launch, paths, sources
 from ccr.demo import showcase
 from ccr.errors import CcrError
 from ccr.render import messages, text
@@ -110,11 +110,11 @@ def _environment(home: str) -> dict[str, str]:
 
 def _write_stand_ins(home: str) -> str:
     folder = paths.make_private_dir(os.path.join(home, "stand-ins"))
-    paths.replace_file(os.path.join(folder, "send2trash.py"), b"from ccr.demo.stand_in import send2trash\n")
+    atomic.write(os.path.join(folder, "send2trash.py"), b"from ccr.demo.stand_in import send2trash\n")
     for agent in sources.AGENTS:
         path = os.path.join(folder, agent)
         command = shlex.join([sys.executable, "-P", "-m", "ccr.demo.stand_in", agent])
-        paths.replace_file(path, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
+        atomic.write(path, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
         os.chmod(path, 0o700)
         # PATH skips a file that cannot run, as on a noexec mount, and the real agent would be next.
         if not os.access(path, os.X_OK) or os.pathsep in folder:

@@ -10,7 +10,7 @@ from typing import IO, Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.errors import CcrError
 from ccr.manage import moving
 from ccr.sources.base import UUID, stat_file
@@ -84,7 +84,7 @@ class Deletion:
     @property
     def draft(self) -> str:
         """Where a file from another volume lands first."""
-        return os.path.join(self.folder, "incoming" + moving.DRAFT_SUFFIX)
+        return os.path.join(self.folder, "incoming" + atomic.DRAFT_SUFFIX)
 
     def stored(self, entry: Entry, path: str = "") -> str:
         return os.path.join(self.folder, entry.id, path).rstrip("/")
@@ -120,7 +120,8 @@ def encode(value: object) -> bytes:
 
 
 def create(deletion: Deletion) -> None:
-    moving.write_durably(os.path.join(paths.make_private_dir(deletion.folder), MANIFEST), encode(deletion.manifest))
+    path = os.path.join(paths.make_private_dir(deletion.folder), MANIFEST)
+    atomic.write(path, encode(deletion.manifest), durable=True)
 
 
 def load(folder: str) -> Deletion | None:
@@ -143,7 +144,7 @@ def discard_if_empty(folder: str) -> bool:
     """Remove a bundle that has nothing left but its manifest. True if it is gone."""
     if moving.status_of(folder):
         names = os.listdir(folder)
-        if not {MANIFEST, MANIFEST + moving.DRAFT_SUFFIX, ".DS_Store"}.issuperset(names):
+        if not {MANIFEST, MANIFEST + atomic.DRAFT_SUFFIX, ".DS_Store"}.issuperset(names):
             return False
         for name in names:
             os.unlink(os.path.join(folder, name))

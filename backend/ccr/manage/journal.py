@@ -13,7 +13,7 @@ from typing import IO
 
 import msgspec
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
 from ccr.manage import bundle, moving, record, system_trash
@@ -63,7 +63,7 @@ def finish_abandoned(index: Index) -> list[Deletion]:
                         finish_trash(name)
                     else:
                         roll_back_trash(index, name)
-            elif kind == moving.DRAFT_SUFFIX:
+            elif kind == atomic.DRAFT_SUFFIX:
                 os.unlink(_pending(file_name))
     return restored
 
@@ -103,7 +103,7 @@ def roll_back_trash(index: Index, name: str) -> None:
 
 
 def restore(deletion: Deletion) -> None:
-    moving.write_durably(_pending(deletion.name + _RESTORE), bundle.encode((deletion.folder, deletion.manifest)))
+    atomic.write(_pending(deletion.name + _RESTORE), bundle.encode((deletion.folder, deletion.manifest)), durable=True)
     _finish_restore(deletion)
 
 

@@ -8,9 +8,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ccr import paths
-
-DRAFT_SUFFIX = ".ccr-part"
+from ccr import atomic, paths
 
 
 def status_of(path: str) -> os.stat_result | None:
@@ -30,16 +28,6 @@ def walk(path: str) -> Iterator[tuple[str, os.stat_result]]:
         yield path, status
 
 
-def write_durably(path: str, content: bytes) -> None:
-    """Replace a private file, so that even a power cut leaves all of it or none of it."""
-    draft = path + DRAFT_SUFFIX
-    with open(draft, "wb", opener=paths.open_private) as file:
-        file.write(content)
-    _sync(draft)
-    os.replace(draft, path)
-    _sync(os.path.dirname(path))
-
-
 def move(source: str, target: str, draft: str | None = None) -> None:
     """Move whatever is left of `source`, merging folders. A file stays behind if a different one is in its way.
 
@@ -56,7 +44,7 @@ def move(source: str, target: str, draft: str | None = None) -> None:
             if error.errno != errno.EXDEV:
                 raise
         if not stat.S_ISDIR(status.st_mode):
-            _copy(source, status, target, draft or target + DRAFT_SUFFIX)
+            _copy(source, status, target, draft or target + atomic.DRAFT_SUFFIX)
             os.unlink(source)
             return
         os.mkdir(target, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
@@ -90,7 +78,7 @@ def _copy(source: str, before: os.stat_result, target: str, draft: str) -> None:
         remove_file(draft)
         shutil.copy2(source, draft, follow_symlinks=False)
         if not stat.S_ISLNK(before.st_mode):
-            _sync(draft)
+            atomic.sync(draft)
         after = os.lstat(source)
         if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
             raise OSError(errno.EBUSY, os.strerror(errno.EBUSY), source)
@@ -99,7 +87,7 @@ def _copy(source: str, before: os.stat_result, target: str, draft: str) -> None:
         with suppress(OSError):
             os.unlink(draft)
         raise
-    _sync(os.path.dirname(target))
+    atomic.sync(os.path.dirname(target))
 
 
 def _is_copy(source: str, status: os.stat_result, target: str, existing: os.stat_result) -> bool:
@@ -107,15 +95,3 @@ def _is_copy(source: str, status: os.stat_result, target: str, existing: os.stat
         return os.readlink(source) == os.readlink(target)
     are_files = stat.S_ISREG(status.st_mode) and stat.S_ISREG(existing.st_mode)
     return are_files and filecmp.cmp(source, target, shallow=False)
-
-
-def _sync(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    except OSError as error:
-        # Some file systems, such as shared folders, cannot sync a folder.
-        if error.errno not in (errno.EINVAL, errno.ENOTSUP):
-            raise
-    finally:
-        os.close(descriptor)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.errors import CcrError
 
 VERSION = 1
@@ -74,8 +74,6 @@ def _read() -> Deletions | None:
 
 
 def _write(deletions: Deletions) -> None:
-    from ccr.manage.moving import write_durably
-
     if _read() is None:
         os.replace(_path(), _path() + ".damaged")
-    write_durably(_path(), msgspec.json.format(msgspec.json.encode(_Record(VERSION, deletions))) + b"\n")
+    atomic.write(_path(), msgspec.json.format(msgspec.json.encode(_Record(VERSION, deletions))) + b"\n", durable=True)

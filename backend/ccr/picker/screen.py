@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.index.cache import FAILURES
 from ccr.picker import fzf
 from ccr.picker.fzf import Fzf
@@ -50,7 +50,7 @@ def save(view: View, program: str, fzf_program: Fzf) -> None:
         if all(os.path.exists(session.path) for session in view.sessions[:_ROWS]):
             folder = paths.make_private_dir(paths.saved_screens_dir())
             for name, content in files.items():
-                paths.replace_file(os.path.join(folder, name), os.fsencode(content))
+                atomic.write(os.path.join(folder, name), os.fsencode(content))
 
 
 def saved_fzf(program: str) -> Fzf | None:

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.index.cache import FAILURES
 from ccr.index.index import Index
 from ccr.model import Session
@@ -219,7 +219,7 @@ class WordLists:
                 os.unlink(path)
         self._outdated = []
         path = os.path.join(paths.make_private_dir(self._folder), os.urandom(8).hex())
-        paths.replace_file(path, content)
+        atomic.write(path, content)
         self._load(path)
 
     def close(self) -> None:

@@ -8,6 +8,7 @@ import os
 import re
 from contextlib import suppress
 
+from ccr import atomic
 from ccr.errors import CcrError
 from ccr.sources.base import stat_file
 
@@ -57,7 +58,7 @@ def write(path: str, body: str) -> bool:
     else:
         updated = content + (b"\n" if content else b"") + _block(b"", body)
     if updated != content:
-        _overwrite(path, content, updated)
+        atomic.edit(path, updated)
     return updated != content
 
 
@@ -73,7 +74,7 @@ def remove(path: str) -> bool:
         folders = re.search(rb"\d+", found["note"])
         _delete(os.path.realpath(path), int(folders[0]) if folders else 0)
     else:
-        _overwrite(path, content, before + after)
+        atomic.edit(path, before + after)
     return True
 
 
@@ -87,8 +88,7 @@ def _create(path: str, body: str) -> None:
     while not os.path.exists(folder):
         missing, folder = missing + 1, os.path.dirname(folder)
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "xb") as file:
-        file.write(_block(_CREATED_WITH_FOLDERS % missing if missing else _CREATED, body))
+    atomic.edit(path, _block(_CREATED_WITH_FOLDERS % missing if missing else _CREATED, body), mode=0o666)
 
 
 def _delete(path: str, folders: int) -> None:
@@ -97,18 +97,3 @@ def _delete(path: str, folders: int) -> None:
         for _ in range(folders):
             path = os.path.dirname(path)
             os.rmdir(path)
-
-
-def _overwrite(path: str, old: bytes, new: bytes) -> None:
-    """In place, which keeps links, owner and mode. The file is never emptied first, so a full disk loses nothing."""
-
-    def put(content: bytes) -> None:
-        with open(path, "r+b") as file:
-            file.write(content)
-            file.truncate()
-
-    try:
-        put(new)
-    except OSError:
-        put(old)
-        raise

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ccr import paths, tools
+from ccr import atomic, paths, tools
 from ccr.errors import CcrError
 from ccr.render import units
 from ccr.render.messages import t
@@ -117,7 +117,7 @@ def _from_homebrew(tool: Tool) -> None:
     was_installed = os.path.exists(executable)
     _run(["brew", "upgrade" if was_installed else "install", tool.package], HOMEBREW_NO_INSTALL_CLEANUP="1")
     if not was_installed:
-        paths.replace_file(tool.brew_receipt, b"")
+        atomic.write(tool.brew_receipt, b"")
     replace_link(tool.path, executable)
 
 
@@ -146,5 +146,5 @@ def _unlist(prefix: str) -> None:
 def _from_release(tool: Tool) -> None:
     from ccr.setup import releases
 
-    paths.replace_file(tool.path, releases.download(tool.program))
+    atomic.write(tool.path, releases.download(tool.program))
     os.chmod(tool.path, 0o700)

@@ -2,7 +2,7 @@
 
 import os
 
-from ccr import paths
+from ccr import atomic, paths
 
 
 def path(name: str) -> str:
@@ -18,4 +18,4 @@ def recall(name: str) -> str:
 
 
 def remember(name: str, value: str) -> None:
-    paths.replace_file(path(name), f"{value}\n".encode())
+    atomic.write(path(name), f"{value}\n".encode())

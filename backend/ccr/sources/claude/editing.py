@@ -2,13 +2,10 @@
 
 import json
 import os
-import stat
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.sources.base import Unit
 from ccr.sources.claude import layout
 
@@ -31,8 +28,8 @@ def rename(unit: Unit, title: str) -> None:
         # Without O_CREAT, a transcript that has just moved is not recreated as a stub.
         descriptor = os.open(transcript, os.O_RDWR | os.O_APPEND)
         try:
-            sidecar = os.path.join(layout.side_folder(transcript), layout.TITLE_SIDECAR)
-            with replacing(sidecar, _compact({"customTitle": title, "by": "user", "at": now})):
+            sidecar = os.path.join(paths.make_private_dir(layout.side_folder(transcript)), layout.TITLE_SIDECAR)
+            with atomic.replacing(sidecar, _compact({"customTitle": title, "by": "user", "at": now})):
                 unwritten = lines if _ends_a_line(descriptor) else b"\n" + lines
                 while unwritten:
                     unwritten = unwritten[os.write(descriptor, unwritten) :]
@@ -54,27 +51,3 @@ def _ends_a_line(descriptor: int) -> bool:
         if abs(time.time() - status.st_mtime) > _QUIET_AFTER or time.monotonic() > deadline:
             return False
         time.sleep(0.01)
-
-
-@contextmanager
-def replacing(path: str, content: bytes) -> Iterator[None]:
-    """Write a draft, and put it in the file's place if the block succeeds. A symlink, the mode and the owner stay."""
-    path = os.path.realpath(path)
-    paths.make_private_dir(os.path.dirname(path))
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "wb", opener=paths.open_private) as file:
-            file.write(content)
-            file.flush()
-            with suppress(FileNotFoundError):
-                before = os.stat(path)
-                with suppress(PermissionError):
-                    os.fchown(file.fileno(), before.st_uid, before.st_gid)
-                os.fchmod(file.fileno(), stat.S_IMODE(before.st_mode))
-            os.fsync(file.fileno())
-        yield
-        os.replace(draft, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(draft)
-        raise

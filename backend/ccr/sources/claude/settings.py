@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.errors import CcrError
 from ccr.sources.base import Discovery, Retention, RetentionSetting, stat_file
 
@@ -41,13 +41,12 @@ def overrides(config: str, projects: Iterable[str]) -> list[RetentionSetting]:
 
 
 def set_retention(config: str, days: int) -> None:
-    from ccr.sources.claude.editing import replacing
     from ccr.sources.claude.json_text import with_member
 
     path = _own_path(config)
     text, _ = _load(path)
-    with replacing(path, with_member(text, _KEY, days).encode()):
-        pass
+    paths.make_private_dir(os.path.dirname(os.path.realpath(path)))
+    atomic.edit(path, with_member(text, _KEY, days).encode())
 
 
 def _own_path(config: str) -> str:
