@@ -144,3 +144,10 @@ def test_a_python_that_is_too_old_is_refused(home, script):
     said = run(home, ROOT / "install.sh", status=1, PYTHON=str(script("python3.9", "exit 1")))
     assert "is not Python 3.11 or later" in said
     assert not home.data.exists()
+
+
+@pytest.mark.parametrize("mac", ["x86_64-apple-darwin", "aarch64-apple-darwin"])
+def test_no_dependency_needs_a_compiler_on_a_mac(home, mac):
+    command = [UV, "pip", "compile", "--only-binary=:all:", "--python", sys.executable, "--python-platform", mac]
+    done = subprocess.run([*command, ROOT / "pyproject.toml"], env=home.env | INDEX, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

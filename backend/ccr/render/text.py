@@ -2,9 +2,7 @@
 
 import re
 from functools import cache
-from unicodedata import combining
-
-from cwcwidth import wcwidth
+from unicodedata import category, east_asian_width
 
 # C0 and C1 controls but tab and newline, the bidi controls, and the surrogates that stand for undecodable bytes.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,13 +37,12 @@ def one_line(text: str) -> str:
 
 @cache
 def _cell_width(character: str) -> int:
-    cells = wcwidth(character)
-    if cells >= 0:
-        return cells
-    # cwcwidth asks the C library, which knows only ASCII when the locale is not UTF-8.
-    from unicodedata import east_asian_width
-
-    return 0 if combining(character) else 2 if east_asian_width(character) in "WF" else 1
+    """The wcwidth package takes 40 ms to import, and cwcwidth has no wheel for Intel Macs."""
+    # Marks and format characters but the soft hyphen, and the vowels and finals of Hangul that macOS has decomposed.
+    if (category(character) in ("Mn", "Me", "Cf") and character != "\xad") or "\u1160" <= character <= "\u11ff":
+        return 0
+    # An emoji is wide even if it is newer than this Python's tables.
+    return 2 if east_asian_width(character) in "WF" or "\U0001fa70" <= character <= "\U0001faff" else 1
 
 
 def width(text: str) -> int:
