@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -14,8 +15,9 @@ from msgspec.structs import replace
 
 from ccr.errors import CcrError
 from ccr.processes import scan, stop
-from ccr.processes.scan import Scan
+from ccr.processes.scan import ProcessSampler
 from ccr.processes.table import is_alive
+from support.changes import run_with_fault
 from support.tmux import wait_until
 from support.transcripts import session
 
@@ -121,7 +123,9 @@ def test_a_folder_is_matched_through_a_symlink_and_after_it_is_deleted(home, pro
     (home.path / "link").symlink_to(real)
     start(program("a.py"), cwd=real)
     real.rmdir()
-    assert [process.project for process in Scan([str(home.path / "link")]).finish()] == [str(home.path / "link")]
+    assert [process.project for process in ProcessSampler([str(home.path / "link")]).finish()] == [
+        str(home.path / "link")
+    ]
 
 
 def test_shells_agents_their_servers_and_ccr_are_left_out(home, program, start):
@@ -143,16 +147,37 @@ def test_a_server_that_an_agent_ran_as_a_command_is_listed(home, program, start)
 def test_the_wait_is_shared_and_skipped_when_there_is_nothing(project, program, start, monkeypatch):
     waits = []
     monkeypatch.setattr(time, "sleep", waits.append)
-    empty = Scan([str(project)])
+    empty = ProcessSampler([str(project)])
     assert empty.is_empty and empty.finish() == [] and not waits
     start(program("a.py"))
     ((doomed, _),) = start(program("b.py"))
-    started = Scan([str(project)])
+    started = ProcessSampler([str(project)])
     assert not started.is_empty and not waits
     os.kill(doomed, signal.SIGKILL)
     os.waitid(os.P_PID, doomed, os.WEXITED | os.WNOWAIT)
     assert [process.command for process in started.finish()] == ["python a.py"]
     assert len(waits) == 1 and waits[0] < scan.SAMPLE_SECONDS
+
+
+def test_a_resume_waits_only_for_its_own_projects_processes(home, project, program, start, monkeypatch):
+    (link := home.path / "link").symlink_to(project)
+    folders = [str(folder) for folder in (project, link, home.folder("bakery/api"), home.folder("ledger"))]
+    for folder in folders[2:]:
+        start(program("other.py"), cwd=folder)
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    assert ProcessSampler(folders, only=str(project)).finish() == [] and not waits
+    ((pid, _),) = start(program("own.py"))
+    assert [(p.pid, p.project) for p in ProcessSampler(folders, only=str(project)).finish()] == [(pid, str(project))]
+
+
+@pytest.mark.parametrize("error", [SystemError, RuntimeError])
+@pytest.mark.parametrize("call", ["pids", "Process", "Process.cmdline", "Process.cwd", "Process.net_connections"])
+def test_a_failure_inside_psutil_does_not_end_the_command(home, project, program, start, monkeypatch, call, error):
+    start(program("a.py"))
+    with monkeypatch.context() as patch:
+        patch.setattr(f"psutil.{call}", Mock(side_effect=error))
+        assert run_with_fault(home, ["ps"]) == 0
 
 
 def test_stop_asks_and_then_ends_the_whole_family_but_no_agent(home, terminal, program, start):
@@ -177,7 +202,7 @@ def test_stop_refuses_a_process_that_is_not_listed(home, program, start):
 
 def test_stop_spares_a_later_process_with_the_same_pid(project, program, start):
     ((pid, _),) = start(program("a.py"))
-    (process,) = Scan([str(project)]).finish()
+    (process,) = ProcessSampler([str(project)]).finish()
     with pytest.raises(CcrError, match=r"processes\.gone"):
         stop.stop(replace(process, members={pid: process.members[pid] - 1}))
     assert alive(pid)
@@ -186,7 +211,7 @@ def test_stop_spares_a_later_process_with_the_same_pid(project, program, start):
 def test_stop_kills_what_ignores_the_request(project, program, start, monkeypatch):
     monkeypatch.setattr(stop, "GRACE_SECONDS", 0.5)
     ((pid, _),) = start(program("a.py", "stubborn"))
-    (process,) = Scan([str(project)]).finish()
+    (process,) = ProcessSampler([str(project)]).finish()
     stop.stop(process)
     wait_until(lambda: not alive(pid))
     with pytest.raises(CcrError, match=r"processes\.gone"):

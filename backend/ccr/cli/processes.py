@@ -22,11 +22,11 @@ _JSON_FIELDS = ("pid", "ports", "cpu", "memory", "command", "project")
 @json_option
 @click.pass_obj
 def ps_command(app: App, /, pid: int | None, yes: bool, as_json: bool) -> None:
-    from ccr.processes.scan import Scan
+    from ccr.processes.scan import ProcessSampler
 
     if pid and as_json:
         raise MisuseError("processes.stop_with_json")
-    processes = Scan({session.cwd for session in app.catalog().sessions}).finish()
+    processes = ProcessSampler({session.cwd for session in app.catalog().sessions}).finish()
     if pid:
         _stop(processes, pid, yes)
     elif as_json:

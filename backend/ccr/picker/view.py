@@ -73,9 +73,9 @@ class View:
 
     def find_processes(self) -> None:
         """This waits for a CPU sample. Call `update` afterwards."""
-        from ccr.processes.scan import Scan
+        from ccr.processes.scan import ProcessSampler
 
-        self.processes = Scan({session.cwd for session in self.catalog.sessions}).finish()
+        self.processes = ProcessSampler({session.cwd for session in self.catalog.sessions}).finish()
 
     def _row(self, session: Session) -> tuple[Session, str, str]:
         """The line, and its uncut text pushed off the screen. In `ccc`, `^codex` must not match a title."""

@@ -26,7 +26,7 @@ class Process(Struct, frozen=True):
     command: str
     """A short form, without arguments that could be secrets."""
     project: str
-    """One of the folders that the scan was given."""
+    """One of the folders that the sampler was given."""
     members: dict[int, float] = {}
     """Each member's pid and start time, parents first. The time tells it from a later process with the same pid."""
 
@@ -38,14 +38,16 @@ class _Family(NamedTuple):
     members: list[Entry]
 
 
-class Scan:
+class ProcessSampler:
     """Takes the first CPU sample and returns at once, so that the wait for the second can overlap other work."""
 
-    def __init__(self, folders: Collection[str]) -> None:
-        resolved = {os.path.realpath(folder): folder for folder in sorted(set(folders)) if os.path.isabs(folder)}
+    def __init__(self, folders: Collection[str], only: str = "") -> None:
+        """With `only`, the other folders serve just to claim the processes of projects inside that one."""
+        resolved = {os.path.realpath(f): f for f in (*sorted(set(folders)), only) if os.path.isabs(f)}
         too_wide = ("/", os.path.realpath(paths.home()))
         self._folders = {real: folder for real, folder in resolved.items() if real not in too_wide}
-        self._families = self._find_families(Table()) if self._folders else []
+        families = self._find_families(Table()) if self._folders else []
+        self._families = [family for family in families if only in ("", family.project)]
         self._first_sample = {m: m.cpu_seconds() or 0.0 for family in self._families for m in family.members}
         self._sampled_at = time.monotonic()
 

@@ -2,9 +2,7 @@
 
 import signal
 import time
-from contextlib import suppress
-
-import psutil
+from functools import partial
 
 from ccr.errors import CcrError
 from ccr.processes.scan import Process
@@ -30,9 +28,8 @@ def stop(process: Process) -> None:
     for request in (signal.SIGTERM, signal.SIGKILL):
         for handle in alive:
             # psutil checks again that the pid has not been reused. A suspended process acts only once it continues.
-            with suppress(psutil.Error):
-                handle.send_signal(request)
-                handle.resume()
+            ask(partial(handle.send_signal, request), None)
+            ask(handle.resume, None)
         deadline = time.monotonic() + GRACE_SECONDS
         while (alive := list(filter(is_alive, alive))) and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)

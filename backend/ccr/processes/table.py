@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import psutil
@@ -15,7 +15,8 @@ T = TypeVar("T")
 def ask(question: Callable[[], T], otherwise: T) -> T:
     try:
         return question()
-    except (psutil.Error, OSError):
+    # On macOS, psutil's C code raises the last two for a process that is ending or protected.
+    except (psutil.Error, OSError, SystemError, RuntimeError):
         return otherwise
 
 
@@ -57,12 +58,9 @@ def is_alive(handle: psutil.Process) -> bool:
 
 class Table:
     def __init__(self) -> None:
-        self.entries: dict[int, Entry] = {}
-        for pid in psutil.pids():
-            try:
-                self.entries[pid] = Entry(psutil.Process(pid))
-            except psutil.Error:
-                continue
+        pids: list[int] = ask(psutil.pids, [])
+        handles = (ask(partial(psutil.Process, pid), None) for pid in pids)
+        self.entries = {handle.pid: Entry(handle) for handle in handles if handle}
 
     def ancestors(self, entry: Entry) -> Iterator[Entry]:
         """Nearest first."""
@@ -74,8 +72,9 @@ class Table:
 
     @cached_property
     def _own_line(self) -> set[int]:
-        own = self.entries[os.getpid()]
-        return {own.pid, *(entry.pid for entry in self.ancestors(own))}
+        own = self.entries.get(os.getpid())
+        # With no telling what ccr runs inside, any process may be that.
+        return {own.pid, *(entry.pid for entry in self.ancestors(own))} if own else set(self.entries)
 
     @cached_property
     def _children(self) -> dict[int, list[Entry]]:

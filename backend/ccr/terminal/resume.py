@@ -123,10 +123,9 @@ def _print(plan: Plan, intent: Intent, caller: Caller) -> None:
 
 
 def _print_processes(catalog: Catalog, folder: str) -> None:
-    from ccr.processes.scan import Scan
+    from ccr.processes.scan import ProcessSampler
 
-    scan = Scan({session.cwd for session in catalog.sessions} | {folder})
-    if processes := [process for process in scan.finish() if process.project == folder]:
+    if processes := ProcessSampler({session.cwd for session in catalog.sessions}, only=folder).finish():
         from ccr.render.processes import lines
 
         for line in lines(processes, output.columns(), style.Palette.for_stream(sys.stderr)):
