@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 
@@ -45,6 +47,8 @@ def test_an_awkward_folder_name_stays_text_in_every_terminal(home, dashboard):
         (call,) = wait_until(home.calls)
         assert "touch" not in json.dumps(call["args"])
         script = call["args"][-1]
+        if terminal == "ghostty-mac":
+            script = shlex.split(script)[-1]
         run_script(home, script)
         assert [(call["args"], call["cwd"]) for call in agent_calls(home)] == [(["--resume", known], str(folder))]
         assert not os.path.exists(script)
@@ -71,6 +75,28 @@ def test_a_tmux_window_runs_the_users_alias_and_stays_in_the_folder(home, dashbo
     tmux.enter("afterwards")
     assert wait_until(lambda: home.calls()[1:], tmux.screen)[0]["cwd"] == str(folder)
     assert not list(home.path.rglob("ran"))
+
+
+def test_ghostty_on_a_mac_gets_the_command_as_one_word(home, dashboard):
+    known = session(home, "Hello").id
+    home.folder("Applications/Ghostty.app")
+    server = dashboard(env={"XDG_DATA_HOME": str(home.folder("it's $my data"))})
+    server.post(f"/api/sessions/{known}/resume", terminal="ghostty-mac")
+    arguments = wait_until(home.calls)[0]["args"]
+    assert all(word.startswith("--") for word in arguments[arguments.index("--args") :])
+    command = arguments[-1].removeprefix("--initial-command=")
+    subprocess.run(command, shell=True, env=home.env, input=b"", capture_output=True, start_new_session=True)
+    assert [call["args"] for call in agent_calls(home)] == [["--resume", known]]
+
+
+@pytest.mark.parametrize(("application", "terminal"), [("iTerm", "iterm"), ("Terminal", "terminal")])
+def test_the_applescripts_variable_cannot_be_a_reserved_word(home, dashboard, application, terminal):
+    known = session(home, "Hello").id
+    home.folder(f"Applications/{application}.app")
+    dashboard().post(f"/api/sessions/{known}/resume", terminal=terminal)
+    script = "\n".join(wait_until(home.calls)[0]["args"])
+    (name,) = re.findall(r"^set (\w+) to", script, re.M)
+    assert name.startswith("ccr") and script.count(name) == 2
 
 
 def test_a_terminal_gets_the_desktops_variables_and_no_others(home, dashboard):

@@ -1,6 +1,7 @@
 """The terminals that can be told to run a script in a new window."""
 
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -17,12 +18,14 @@ class Terminal(NamedTuple):
     """The script's path goes after this."""
     variables: tuple[str, ...] = ()
     """What it needs from the dashboard's environment besides the usual."""
+    option: str = ""
+    """For one that takes a command line as an option's value: that option, up to the script's quoted path."""
 
 
 def _apple_script(application: str, action: str) -> tuple[str, ...]:
     lines = (
         "on run argv",
-        'set startup to "/bin/sh " & quoted form of item 1 of argv',
+        'set ccrCommand to "/bin/sh " & quoted form of item 1 of argv',
         f'tell application "{application}"',
         action,
         "activate",
@@ -36,10 +39,16 @@ def _apple_script(application: str, action: str) -> tuple[str, ...]:
 _GHOSTTY_OPTIONS = ("--window-save-state=never", "--quit-after-last-window-closed=true")
 _MAC = {
     "Ghostty": Terminal(
-        "ghostty-mac", "Ghostty", ("open", "-na", "Ghostty", "--args", *_GHOSTTY_OPTIONS, "-e", "/bin/sh")
+        "ghostty-mac",
+        "Ghostty",
+        ("open", "-na", "Ghostty", "--args", *_GHOSTTY_OPTIONS),
+        # Ghostty 1.3.1 takes a path after -e for a document to open.
+        option="--initial-command=/bin/sh ",
     ),
-    "iTerm": Terminal("iterm", "iTerm2", _apple_script("iTerm", "create window with default profile command startup")),
-    "Terminal": Terminal("terminal", "Terminal", _apple_script("Terminal", 'do script "exec " & startup')),
+    "iTerm": Terminal(
+        "iterm", "iTerm2", _apple_script("iTerm", "create window with default profile command ccrCommand")
+    ),
+    "Terminal": Terminal("terminal", "Terminal", _apple_script("Terminal", 'do script "exec " & ccrCommand')),
 }
 # Those that people install on purpose come before those that a desktop brings along.
 _EMULATORS = {
@@ -99,8 +108,9 @@ def choose(terminal_id: str) -> None:
 
 
 def run(terminal: Terminal, script: str) -> None:
+    last = terminal.option + shlex.quote(script) if terminal.option else script
     try:
-        desktop.start(terminal.label, [*terminal.command, script], desktop.environment(*terminal.variables))
+        desktop.start(terminal.label, [*terminal.command, last], desktop.environment(*terminal.variables))
     except CcrError:
         os.unlink(script)
         raise
