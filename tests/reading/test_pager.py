@@ -73,6 +73,19 @@ def test_the_pager_can_be_any_command_or_missing(home, view):
     view(PAGER="no-such-pager").wait_for("❯ hello", "returned")
 
 
+@pytest.mark.parametrize("env", [{}, {"MORE": "-s"}])
+def test_the_more_of_macos_shows_colours_and_not_their_codes(home, terminal, env):
+    (home.bin / "more").symlink_to(home.bin / "less")
+    code = "import sys; from ccr.terminal.pager import page; sys.platform = 'darwin'; page(['\\033[1mbold'] * 99)"
+    window = terminal(sys.executable, "-c", code, env={"PAGER": "more", **env})
+    window.wait_for("^bold", absent=["ESC"])
+
+
+def test_the_systems_own_more_starts(home, view):
+    add_turns(Transcript(home), range(40)).write()
+    view("--all", PAGER="more").wait_for("question 0", absent=["ESC", "returned"])
+
+
 @pytest.mark.parametrize(
     ("env", "key"),
     [({}, "q"), ({"LESS": "-FEX"}, "q"), ({"PAGER": "less -F"}, "q"), ({"PAGER": "cat"}, "Enter")],

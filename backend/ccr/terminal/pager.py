@@ -47,14 +47,19 @@ def _program() -> str:
 
 def _show(lines: list[str], terminal: IO[bytes], options: list[str]) -> bool:
     """False if the pager could not be started, and the lines were printed instead."""
-    # PAGER is shell code by convention. LESS reaches a less that another pager starts.
+    # LESS reaches a less that another pager starts.
+    variables = {"LESS": "R", **os.environ}
+    if sys.platform != "linux":
+        # There, more is less under another name and reads MORE instead. Linux's own more refuses -R.
+        variables["MORE"] = f"-R {os.environ.get('MORE', '')}".strip()
+    # PAGER is shell code by convention.
     pager = subprocess.Popen(
         f"{_command()} {shlex.join(options)}",
         shell=True,
         stdin=subprocess.PIPE,
         stdout=terminal,
         stderr=terminal,
-        env={"LESS": "R", **os.environ},
+        env=variables,
     )
     assert pager.stdin
     with suppress(BrokenPipeError, KeyboardInterrupt), pager.stdin:
