@@ -1,7 +1,6 @@
 import hashlib
 import io
 import platform
-import sys
 import tarfile
 
 import pytest
@@ -41,7 +40,7 @@ def publish(site, name, packed=None, checksums=None):
 
 @pytest.fixture(autouse=True)
 def debian_12(home, script):
-    """An fzf that is too old, no ripgrep, and no package manager but the stand-ins of a test."""
+    """An fzf that is too old, and no ripgrep."""
     home.env["PATH"] = str(home.bin)
     script("fzf", "echo '0.38.0 (debian)'")
     (home.bin / "rg").unlink(missing_ok=True)
@@ -118,57 +117,31 @@ def test_the_addresses_are_the_makers(monkeypatch):
     )
 
 
-MANAGER = f"""#!{sys.executable}
-import os, pathlib, shutil, sys
-home, args = pathlib.Path.home(), sys.argv[1:]
-with (home / "asked").open("a") as log:
-    print(*args, file=log)
-package = args[-1].partition(">")[0]
-prefix = pathlib.Path(args[args.index("--prefix") + 1]) if args[0] == "create" else home / "cellar" / package
-if args[0] == "--prefix":
-    print(prefix)
-elif args[0] == "uninstall":
-    shutil.rmtree(prefix)
-else:
-    (prefix / "bin").mkdir(parents=True, exist_ok=True)
-    path = prefix / "bin" / package.replace("ripgrep", "rg")
-    path.write_text("#!/bin/sh\\necho 0.73.1\\n")
-    path.chmod(0o755)
-if args[0] == "create":
-    with (home / ".conda/environments.txt").open("a") as listing:
-        print(prefix, file=listing)
-"""
-
-
-def package_manager(path):
-    path.write_text(MANAGER)
-    path.chmod(0o755)
-
-
-def test_homebrew_comes_first_and_only_what_ccr_installed_is_uninstalled(home, site, script):
-    package_manager(home.bin / "brew")
-    script("fzf", "echo 0.44.1", home.path / "cellar/fzf/bin")
-    assert "Installed fzf 0.73.1 at ~/.local/share/ccr/bin/fzf" in setup(home)
-    home.run("setup", "--uninstall")
-    asked = [line for line in (home.path / "asked").read_text().splitlines() if not line.startswith("--prefix")]
-    assert asked == ["upgrade fzf", "install ripgrep", "uninstall ripgrep"]
-    assert not site.requests and not home.data.exists()
-
-
-def test_conda_forge_is_used_even_when_conda_is_only_a_shell_function(home, site):
-    package_manager(home.folder("miniforge") / "conda")
-    (home.folder(".conda") / "environments.txt").write_text("/opt/theirs\n")
-    assert "Getting fzf from conda-forge" in setup(home, env={"CONDA_EXE": str(home.path / "miniforge/conda")})
-    assert "--override-channels --channel conda-forge fzf>=0.60" in (home.path / "asked").read_text()
-    assert (home.data / "bin/rg").resolve().is_relative_to(home.data)
-    assert (home.path / ".conda/environments.txt").read_text() == "/opt/theirs\n"
-    home.run("setup", "--uninstall")
-    assert not site.requests and not home.data.exists()
-
-
-def test_a_package_manager_that_fails_gives_way_to_the_next(home, site, script):
-    script("brew", "echo 'Error: no bottle' >&2; exit 1")
-    script("micromamba", "exit 0")
+def test_no_package_manager_is_run(home, site):
+    for manager in ("brew", "micromamba", "conda"):
+        home.stand_in(manager)
     publish(site, "fzf")
-    said = setup(home)
-    assert "Error: no bottle" in said and "Installed fzf 0.74.3" in said
+    assert "Installed fzf" in setup(home)
+    assert home.calls() == []
+
+
+@pytest.fixture
+def from_first_release(home, script):
+    """What 0.1 left: an fzf from Homebrew, and a ripgrep from conda-forge."""
+    folder = home.folder(".local/share/ccr/bin")
+    (folder / "fzf").symlink_to(script("fzf", "echo 0.61.0", home.path / "cellar"))
+    (folder / "fzf.brew").touch()
+    (folder / "rg").symlink_to(script("rg", "echo 14.1.0", folder / "ripgrep.conda/bin"))
+
+
+def test_the_tools_that_0_1_got_still_serve_and_are_cleared(home, site, from_first_release):
+    assert "fzf 0.61.0" in setup(home) and not site.requests
+    assert "→ brew uninstall fzf" in home.run("setup", "--uninstall").stderr
+    assert not home.data.exists() and (home.path / "cellar/fzf").exists()
+
+
+def test_a_download_replaces_a_link_and_not_homebrews_program(home, site, script, from_first_release):
+    theirs = script("fzf", "echo 0.44.1", home.path / "cellar")
+    publish(site, "fzf")
+    assert "Installed fzf" in setup(home)
+    assert "0.44.1" in theirs.read_text()
