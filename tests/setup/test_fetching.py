@@ -1,12 +1,13 @@
 import hashlib
 import io
+import json
 import platform
 import tarfile
 
 import pytest
 
 from ccr.setup import releases
-from support.home import snapshot
+from support.home import TOOLS, snapshot
 
 
 def program(version):
@@ -30,7 +31,7 @@ def archive(files):
 
 def publish(site, name, packed=None, checksums=None):
     release = releases.release_of(name)
-    packed = packed or archive({release.member: program("0.74.3 (abc)" if name == "fzf" else "ripgrep 15.1.0")})
+    packed = packed or archive({release.member: program("0.73.1 (abc)" if name == "fzf" else "ripgrep 15.1.0")})
     listed = f"{'0' * 64}  other.tar.gz\n{hashlib.sha256(packed).hexdigest()}  {release.archive}\n"
     site.files[f"/{release.folder}/{release.checksums}"] = (checksums or listed).encode()
     # The real site redirects to its storage too.
@@ -55,7 +56,7 @@ def test_the_makers_releases_go_into_ccrs_folder_and_out_again(home, site):
     publish(site, "rg")
     said = setup(home)
     assert "fzf 0.38.0 at ~/bin/fzf is older than 0.60" in said
-    assert "Installed fzf 0.74.3 at ~/.local/share/ccr/bin/fzf" in said
+    assert "Installed fzf 0.73.1 at ~/.local/share/ccr/bin/fzf" in said
     assert "Installed ripgrep 15.1.0 at ~/.local/share/ccr/bin/rg" in said
     assert home.data.stat().st_mode & 0o777 == 0o700
     site.requests.clear()
@@ -97,7 +98,7 @@ def test_a_bad_download_installs_nothing(home, site, published, reason):
 
 
 def test_only_the_program_comes_out_of_an_archive(home, site):
-    publish(site, "fzf", archive({"../outside": b"", str(home.path / "outside"): b"", "fzf": program("0.74.3")}))
+    publish(site, "fzf", archive({"../outside": b"", str(home.path / "outside"): b"", "fzf": program("0.73.1")}))
     setup(home)
     assert list(snapshot(home.data)) == ["bin/fzf"]
     assert not list(home.path.rglob("outside"))
@@ -107,14 +108,21 @@ def test_the_addresses_are_the_makers(monkeypatch):
     monkeypatch.setattr(platform, "system", lambda: "Darwin")
     monkeypatch.setattr(platform, "machine", lambda: "arm64")
     assert releases.release_of("fzf")[:3] == (
-        "junegunn/fzf/releases/download/v0.74.3",
-        "fzf-0.74.3-darwin_arm64.tar.gz",
-        "fzf_0.74.3_checksums.txt",
+        "junegunn/fzf/releases/download/v0.73.1",
+        "fzf-0.73.1-darwin_arm64.tar.gz",
+        "fzf_0.73.1_checksums.txt",
     )
     assert releases.release_of("rg")[2:] == (
         "ripgrep-15.1.0-aarch64-apple-darwin.tar.gz.sha256",
         "ripgrep-15.1.0-aarch64-apple-darwin/rg",
     )
+
+
+def test_users_get_the_fzf_that_the_tests_run():
+    # conda-forge's build prints no patch number.
+    if not (records := list(TOOLS.glob("new/conda-meta/fzf-*.json"))):
+        pytest.skip("the tests' fzf is not from conda-forge")
+    assert [json.loads(record.read_text())["version"] for record in records] == [releases.FZF_VERSION]
 
 
 def test_no_package_manager_is_run(home, site):

@@ -11,7 +11,8 @@ from urllib.request import urlopen
 
 from ccr.errors import CcrError
 
-FZF_VERSION = "0.74.3"
+# The one that the tests run; see scripts/tools.
+FZF_VERSION = "0.73.1"
 RIPGREP_VERSION = "15.1.0"
 
 _SIZE_LIMIT = 64 << 20
