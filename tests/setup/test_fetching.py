@@ -2,10 +2,15 @@ import hashlib
 import io
 import json
 import platform
+import shutil
+import ssl
+import subprocess
+import sys
 import tarfile
 
 import pytest
 
+from ccr.errors import CcrError
 from ccr.setup import releases
 from support.home import TOOLS, snapshot
 
@@ -116,6 +121,25 @@ def test_the_addresses_are_the_makers(monkeypatch):
         "ripgrep-15.1.0-aarch64-apple-darwin.tar.gz.sha256",
         "ripgrep-15.1.0-aarch64-apple-darwin/rg",
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("openssl"), reason="stands in for Linux's certificates")
+def test_a_python_with_no_certificates_uses_the_systems(home, site, monkeypatch):
+    certificate, key = home.path / "site.pem", home.path / "site.key"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=site -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    accept = site.get_request
+    site.get_request = lambda: (context.wrap_socket(accept()[0], server_side=True), ("", 0))
+    publish(site, "fzf")
+    monkeypatch.setenv("CCR_RELEASES_URL", f"https://127.0.0.1:{site.server_port}")
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.setenv(name, str(home.path / "none"))
+    with pytest.raises(CcrError, match="no_download"):
+        releases.download("fzf")
+    monkeypatch.setattr("truststore._openssl._CA_FILE_CANDIDATES", [str(certificate)])
+    assert b"0.73.1" in releases.download("fzf")
 
 
 def test_users_get_the_fzf_that_the_tests_run():

@@ -4,10 +4,13 @@ import hashlib
 import io
 import os
 import platform
+import ssl
 import tarfile
 from http.client import HTTPException
 from typing import NamedTuple
 from urllib.request import urlopen
+
+import truststore
 
 from ccr.errors import CcrError
 
@@ -72,7 +75,8 @@ def _get(release: Release, name: str) -> bytes:
     site = os.environ.get("CCR_RELEASES_URL") or "https://github.com"
     address = f"{site.rstrip('/')}/{release.folder}/{name}"
     try:
-        with urlopen(address, timeout=30) as response:
+        # python.org's Python for macOS comes with no certificates of its own.
+        with urlopen(address, timeout=30, context=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)) as response:
             content: bytes = response.read(_SIZE_LIMIT)
     except (OSError, HTTPException, ValueError) as error:
         raise CcrError("setup.no_download", address=address, reason=getattr(error, "reason", error)) from error
