@@ -63,6 +63,19 @@ def test_starting_a_shell_starts_no_python(home, script, shell):
     assert not (home.path / "started").exists()
 
 
+def test_the_tip_waits_until_powerlevel10ks_instant_prompt_is_over(home, terminal):
+    (home.path / ".zshrc").write_text(
+        "__p9k_instant_prompt_active=1; exec {screen}>&1 >~/too-early\n"
+        "precmd() { exec >&$screen; unset __p9k_instant_prompt_active }; PS1='ready> '\n"
+    )
+    setup(home, "--tip")
+    window = terminal(home.bin / "zsh", "-i")
+    window.wait_for("ready>")
+    assert (home.path / "too-early").read_text() == ""
+    window.enter("echo $((6 * 7))")
+    assert window.wait_for("^42").count("Tip: ccr finds and resumes any Claude Code session.\n") == 1
+
+
 @every_shell
 def test_the_block_is_silent_once_ccr_is_gone(home, shell):
     setup(home, "--tip")

@@ -150,12 +150,17 @@ def body(shell: str, choices: Choices, backend_folder: str) -> str:
     else:
         # Other shells read ~/.profile too, and some people source one shell's rc file from another's.
         opening, closing = f'if [ -n "${{{shell.upper()}_VERSION-}}" ] && [ -r {entry} ]; then', "fi"
+        show_tip = f"printf '%s\\n' {tip}"
+        if shell == "zsh":
+            # powerlevel10k's instant prompt warns of any output until its precmd hook has run. sched comes after that.
+            later = f"sched +0 {quote(show_tip, shell)}"
+            show_tip = f'if [ -n "${{__p9k_instant_prompt_active-}}" ]; then {later}; else {show_tip}; fi'
         lines = [
             f'command -v ccr-backend >/dev/null || export PATH="$PATH":{folder}',
             f"CCR_CMD={choices.name}" if is_renamed else "",
             f"CCC_CMD={SPARE_CCC}" if choices.spares_ccc else "",
             f". {entry}",
-            f"case $- in *i*) printf '%s\\n' {tip} ;; esac" if choices.tip else "",
+            f"case $- in *i*) {show_tip} ;; esac" if choices.tip else "",
         ]
     heading = f"# `{choices.name} setup` rewrites these lines, and `{choices.name} setup --uninstall` removes them."
     return "".join(f"{line}\n" for line in (heading, opening, *(f"    {line}" for line in lines if line), closing))
