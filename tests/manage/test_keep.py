@@ -1,5 +1,7 @@
 import json
 import os
+import plistlib
+import pwd
 import time
 from itertools import count
 
@@ -175,6 +177,48 @@ def test_a_managed_setting_beats_all_others(home, settings):
     assert "managed-settings.json sets cleanupPeriodDays to 14" in said and said.count("But ") == 1
     set_days(home.path / "managed/managed-settings.d/10-legal.json", 21)
     assert ClaudeCode().retention() == Retention(21, True)
+
+
+PROFILE = "com.anthropic.claudecode.plist"
+POLICIES = [
+    ".claude/remote-settings.json",
+    f"managed/{pwd.getpwuid(os.getuid()).pw_name}/{PROFILE}",
+    f"managed/{PROFILE}",
+    "managed/managed-settings.json",
+]
+
+
+def set_policy(home, name, policy, form=plistlib.FMT_BINARY):
+    path = home.folder(os.path.dirname(name)) / os.path.basename(name)
+    path.write_bytes(plistlib.dumps(policy, fmt=form) if name.endswith(".plist") else json.dumps(policy).encode())
+
+
+@pytest.mark.parametrize("rank", range(len(POLICIES)))
+def test_keep_and_doctor_name_the_strongest_policy(home, rank):
+    session(home, "hello")
+    for days, name in enumerate(POLICIES[rank:], 7):
+        set_policy(home, name, {KEY: days}, plistlib.FMT_XML if rank == 2 else plistlib.FMT_BINARY)
+    said = home.run("keep").stderr
+    assert f"~/{POLICIES[rank]} sets cleanupPeriodDays to 7" in said and said.count("But ") == 1
+    report = home.run("doctor", status=None).stdout
+    assert f"~/{POLICIES[rank]} sets 7 days" in report and "keep stops that" not in report
+
+
+@pytest.mark.parametrize(
+    ("stronger", "days"),
+    [({}, 400), ({"$schema": ""}, 400), ({"model": "x"}, 30), ({"model": "x", "managedSourcesBehavior": "merge"}, 400)],
+)
+def test_a_policy_about_something_else_hides_weaker_ones_unless_it_merges(home, stronger, days):
+    set_policy(home, POLICIES[0], stronger)
+    set_policy(home, POLICIES[-1], {KEY: 400})
+    assert ClaudeCode().retention().days == days
+
+
+@pytest.mark.parametrize("content", [b"", b"bplist00 cut", b"<plist><dict>", plistlib.dumps([KEY])])
+def test_a_damaged_profile_is_passed_over(home, content):
+    set_policy(home, POLICIES[-1], {KEY: 14})
+    (home.path / POLICIES[2]).write_bytes(content)
+    assert ClaudeCode().retention() == Retention(14, True)
 
 
 def test_days_left_go_by_the_files_time_and_a_link_never_expires(home):

@@ -37,7 +37,8 @@ def agents(catalog: Catalog) -> Iterator[Finding]:
         if count and source.is_primary and (retention := source.retention()):
             if keep.is_short(retention):
                 text = t("doctor.short_retention", days=retention.days, **values)
-                yield Finding(Level.WARNING, text, t("doctor.run_keep"))
+                is_policy = source.retention_overrides([])
+                yield Finding(Level.WARNING, text, t("doctor.ask_administrator" if is_policy else "doctor.run_keep"))
             else:
                 yield Finding(Level.GOOD, t("doctor.retention", days=retention.days, **values))
     for setting in keep.overrides(catalog.index, catalog.sessions):

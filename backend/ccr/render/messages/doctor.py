@@ -91,13 +91,14 @@ MESSAGES: Messages = {
         "{agent} 會刪除閒置達 {days:,} 天的工作階段",
     ),
     "run_keep": ("{program} keep stops that.", "{program} keep 可以避免這件事。"),
+    "ask_administrator": ("A policy sets that, so ask your administrator.", "這是組織政策的設定，請洽詢管理員。"),
     "override": (
         "{path} sets {days:plural:day}, which beats your setting and can delete any project's sessions",
         "{path} 設為 {days:,} 天，優先於你的設定，可能刪除任何專案的工作階段",
     ),
     "override_remedy": (
-        "Remove cleanupPeriodDays there, or ask whoever manages that file.",
-        "請移除其中的 cleanupPeriodDays，或洽詢該檔案的管理者。",
+        "Remove cleanupPeriodDays from a project's file. Only your administrator can change a policy.",
+        "若是專案的檔案，請移除其中的 cleanupPeriodDays；若是組織政策，只有管理員能更改。",
     ),
     "all_read": ("Every file and line was read", "所有檔案與每一行都已讀取"),
     "at_lines": ("at line {numbers}", "第 {numbers} 行"),

@@ -26,9 +26,9 @@ MESSAGES: Messages = {
     ),
     "override": (
         "But {path} sets cleanupPeriodDays to {days}, which beats your setting and can delete any project's sessions."
-        " Remove it there, or ask whoever manages that file.",
+        " Remove it from a project's file. Only your administrator can change a policy.",
         "但 {path} 將 cleanupPeriodDays 設為 {days}，它的優先順序高於你的設定，可能刪除任何專案的工作階段。"
-        "請移除該設定，或洽詢該檔案的管理者。",
+        "若是專案的檔案，請移除該設定；若是組織政策，只有管理員能更改。",
     ),
     "not_json": (
         "{path} was left alone, since it is not a valid JSON object ({reason}); fix it and run {program} keep again",

@@ -1,8 +1,10 @@
 """`cleanupPeriodDays`, wherever Claude Code reads it from."""
 
 import os
+import pwd
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,10 +16,13 @@ from ccr.sources.base import Discovery, Retention, RetentionSetting, stat_file
 _KEY = "cleanupPeriodDays"
 _DEFAULT_DAYS = 30
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+_PROFILE = "com.anthropic.claudecode.plist"
+_HOW_TO_COMBINE = "managedSourcesBehavior"
+_NOT_POLICY = (_HOW_TO_COMBINE, "wslInheritsWindowsSettings")
 
 
 def retention(config: str) -> Retention:
-    setting = _managed() or _first_set([_own_path(config)])
+    setting = _managed(config) or _first_set([_own_path(config)])
     # Claude Code takes 0 for a mistake.
     return Retention(setting.days, True) if setting and setting.days else Retention(_DEFAULT_DAYS, False)
 
@@ -28,7 +33,7 @@ def own_retention(config: str) -> RetentionSetting:
 
 
 def overrides(config: str, projects: Iterable[str]) -> list[RetentionSetting]:
-    if managed := _managed():
+    if managed := _managed(config):
         return [managed]
     found = {}
     for project in projects:
@@ -53,28 +58,53 @@ def _own_path(config: str) -> str:
     return os.path.join(config, "settings.json")
 
 
-def _managed() -> RetentionSetting | None:
-    """The administrator's setting. A later drop-in file beats an earlier one, and the main file."""
+def _managed(config: str) -> RetentionSetting | None:
+    """The administrator's setting. The first source with any policy hides the rest, unless it asks for a merge."""
+    is_merged = False
+    for files in _policy_sources(config):
+        if setting := _first_set(files):
+            return setting
+        policy = {key: value for path in reversed(files) for key, value in _read(path).items()}
+        is_merged |= policy.get(_HOW_TO_COMBINE) == "merge"
+        if not is_merged and any(key not in _NOT_POLICY and not key.startswith("$") for key in policy):
+            break
+    return None
+
+
+def _policy_sources(config: str) -> Iterator[list[str]]:
+    """The files of each source, the strongest first: the server's, macOS's profiles, then the system's folder."""
+    yield [os.path.join(config, "remote-settings.json")]
+    profiles = paths.from_env("CCR_MANAGED_SETTINGS_DIR", "/Library/Managed Preferences")
+    with suppress(KeyError):  # In a container, a user may have no name.
+        yield [os.path.join(profiles, pwd.getpwuid(os.getuid()).pw_name, _PROFILE)]
+    yield [os.path.join(profiles, _PROFILE)]
     folder = paths.from_env("CCR_MANAGED_SETTINGS_DIR", _MANAGED)
     entries = Discovery({}).entries(os.path.join(folder, "managed-settings.d"))
     drop_ins = (entry.path for entry in entries if entry.name.endswith(".json") and not entry.name.startswith("."))
-    return _first_set([*sorted(drop_ins, reverse=True), os.path.join(folder, "managed-settings.json")])
+    yield [*sorted(drop_ins, reverse=True), os.path.join(folder, "managed-settings.json")]
 
 
 def _first_set(files: Iterable[str]) -> RetentionSetting | None:
-    for path in files:
-        try:
-            days = _days(_load(path)[1])
-        except CcrError:
-            continue
-        if days is not None:
-            return RetentionSetting(path, days)
-    return None
+    return next((RetentionSetting(path, days) for path in files if (days := _days(_read(path))) is not None), None)
+
+
+def _read(path: str) -> dict[str, Any]:
+    """Someone else's settings: none, if they cannot be read."""
+    # plistlib lets out errors of many kinds for a damaged file.
+    with suppress(Exception):
+        if not path.endswith(".plist"):
+            return _load(path)[1]
+        stat_file(path)
+        import plistlib
+
+        with open(path, "rb") as file:
+            return msgspec.convert(plistlib.load(file), dict[str, Any])
+    return {}
 
 
 def _days(settings: dict[str, Any]) -> int | None:
     value: Any = settings.get(_KEY)
-    return int(value) if type(value) in (int, float) and value >= 0 and value == int(value) else None
+    return int(value) if type(value) in (int, float) and value >= 0 and value % 1 == 0 else None
 
 
 def _load(path: str) -> tuple[str, dict[str, Any]]:
