@@ -1,14 +1,16 @@
-"""Who may talk to the dashboard: its own page, or a client that holds the secret."""
+"""Who may talk to the dashboard: its own page, or a client that holds the secret.
+
+A browser sends a cookie to every port of a host, so the page keeps a key in its origin's storage instead, and sends it
+as a bearer token. The page and its static files hold no data, and need none.
+"""
 
 import hmac
 import os
 import re
 import secrets
-from urllib.parse import urlencode
 from zlib import crc32
 
-from flask import Response, redirect, request
-from werkzeug.wrappers import Response as BaseResponse
+from flask import Response, request
 
 from ccr import paths
 from ccr.render.messages import t
@@ -16,7 +18,8 @@ from ccr.web import storage
 
 HOST = "127.0.0.1"
 
-_COOKIE_SECONDS = 400 * 86400  # the longest that browsers allow
+# A secret without this was made by ccr 0.1, which kept it in a cookie.
+_PREFIX = "ccr_"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -33,12 +36,16 @@ _HEADERS = {
 
 def _load_secret() -> str:
     if not re.fullmatch(r"[\w-]{32,}", storage.recall("secret")):
-        storage.remember("secret", secrets.token_urlsafe(32))
+        storage.remember("secret", _PREFIX + secrets.token_urlsafe(32))
     return storage.recall("secret")
 
 
 def _same(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), expected.encode())
+
+
+def _bearer() -> str:
+    return request.headers.get("Authorization", "").removeprefix("Bearer ")
 
 
 def _refusal(key: str, status: int) -> Response:
@@ -50,9 +57,12 @@ class Gate:
         self._port = port
         self._secret = _load_secret()
         self._ticket = ""
-        # Cookies ignore ports, so dashboards with different secrets need different names.
-        self._cookie = f"ccr_{crc32(os.fsencode(paths.data_dir())):08x}"
+        self._old_cookie = f"ccr_{crc32(os.fsencode(paths.data_dir())):08x}"
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
+
+    @property
+    def may_have_leaked(self) -> bool:
+        return not self._secret.startswith(_PREFIX)
 
     def address(self, token: str = "") -> str:
         return f"http://{HOST}:{self._port}/?token={token or self._secret}"
@@ -62,25 +72,36 @@ class Gate:
         self._ticket = secrets.token_urlsafe(32)
         return self.address(self._ticket)
 
-    def check(self) -> BaseResponse | None:
+    def check(self) -> Response | None:
         """The answer to a request that must go no further."""
         if not self._is_from_here():
             return _refusal("web.foreign", 403)
-        token = request.args.get("token", "")
-        is_page = request.path == "/" and request.method == "GET"
-        if is_page and self._ticket and _same(token, self._ticket):
-            self._ticket, token = "", self._secret
-        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if not any(_same(offered, self._secret) for offered in (token, bearer, request.cookies.get(self._cookie, ""))):
-            return _refusal("web.locked", 403)
-        if is_page and token:
-            rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
-            return self.with_cookie(redirect(f"/?{rest}" if rest else "/", 303))
-        return None
+        if request.endpoint in ("page", "static") or self._has_secret() or _same(_bearer(), self._key()):
+            return None
+        return _refusal("web.locked", 403)
+
+    def earned_key(self) -> str:
+        """For the page to keep. Empty unless the request came with the secret or the single-use address."""
+        if self._ticket and _same(request.args.get("token", ""), self._ticket):
+            self._ticket = ""
+            return self._key()
+        has_old_cookie = self.may_have_leaked and _same(request.cookies.get(self._old_cookie, ""), self._secret)
+        return self._key() if has_old_cookie or self._has_secret() else ""
+
+    def without_old_cookie(self, response: Response) -> Response:
+        response.delete_cookie(self._old_cookie)
+        return response
+
+    def _has_secret(self) -> bool:
+        return _same(request.args.get("token", ""), self._secret) or _same(_bearer(), self._secret)
+
+    def _key(self) -> str:
+        """It opens this address alone, since whatever listens on the port another day can read the storage."""
+        return hmac.new(self._secret.encode(), request.host.encode(), "sha256").hexdigest()
 
     def _is_from_here(self) -> bool:
         host = request.headers.get("Host", "")
-        # A page on another local port gets the cookie too, and sends no Origin when it embeds an address.
+        # A page on another local port sends no Origin when it embeds an address.
         is_embedded_elsewhere = (
             request.headers.get("Sec-Fetch-Site") in ("same-site", "cross-site")
             and request.headers.get("Sec-Fetch-Dest") != "document"
@@ -91,10 +112,6 @@ class Gate:
             and request.headers.get("Origin", own_origin) == own_origin
             and not is_embedded_elsewhere
         )
-
-    def with_cookie(self, response: BaseResponse) -> BaseResponse:
-        response.set_cookie(self._cookie, self._secret, max_age=_COOKIE_SECONDS, httponly=True, samesite="Strict")
-        return response
 
 
 def harden(response: Response) -> Response:

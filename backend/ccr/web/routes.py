@@ -4,7 +4,6 @@ import json
 import os
 
 from flask import Flask, Response, make_response, render_template, request
-from werkzeug.wrappers import Response as BaseResponse
 
 from ccr.errors import CcrError, MisuseError
 from ccr.launch import Plan, command_line
@@ -51,7 +50,7 @@ def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
         agents = {source.agent: source.label for source in catalog.sources if source.is_primary}
 
     @app.get("/")
-    def page() -> BaseResponse:
+    def page() -> Response:
         language = messages.language()
         texts = {
             name.removeprefix("page_"): messages.in_language(pair)
@@ -59,9 +58,15 @@ def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
             if name.startswith("page_")
         }
         html = render_template(
-            "index.html", t=t, language=language, name=caller.command_name, agents=agents, texts=texts
+            "index.html",
+            t=t,
+            language=language,
+            name=caller.command_name,
+            agents=agents,
+            texts=texts,
+            key=gate.earned_key(),
         )
-        return gate.with_cookie(make_response(html))
+        return gate.without_old_cookie(make_response(html))
 
     def progress() -> Response:
         failure = library.failure and explain(CcrError("web.scan_failed", reason=library.failure))

@@ -11,9 +11,11 @@ from waitress.server import create_server
 
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
+from ccr.render import units
 from ccr.render.messages import t
 from ccr.terminal import output
 from ccr.terminal.caller import Caller
+from ccr.web import storage
 from ccr.web.access import HOST, Gate
 from ccr.web.library import Library
 from ccr.web.routes import create_app
@@ -29,6 +31,8 @@ def serve(caller: Caller, port: int, open_browser: bool) -> None:
     server = create_server(app, sockets=[listener], threads=8, max_request_body_size=1 << 16)
     print(gate.address(), flush=True)
     output.say(t("web.running"))
+    if gate.may_have_leaked:
+        output.say(t("web.old_secret", path=units.folder(storage.path("secret"))))
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(gate.single_use_address(),), daemon=True).start()
     library.refresh()

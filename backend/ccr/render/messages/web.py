@@ -25,6 +25,12 @@ MESSAGES: Messages = {
         "cannot listen on port {port}: {reason}; choose another with --port",
         "無法監聽連接埠 {port}：{reason}；請用 --port 改用其他連接埠",
     ),
+    "old_secret": (
+        "ccr 0.1 kept this secret in a cookie, which browsers also sent to other servers on 127.0.0.1."
+        " For a new one, delete {path} and start the dashboard again.",
+        "ccr 0.1 曾把這組密鑰存在 cookie 中，瀏覽器也會把它送給 127.0.0.1 上的其他伺服器。"
+        "若要更換，請刪除 {path} 後重新啟動儀表板。",
+    ),
     "locked": (
         "This dashboard is locked. Open the whole address that {program} web printed, with its ?token=.",
         "儀表板已鎖定。請開啟 {program} web 印出的完整網址（包含 ?token=）。",

@@ -2,10 +2,17 @@
 
 import { t, toast } from "./dom.js";
 
+// The page comes with a key when its address had the secret, which then leaves the address bar.
+if (document.body.dataset.key) localStorage.setItem("key", document.body.dataset.key);
+const here = new URL(location);
+here.searchParams.delete("token");
+history.replaceState(null, "", here);
+
 async function send(address, options) {
+  const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("key")}` };
   let response;
   try {
-    response = await fetch(address, options);
+    response = await fetch(address, { ...options, headers });
   } catch (error) {
     throw error.name === "AbortError" ? error : new Error(t("offline"));
   }
