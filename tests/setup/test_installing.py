@@ -149,5 +149,7 @@ def test_a_python_that_is_too_old_is_refused(home, script):
 @pytest.mark.parametrize("mac", ["x86_64-apple-darwin", "aarch64-apple-darwin"])
 def test_no_dependency_needs_a_compiler_on_a_mac(home, mac):
     command = [UV, "pip", "compile", "--only-binary=:all:", "--python", sys.executable, "--python-platform", mac]
-    done = subprocess.run([*command, ROOT / "pyproject.toml"], env=home.env | INDEX, capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, ROOT / "pyproject.toml"], env=home.env | INDEX_SETTINGS, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
