@@ -1,15 +1,14 @@
 """Choosing sessions: by scope, in an order, or one by what the user called it."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec import Struct
 
-from ccr import paths
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session, Usage
+from ccr.search import folders
 
 SAFE_PREFIX = 8
 """The shortest id prefix that resumes without the picker, renames or trashes."""
@@ -36,15 +35,7 @@ class Scope(Struct):
 
 
 def in_folder(sessions: Iterable[Session], folder: str) -> list[Session]:
-    # Agents record the folder with its symlinks resolved, and the shell may not have resolved them.
-    spellings = {os.path.abspath(folder), os.path.realpath(folder)}
-    inside: dict[str | None, bool] = {None: False}
-
-    def is_inside(path: str | None) -> bool:
-        if path is not None and path not in inside:
-            inside[path] = any(paths.is_within(path, spelling) for spelling in spellings)
-        return inside[path]
-
+    is_inside = folders.inside(folder)
     return [session for session in sessions if is_inside(session.cwd) or is_inside(session.repository)]
 
 

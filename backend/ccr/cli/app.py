@@ -144,6 +144,8 @@ def sort_option(command: F) -> F:
 
 
 def scope_from(here: bool, project: str | None, hidden: bool, expired: bool) -> Scope:
+    if project == "":  # a script's unset variable, which must not mean every folder
+        raise MisuseError("sessions.empty_project")
     folder = project or ("." if here else None)
     try:
         return Scope(folder and os.path.abspath(os.path.expanduser(folder)), hidden, expired)

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable
 
-from ccr import paths
 from ccr.index.index import Index
 from ccr.index.ledger import Spending
 from ccr.index.text import fold_case
 from ccr.model import Session
+from ccr.search import folders
 from ccr.search.dates import Period
 from ccr.search.query import Filter
 
@@ -54,8 +54,8 @@ class Filters:
                 name = os.path.basename(value.rstrip("/"))
                 return lambda s: any(is_same_file(p, rule.value) for p in edited[s.id] if name in fold_case(p))
             case "dir" if value in (".", "..", "~") or value.startswith(("./", "../", "~/")):
-                folder = os.path.realpath(os.path.expanduser(rule.value))
-                return lambda s: any(paths.is_within(path or "", folder) for path in (s.cwd, s.repository))
+                is_inside = folders.inside(os.path.expanduser(rule.value))
+                return lambda s: is_inside(s.cwd) or is_inside(s.repository)
             case "dir":
                 return lambda s: any(value in fold_case(f"{path}/") for path in (s.cwd, s.repository) if path)
             case "branch":

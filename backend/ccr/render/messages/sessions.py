@@ -49,6 +49,10 @@ MESSAGES: Messages = {
         "--since {since} is later than --until {until}; swap them",
         "--since {since} 晚於 --until {until}；請將兩者對調",
     ),
+    "empty_project": (
+        "-p was given an empty value; name a folder, or leave -p out for every folder",
+        "-p 的值是空的；請指定資料夾，或拿掉 -p 以涵蓋所有資料夾",
+    ),
     "here_is_gone": (
         "the current folder no longer exists; cd to another one",
         "目前的資料夾已不存在；請先 cd 到別處",
