@@ -64,16 +64,17 @@ def test_starting_a_shell_starts_no_python(home, script, shell):
 
 
 def test_the_tip_waits_until_powerlevel10ks_instant_prompt_is_over(home, terminal):
+    # Like the theme, this holds back all output until the first prompt is expanded.
     (home.path / ".zshrc").write_text(
         "__p9k_instant_prompt_active=1; exec {screen}>&1 >~/too-early\n"
-        "precmd() { exec >&$screen; unset __p9k_instant_prompt_active }; PS1='ready> '\n"
+        "over() { exec >&$screen }; functions -M over; setopt prompt_subst; PS1='${$((over()))+}ready> '\n"
     )
     setup(home, "--tip")
     window = terminal(home.bin / "zsh", "-i")
-    window.wait_for("ready>")
+    window.wait_for("ready>", "Tip: ccr finds")
     assert (home.path / "too-early").read_text() == ""
     window.enter("echo $((6 * 7))")
-    assert window.wait_for("^42").count("Tip: ccr finds and resumes any Claude Code session.\n") == 1
+    window.wait_for("^42.*\nready>", absent=["Tip"])
 
 
 @every_shell

@@ -152,8 +152,11 @@ def body(shell: str, choices: Choices, backend_folder: str) -> str:
         opening, closing = f'if [ -n "${{{shell.upper()}_VERSION-}}" ] && [ -r {entry} ]; then', "fi"
         show_tip = f"printf '%s\\n' {tip}"
         if shell == "zsh":
-            # powerlevel10k's instant prompt warns of any output until its precmd hook has run. sched comes after that.
-            later = f"sched +0 {quote(show_tip, shell)}"
+            # powerlevel10k's instant prompt warns of any output before the real prompt, so the tip goes under that.
+            later = (
+                f"__ccr_tip() {{ add-zle-hook-widget -d line-init __ccr_tip; zle -M {tip}; }};"
+                " autoload -Uz add-zle-hook-widget; add-zle-hook-widget line-init __ccr_tip"
+            )
             show_tip = f'if [ -n "${{__p9k_instant_prompt_active-}}" ]; then {later}; else {show_tip}; fi'
         lines = [
             f'command -v ccr-backend >/dev/null || export PATH="$PATH":{folder}',
