@@ -108,7 +108,7 @@ def expect_open(page):
 
 
 def assert_neighbour_gets_nothing(page, neighbour, server):
-    key = page.evaluate("localStorage.key") or "no key"
+    key = page.evaluate("localStorage.bearer") or "no key"
     page.evaluate("address => location.assign(address)", neighbour.address)
     page.wait_for_url(neighbour.address)
     seen = neighbour.received + page.evaluate("JSON.stringify([document.cookie, document.referrer, localStorage])")

@@ -3,13 +3,13 @@
 import { t, toast } from "./dom.js";
 
 // The page comes with a key when its address had the secret, which then leaves the address bar.
-if (document.body.dataset.key) localStorage.setItem("key", document.body.dataset.key);
+if (document.body.dataset.key) localStorage.setItem("bearer", document.body.dataset.key);
 const here = new URL(location);
 here.searchParams.delete("token");
 history.replaceState(null, "", here);
 
 async function send(address, options) {
-  const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("key")}` };
+  const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("bearer")}` };
   let response;
   try {
     response = await fetch(address, { ...options, headers });
