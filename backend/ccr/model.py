@@ -81,6 +81,10 @@ class Session(Struct, array_like=True, gc=False):
     expires_from: float | None = None
     """When the agent's retention clock last restarted; None if the agent never deletes this session."""
     skipped_lines: int = 0
+    later_cwds: tuple[str, ...] = ()
+    """The other folders that later records name, latest first."""
+    is_understood: bool = True
+    """False when the file holds records but none of a kind that ccr knows, or ends in one that it cannot read."""
 
     # The rest is filled in when the list is loaded, not by a source.
     store: str = ""

@@ -50,12 +50,34 @@ def test_what_codex_cannot_open_is_refused(home, ccc):
     assert home.calls() == []
 
 
-@pytest.mark.parametrize("table", [live.LOCK_TABLE, "/no/such/table"])
-def test_a_thread_runs_while_its_lock_is_held(home, lock, monkeypatch, table):
-    monkeypatch.setattr(live, "LOCK_TABLE", table)
-    assert live.running_threads(str(home.codex)) == {PARENT}
+def test_a_thread_runs_while_its_lock_is_held(home, lock):
+    assert live.running_threads(str(home.codex)) == {PARENT: None}
     fcntl.flock(lock, fcntl.LOCK_UN)
-    assert live.running_threads(str(home.codex)) == set()
+    assert live.running_threads(str(home.codex)) == {}
+
+
+def test_codex_has_to_wait_while_a_lock_is_probed(home, lock, monkeypatch):
+    flock, probes = fcntl.flock, []
+
+    def watched(descriptor, operation):
+        if os.path.samestat(os.fstat(descriptor), os.fstat(lock.fileno())):
+            with pytest.raises(BlockingIOError):
+                flock(coordination, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            probes.append(descriptor)
+        flock(descriptor, operation)
+
+    with open(home.codex / "thread-writer-locks/.coordination.lock", "w") as coordination:
+        monkeypatch.setattr(fcntl, "flock", watched)
+        live.running_threads(str(home.codex))
+        flock(coordination, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    assert probes
+
+
+def test_a_stuck_codex_hangs_nothing_and_its_threads_go_only_by_force(home, ccc, lock):
+    with open(home.codex / "thread-writer-locks/.coordination.lock", "w") as coordination:
+        fcntl.flock(coordination, fcntl.LOCK_EX)
+        assert f"rm --force {FORK}" in ccc("rm", "-y", FORK, status=1).stderr
+        ccc("rm", "-y", "--force", FORK)
 
 
 def test_a_running_thread_is_marked_and_cannot_be_trashed(home, ccc, lock):

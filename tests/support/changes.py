@@ -1,5 +1,6 @@
 """For tests that change sessions: an in-process catalog, running sessions, and commands that meet a fault."""
 
+import ctypes
 import errno
 import json
 import os
@@ -30,11 +31,18 @@ def refreshed(every_agent=False, expired=False):
         yield catalog
 
 
-def mark_running(home, id):
+def mark_running(home, id, **fields):
     """Register this process as the session's CLI."""
     registration = home.folder(".claude/sessions") / f"{os.getpid()}.json"
-    registration.write_text(json.dumps({"pid": os.getpid(), "sessionId": id}))
+    registration.write_text(json.dumps({"pid": os.getpid(), "sessionId": id, **fields}))
     return registration
+
+
+def without_privileges():
+    """A `preexec_fn` under which file modes bind root too."""
+    if os.getuid() == 0 and sys.platform == "linux":
+        for capability in (1, 2):  # CAP_DAC_OVERRIDE and CAP_DAC_READ_SEARCH, by PR_CAPBSET_DROP
+            assert ctypes.CDLL(None).prctl(24, capability, 0, 0, 0) == 0
 
 
 def tree(folder):

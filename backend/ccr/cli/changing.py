@@ -57,34 +57,39 @@ def rename_command(app: App, /, reference: str, words: tuple[str, ...]) -> None:
 
 @click.command(help=t("changes.help_rm"))
 @session_argument("references", nargs=-1, required=True, metavar="SESSION...")
+@click.option("--force", is_flag=True, help=t("changes.help_force"))
 @yes_option
 @click.pass_obj
-def rm_command(app: App, /, references: tuple[str, ...], yes: bool) -> None:
+def rm_command(app: App, /, references: tuple[str, ...], force: bool, yes: bool) -> None:
     from ccr.manage import trash
     from ccr.render.rows import brief
 
     found = [app.find(reference, strict=True) for reference in references]
     chosen = list({session.id: session for session in found}.values())
-    warnings = trash.check(app.catalog().index, chosen, app.catalog().sessions)
+    catalog = app.catalog()
+    warnings = trash.check(catalog.index, chosen, catalog.sessions, force)
     for session in chosen:
         output.say("  " + brief(session))
-    _trash(app, chosen, warnings, yes)
-
-
-def _trash(app: App, chosen: list[Session], warnings: list[CcrError], yes: bool) -> None:
-    from ccr.manage import trash
-    from ccr.render.units import folder
-
-    for warning in warnings:
-        output.say(output.explain(warning))
+    _warn(warnings)
     if not is_agreed(t("changes.ask_trash", count=len(chosen)), yes):
         return
-    catalog = app.catalog()
     if not yes:
         # While the question was open, a session may have gained files or a fork.
         catalog.refresh()
-        trash.check(catalog.index, chosen, catalog.sessions)
-    if stays_in := trash.release(trash.hold(catalog.index, chosen)):
+        trash.check(catalog.index, chosen, catalog.sessions, force)
+    _trash(catalog, chosen, force)
+
+
+def _warn(warnings: list[CcrError]) -> None:
+    for warning in warnings:
+        output.say(output.explain(warning))
+
+
+def _trash(catalog: Catalog, chosen: list[Session], force: bool = False) -> None:
+    from ccr.manage import trash
+    from ccr.render.units import folder
+
+    if stays_in := trash.release(trash.hold(catalog.index, chosen, force)):
         output.say(t("changes.no_trash", count=len(chosen), folder=folder(stays_in)))
     else:
         output.say(t("changes.trashed", count=len(chosen)))
@@ -129,24 +134,42 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
     criteria = prune.Criteria(**given)
     if criteria == prune.Criteria():
         raise MisuseError("changes.no_criteria")
-    matching = list(filter(criteria.match, app.sessions(scope_from(here, project, hidden=True, expired=False))))
-    index = app.catalog().index
-    chosen, refusals, warnings = trash.sort_out(index, matching, app.catalog().sessions)
-    freed = prune.space_freed(index, chosen)
+    scope = scope_from(here, project, hidden=True, expired=False)
+    catalog = app.catalog()
+    matching, doubts = criteria.choose(app.sessions(scope))
+    chosen, refusals, warnings = trash.sort_out(catalog.index, matching, catalog.sessions)
+    freed = prune.space_freed(catalog.index, chosen)
     if chosen:
         output.print_lines(deletions.prune_lines(chosen, freed, _table_width()))
         sys.stdout.flush()
-    for refusal in refusals:
-        output.say(t("changes.skipped", reason=output.explain(refusal)))
+    _say_skipped(doubts + refusals)
     if not chosen:
         output.say(t("changes.nothing_to_prune"))
         return
     output.say(t("changes.frees", count=len(chosen), size=units.size(sum(freed.values()))))
-    if dry_run:
-        for warning in warnings:
-            output.say(output.explain(warning))
+    _warn(warnings)
+    if dry_run or not is_agreed(t("changes.ask_trash", count=len(chosen)), yes):
+        return
+    if not yes:
+        # While the question was open, a session may have been used, or its folder may have come back.
+        catalog.refresh()
+        shown = {session.id for session in chosen}
+        matching, _ = criteria.choose([session for session in app.sessions(scope) if session.id in shown])
+        if len(matching) < len(shown):
+            output.say(t("changes.no_longer_match", count=len(shown) - len(matching)))
+        chosen, refusals, later_warnings = trash.sort_out(catalog.index, matching, catalog.sessions)
+        _say_skipped(refusals)
+        said = set(map(str, warnings))
+        _warn([warning for warning in later_warnings if str(warning) not in said])
+    if chosen:
+        _trash(catalog, chosen)
     else:
-        _trash(app, chosen, warnings, yes)
+        output.say(t("changes.cancelled"))
+
+
+def _say_skipped(reasons: list[CcrError]) -> None:
+    for reason in reasons:
+        output.say(t("changes.skipped", reason=output.explain(reason)))
 
 
 def _table_width() -> int | None:

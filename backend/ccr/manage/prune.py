@@ -1,13 +1,23 @@
 """Choosing sessions to trash by their age, size and state."""
 
+import os
 import stat
 from collections import Counter
+from functools import cache
+from unicodedata import normalize
 
 from msgspec import Struct
 
+from ccr import paths
+from ccr.errors import CcrError
 from ccr.index.index import Index
 from ccr.manage import moving
 from ccr.model import Session
+
+# What is missing from these may be a volume that is not mounted, or a folder of a container or another machine.
+_HOLD_VOLUMES = ("/Volumes", "/Network", "/mnt", "/media", "/run/media", "/net")
+_HOLD_ROOTS = ("/", "/Users", "/home")
+_HOLD_CLOUDS = ("/Library/CloudStorage", "/gvfs")
 
 
 class Criteria(Struct):
@@ -20,14 +30,75 @@ class Criteria(Struct):
     empty: bool = False
     missing: bool = False
 
-    def match(self, session: Session) -> bool:
+    def choose(self, sessions: list[Session]) -> tuple[list[Session], list[CcrError]]:
+        """Those that match, and a note on each folder that only may be gone."""
+        matching = list(filter(self._match, sessions))
+        if not self.missing:
+            return matching, []
+        is_gone = cache(_is_gone)
+        orphans = []
+        doubtful: Counter[str] = Counter()
+        for session in matching:
+            # A session that names no folder has not lost one.
+            answers = {folder: is_gone(folder) for folder in (session.cwd, *session.later_cwds) if folder}
+            if answers and all(answers.values()):
+                orphans.append(session)
+            elif False not in answers.values():
+                doubtful.update([folder for folder in answers if answers[folder] is None][:1])
+        return orphans, [CcrError("changes.may_exist", folder=folder, count=n) for folder, n in doubtful.items()]
+
+    def _match(self, session: Session) -> bool:
         return (
             (self.older_than is None or session.last_active < self.older_than)
             and (self.larger_than is None or session.size > self.larger_than)
-            and (not self.empty or not session.prompts)
-            # A session that names no folder has not lost one.
-            and (not self.missing or (bool(session.cwd) and not session.cwd_exists))
+            and (not self.empty or _is_empty(session))
         )
+
+
+def _is_empty(session: Session) -> bool:
+    is_known = session.is_understood and session.is_billed and not session.skipped_lines
+    return is_known and not session.messages and not session.tokens.total
+
+
+def _is_gone(folder: str) -> bool | None:
+    """None unless it is certain."""
+    # U+FFFD stands for bytes that the agent could not record.
+    if not os.path.isabs(folder) or "\ufffd" in folder:
+        return None
+    try:
+        # The name on disk is UTF-8, whatever this locale is. A link may lead to another volume.
+        path = os.path.realpath(os.fsdecode(folder.encode()))
+        if status := moving.status_of(path):
+            return not stat.S_ISDIR(status.st_mode)
+        parent, name = os.path.split(path)
+        while not moving.status_of(parent):
+            parent, name = os.path.split(parent)
+        return None if _may_hide(parent, name) else True
+    except (OSError, ValueError):
+        return None
+
+
+def _may_hide(parent: str, name: str) -> bool:
+    """Whether something that is not in this folder now may yet belong there."""
+    if parent in _HOLD_ROOTS or parent.endswith(_HOLD_CLOUDS):
+        return True
+    for place in _HOLD_VOLUMES:
+        is_there = paths.is_within(os.path.join(parent, name), place)
+        if is_there and (not paths.is_within(parent, place) or os.stat(parent).st_dev == os.stat(place).st_dev):
+            return True
+    names = _names_in(parent, os.stat(parent).st_mtime_ns)
+    # A mount point with nothing mounted is an empty folder. The agent's own folder of worktrees is never one.
+    return _composed(name) in names or not (names or parent.endswith("/.claude/worktrees"))
+
+
+@cache
+def _names_in(folder: str, *version: int) -> set[str]:
+    return set(map(_composed, os.listdir(folder))) - {".DS_Store"}
+
+
+def _composed(name: str) -> str:
+    """The agent may have composed accents that the disk keeps apart."""
+    return normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
 
 def space_freed(index: Index, sessions: list[Session]) -> dict[str, int]:

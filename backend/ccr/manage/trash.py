@@ -1,8 +1,13 @@
-"""Trashing sessions: `check` before asking, `hold` to take them out of the list, and `release` to the system Trash."""
+"""Trashing sessions: `check` before asking, `hold` to take them out of the list, and `release` to the system Trash.
+
+`force` is the user's word that a session is not running, where ccr cannot tell. One that is known to run never goes.
+"""
 
 import os
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import accumulate
 
 from ccr import paths
 from ccr.errors import CcrError
@@ -11,27 +16,28 @@ from ccr.manage import bundle, journal, moving, record
 from ccr.manage.bundle import Deletion, Entry
 from ccr.manage.titles import quotable
 from ccr.model import Session
+from ccr.sources.base import EVERY_SESSION
 
 __all__ = ["Deletion", "check", "hold", "release", "sort_out"]
 
 
-def check(index: Index, chosen: list[Session], everyone: list[Session]) -> list[CcrError]:
+def check(index: Index, chosen: list[Session], everyone: list[Session], force: bool = False) -> list[CcrError]:
     """Raises the reason if any of `chosen` cannot go. Returns the warnings."""
-    _, refusals, warnings = sort_out(index, chosen, everyone)
+    _, refusals, warnings = sort_out(index, chosen, everyone, force)
     if refusals:
         raise refusals[0]
     return warnings
 
 
 def sort_out(
-    index: Index, chosen: list[Session], everyone: list[Session]
+    index: Index, chosen: list[Session], everyone: list[Session], force: bool = False
 ) -> tuple[list[Session], list[CcrError], list[CcrError]]:
     """Those of `chosen` that can go, why each of the others cannot, and the warnings."""
-    running = {store: index.sources[store].running() for store in {session.store for session in chosen}}
+    running = _running(index, chosen, force)
     going: dict[str, Session] = {}
     refusals = []
     for session in chosen:
-        if refusal := _refusal(index, session, running[session.store]):
+        if refusal := running.get(session.id) or _refusal(index, session):
             refusals.append(refusal)
         else:
             going[session.id] = session
@@ -40,44 +46,63 @@ def sort_out(
     staying = [session for session in everyone if session.id not in going]
     while staying:
         others, staying = staying, []
-        for session in list(going.values()):
-            for fork, is_required in _dependents(index, session, others):
-                key = "changes.fork_needs_it" if is_required else "changes.fork_loses_output"
-                problem = CcrError(key, title=quotable(session.title), fork=quotable(fork.title), fork_id=fork.id)
-                if is_required:
-                    refusals.append(problem)
-                    staying.append(going.pop(session.id))
-                    break
+        for session, fork, is_required in list(_dependents(index, list(going.values()), others)):
+            key = "changes.fork_needs_it" if is_required else "changes.fork_loses_output"
+            problem = CcrError(key, title=quotable(session.title), fork=quotable(fork.title), fork_id=fork.id)
+            if not is_required:
                 warnings.append(problem)
+            elif session.id in going:
+                refusals.append(problem)
+                staying.append(going.pop(session.id))
     return list(going.values()), refusals, warnings
 
 
-def _refusal(index: Index, session: Session, running: set[str]) -> CcrError | None:
+def _running(index: Index, sessions: list[Session], force: bool) -> dict[str, CcrError]:
+    """By id, the refusal of each session that is running or may be."""
+    states = {source: (source.running(), source.doubts()) for source in set(map(index.source, sessions))}
+    refusals = {}
+    for session in sessions:
+        running, doubts = states[index.source(session)]
+        if session.id in running and session.id not in doubts:
+            refusals[session.id] = CcrError("changes.running", title=quotable(session.title))
+        elif not force and (path := doubts.get(session.id) or doubts.get(EVERY_SESSION)):
+            title = quotable(session.title)
+            refusals[session.id] = CcrError("changes.may_be_running", title=title, id=session.id, path=path)
+    return refusals
+
+
+def _refusal(index: Index, session: Session) -> CcrError | None:
     if session.origin != "cli":
         return CcrError(f"changes.trash_{session.origin}", title=quotable(session.title))
-    if session.id in running:
-        return CcrError("changes.running", title=quotable(session.title))
     if session.id not in index.units[session.store] or not os.path.lexists(index.unit(session).files[0].path):
         return CcrError("changes.gone", title=quotable(session.title))
     return None
 
 
-def _dependents(index: Index, session: Session, others: list[Session]) -> Iterator[tuple[Session, bool]]:
-    units = index.units[session.store]
-    # Telling may take reading a whole transcript. A fork that does not say that it is one began as a copy.
-    suspects = (
-        units[other.id]
-        for other in others
-        if other.store == session.store and other.id in units
-        if other.forked_from
-        or other.cwd == session.cwd
-        or (other.started_at <= session.last_active and session.started_at <= other.last_active)
+def _dependents(index: Index, going: list[Session], others: list[Session]) -> Iterator[tuple[Session, Session, bool]]:
+    """Each session with a fork that points into it, and whether the fork needs it."""
+    for store in {session.store for session in going}:
+        units = index.units[store]
+        owners = {session.id: session for session in going if session.store == store}
+        may_be_fork = _may_be_fork_of(list(owners.values()))
+        suspects = {s.id: s for s in others if s.store == store and s.id in units and may_be_fork(s)}
+        found = index.sources[store].dependents([units[key] for key in owners], [units[key] for key in suspects])
+        yield from ((owners[owner], suspects[fork], is_required) for owner, fork, is_required in found)
+
+
+def _may_be_fork_of(sessions: list[Session]) -> Callable[[Session], bool]:
+    """Telling may take reading a whole transcript. A fork that does not say that it is one began as a copy."""
+    folders = {session.cwd for session in sessions}
+    starts, ends = zip(*sorted((session.started_at, session.last_active) for session in sessions), strict=True)
+    latest_ends = [float("-inf"), *accumulate(ends, max)]
+    return lambda other: (
+        bool(other.forked_from)
+        or other.cwd in folders
+        or other.started_at <= latest_ends[bisect_right(starts, other.last_active)]  # it overlaps one of them
     )
-    for fork_id, is_required in index.source(session).dependents(index.unit(session), suspects):
-        yield from ((other, is_required) for other in others if other.id == fork_id)
 
 
-def hold(index: Index, chosen: list[Session]) -> Deletion:
+def hold(index: Index, chosen: list[Session], force: bool = False) -> Deletion:
     """Move sessions into a bundle in ccr's own folder, all of them or none. Refresh the catalog afterwards either way.
 
     The bundle stays there until `release`, or until this process has ended and another one runs.
@@ -86,12 +111,12 @@ def hold(index: Index, chosen: list[Session]) -> Deletion:
     try:
         with journal.locked():
             journal.finish_abandoned(index)
-            check(index, chosen, [])
+            check(index, chosen, [], force)
             record.read()  # Neither finishing nor rolling back could do without it.
             deletion = bundle.new([_entry(index, session) for session in chosen])
             try:
                 journal.begin_trash(deletion)
-                _gather(index, chosen, deletion)
+                _gather(index, chosen, deletion, force)
                 _purge_cache(index, deletion.ids)
                 record.add(deletion.name, deletion.ids)
             except BaseException:
@@ -126,26 +151,24 @@ def _entry(index: Index, session: Session) -> Entry:
         relative.append(f"{name}/{os.path.relpath(path, folders[name])}")
     needs = []
     if parent := units.get(session.forked_from or ""):
-        needs = [parent.id for _, is_required in source.dependents(parent, [units[session.id]]) if is_required][:1]
+        needs = [parent.id for *_, is_required in source.dependents([parent], [units[session.id]]) if is_required][:1]
     return Entry(session.id, session.agent, session.title, session.cwd, folders, relative, needs)
 
 
-def _gather(index: Index, chosen: list[Session], deletion: Deletion) -> None:
+def _gather(index: Index, chosen: list[Session], deletion: Deletion, force: bool) -> None:
     for session, entry in zip(chosen, deletion.sessions, strict=True):
-        _refuse_running(index, [session])
+        _refuse_running(index, [session], force)
         for path in entry.paths:
             moving.move(entry.original(path), deletion.stored(entry, path), deletion.draft)
         if not deletion.holds(entry):
             raise CcrError("changes.gone", title=quotable(session.title))
     # One that started during the move would carry on in a stub.
-    _refuse_running(index, chosen)
+    _refuse_running(index, chosen, force)
 
 
-def _refuse_running(index: Index, sessions: list[Session]) -> None:
-    running = {source: source.running() for source in set(map(index.source, sessions))}
-    for session in sessions:
-        if session.id in running[index.source(session)]:
-            raise CcrError("changes.running", title=quotable(session.title))
+def _refuse_running(index: Index, sessions: list[Session], force: bool) -> None:
+    for refusal in _running(index, sessions, force).values():
+        raise refusal
 
 
 def _purge_cache(index: Index, ids: list[str]) -> None:

@@ -21,6 +21,11 @@ TRANSCRIPT_SUFFIXES = (".jsonl", ".jsonl.zst")
 Emit = Callable[[list[Passage]], None]
 """Takes a session's searchable text, a batch at a time and in file order."""
 
+Running = dict[str, str | None]
+"""By id: None for a session that is open, and for one that only may be, the file that could not be checked."""
+EVERY_SESSION = ""
+"""In place of an id, when it is not even known which session that file is about."""
+
 
 class File(Struct, array_like=True, gc=False):
     path: str
@@ -202,8 +207,12 @@ class Source(ABC):
         return [file.path for file in unit.files]
 
     def running(self) -> set[str]:
-        """The ids of the sessions that are open right now."""
+        """The ids of the sessions that are open right now, or may be."""
         return set()
+
+    def doubts(self) -> dict[str, str]:
+        """Those of `running` that only may be open, or EVERY_SESSION, each with the file that could not be checked."""
+        return {}
 
     @abstractmethod
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
@@ -232,8 +241,9 @@ class Source(ABC):
         folder, name = os.path.split(path)
         return bool(re.search(UUID + r"\.jsonl(\.zst)?\Z", name)) and not re.search(UUID, folder)
 
-    def dependents(self, unit: Unit, others: Iterable[Unit]) -> list[tuple[str, bool]]:
-        """The sessions that point into this one's files: each id, and whether it cannot resume without them."""
+    def dependents(self, units: Iterable[Unit], others: Iterable[Unit]) -> list[tuple[str, str, bool]]:
+        """Where one of `others` points into the files of one of `units`: the owner's id, its own, and whether it
+        cannot resume without them."""
         return []
 
     def retention(self) -> Retention | None:

@@ -16,6 +16,10 @@ MESSAGES: Messages = {
         "將工作階段連同所有附屬檔案移到垃圾桶。\n\n"
         "SESSION 是 ID、ID 開頭至少 8 個字元，或完整標題。可用 {program} restore 還原。",
     ),
+    "help_force": (
+        "Go ahead where ccr cannot tell whether a session is running, as in a container.",
+        "即使 ccr 無法判斷工作階段是否正在執行（例如在容器中），仍然繼續。",
+    ),
     "help_prune": (
         "Trash old, empty, large or orphaned sessions.\n\nGive at least one condition; all of them must hold."
         " The sessions are listed first, hidden ones included, and those that are in use are skipped.",
@@ -27,8 +31,8 @@ MESSAGES: Messages = {
         "最後使用距今超過指定時間（如 90d、12w、6mo、1y），或早於指定日期。",
     ),
     "help_size": ("With a transcript larger than 50MB or 800kB, say.", "對話記錄大於指定大小，如 50MB、800kB。"),
-    "help_empty": ("With no prompt.", "沒有任何提示。"),
-    "help_missing": ("Whose folder no longer exists.", "資料夾已不存在。"),
+    "help_empty": ("With no prompt, no reply and no tokens.", "沒有任何提示、回覆或 token。"),
+    "help_missing": ("Whose folder is certainly gone.", "資料夾確定已不存在。"),
     "help_dry_run": ("Only list them.", "只列出，不變更。"),
     "help_restore": (
         "Put back the last deletion, or the one named.\n\nSESSION is the id, id prefix or title of a trashed session."
@@ -66,6 +70,12 @@ MESSAGES: Messages = {
         "「{title}」已過期，沒有對話記錄可以移到垃圾桶",
     ),
     "running": ('"{title}" is running; quit it first', "「{title}」正在執行；請先結束它"),
+    "may_be_running": (
+        '"{title}" may be running, perhaps in a container: ccr cannot check {path} from here.'
+        " Quit it there, or if it is not running, use {program} rm --force {id}",
+        "「{title}」可能正在執行（也許在容器中）：ccr 無法從這裡確認 {path}。"
+        "請先在那裡結束它；若它並未執行，請使用 {program} rm --force {id}",
+    ),
     "gone": (
         '"{title}" has just been moved or trashed; {program} list shows what there is now',
         "「{title}」剛被移動或刪除；{program} list 會列出目前的工作階段",
@@ -112,6 +122,16 @@ MESSAGES: Messages = {
         "請指定要清理的條件：--older-than 90d、--larger-than 50MB、--empty 或 --missing",
     ),
     "skipped": ("Skipped: {reason}", "已略過：{reason}"),
+    "may_exist": (
+        "{count:plural:session} in {folder}, which may only be unmounted or unreadable."
+        " If it is gone, prune with -p and that folder, and --older-than 0d in place of --missing",
+        "{folder} 的 {count:,} 個工作階段，因為該資料夾可能只是未掛載或無法讀取。"
+        "若它確實已不存在，請用 -p 指定該資料夾，並以 --older-than 0d 取代 --missing",
+    ),
+    "no_longer_match": (
+        "Skipped: {count:plural:session} that stopped matching meanwhile.",
+        "已略過：{count:,} 個在這段期間不再符合條件的工作階段。",
+    ),
     "nothing_to_prune": ("Nothing to prune.", "沒有可清理的工作階段。"),
     "frees": (
         "{count:plural:session}; {size} is freed once the Trash is emptied.",

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -26,7 +26,7 @@ class Belongings:
         self._config = config
         self._in_projects = _by_id(_project_folders(projects))
         self._in_config = _by_id(os.path.join(config, name) for name in _SIDE_FOLDERS)
-        self._id_starts = [session_id[:_JOB_NAME_LENGTH] for session_id in self._in_projects]
+        self._id_starts = Counter(session_id[:_JOB_NAME_LENGTH] for session_id in self._in_projects)
         # CCR_PROJECTS_DIR may name a backup, and then the config folder's files belong to the originals.
         own_projects = os.path.join(config, "projects")
         is_elsewhere = os.path.realpath(own_projects) != os.path.realpath(projects)
@@ -41,7 +41,7 @@ class Belongings:
         if unit.id not in self._originals:
             found += self._in_config.get(unit.id, ())
             job = os.path.join(self._config, "jobs", unit.id[:_JOB_NAME_LENGTH])
-            if os.path.lexists(job) and self._id_starts.count(unit.id[:_JOB_NAME_LENGTH]) == 1:
+            if os.path.lexists(job) and self._id_starts[unit.id[:_JOB_NAME_LENGTH]] == 1:
                 found.append(job)
         return [path for path in dict.fromkeys(found) if path == transcript or os.path.lexists(path)]
 
@@ -63,13 +63,13 @@ def could_belong(session_id: str, path: str) -> bool:
     return match is not None and session_id.startswith(match["id"] or match["job"] or "")
 
 
-def borrowers(unit: Unit, others: Iterable[Unit]) -> Iterator[Unit]:
-    """Those of `others` that point into this session's saved tool output, as a fork does."""
-    if any(map(layout.saved_outputs, (unit.files[0].path, *unit.extra.duplicates))):
-        for other in others:
-            transcript = other.files[0]
-            if unit.id.encode() in _lenders(transcript.path, transcript.size, transcript.mtime_ns):
-                yield other
+def loans(units: Iterable[Unit], others: Iterable[Unit]) -> Iterator[tuple[str, str]]:
+    """The id of one of `units`, and of one of `others` that points into its saved tool output, as a fork does."""
+    lenders = {u.id.encode() for u in units if any(map(layout.saved_outputs, (u.files[0].path, *u.extra.duplicates)))}
+    for other in others if lenders else ():
+        transcript = other.files[0]
+        for lender in sorted(lenders & _lenders(transcript.path, transcript.size, transcript.mtime_ns)):
+            yield lender.decode(), other.id
 
 
 @cache

@@ -24,3 +24,5 @@ class Facts(Struct, array_like=True):
     edited: set[str] = set()
     unanswered_edits: dict[str, str] = {}
     """By tool call id. An edit that fails or is rejected changed nothing."""
+    cwds: dict[str, None] = {}
+    kinds: set[str] = set()

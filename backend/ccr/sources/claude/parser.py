@@ -86,6 +86,7 @@ class Parser:
         facts, seen, add, meter = self.facts, self.graph.by_uuid, self.graph.add, self._meter
         for record in batch:
             kind, uuid, message = record.type, record.uuid, record.message
+            facts.kinds.add(kind)
             if not uuid:
                 if kind not in ("user", "assistant", "system", "attachment"):
                     self._note(record)
@@ -126,6 +127,8 @@ class Parser:
 
             if not facts.first_cwd:
                 facts.first_cwd = usable_folder(record.cwd)
+            if record.cwd:
+                facts.cwds[record.cwd] = facts.cwds.pop(record.cwd, None)
             if facts.started_at is None:
                 facts.started_at = seconds(record.timestamp)
             if record.git_branch:

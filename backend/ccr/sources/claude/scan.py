@@ -13,7 +13,11 @@ from ccr.sources.claude.graph import Tail
 from ccr.sources.claude.layout import Parts
 from ccr.sources.claude.parser import Parser
 from ccr.sources.claude.records import TitleSidecar
-from ccr.sources.common import choose_title, date_undated, models_used, repository_of
+from ccr.sources.common import choose_title, date_undated, models_used, repository_of, usable_folder
+
+_KNOWN_KINDS = frozenset(
+    ("user", "assistant", "system", "attachment", "summary", "custom-title", "ai-title", "agent-name", "last-prompt")
+) | {"file-history-snapshot", "mode", "permission-mode", "cost-state"}
 
 
 class _Subagent(Struct, array_like=True):
@@ -53,6 +57,7 @@ def scan(unit: Unit, progress: Progress | None, emit: Emit) -> Scan:
         problems,
         generation=len(facts.copied_from),
     )
+    result.session.is_understood = offset >= transcript.size and (not offset or bool(facts.kinds & _KNOWN_KINDS))
     had_undated = date_undated(result.requests, result.session.last_active)
     if tail.uuids and not had_undated and sum(file.size for file in unit.files) >= jsonl.WORTH_CONTINUING:
         result.state = msgspec.msgpack.encode(_State(jsonl.cursor_at(transcript, offset), facts, tail, subagents))
@@ -127,4 +132,5 @@ def _summarise(unit: Unit, facts: Facts, tail: Tail, requests: dict[int, Request
         pull_requests=tuple(facts.pull_requests),
         expires_from=modified,
         skipped_lines=sum(problem.path == transcript.path for problem in problems),
+        later_cwds=tuple(other for other in reversed(facts.cwds) if other != cwd and usable_folder(other)),
     )

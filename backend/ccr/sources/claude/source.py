@@ -74,7 +74,10 @@ class ClaudeCode(ClaudeSource):
         found.units += layout.find_sessions(self.root, found).values()
 
     def running(self) -> set[str]:
-        return live.running_sessions(self.config)
+        return set(live.running_sessions(self.config))
+
+    def doubts(self) -> dict[str, str]:
+        return {key: path for key, path in live.running_sessions(self.config).items() if path}
 
     def rename(self, unit: Unit, title: str) -> None:
         from ccr.sources.claude import editing
@@ -95,10 +98,10 @@ class ClaudeCode(ClaudeSource):
 
         return belongings.could_belong(session_id, path)
 
-    def dependents(self, unit: Unit, others: Iterable[Unit]) -> list[tuple[str, bool]]:
+    def dependents(self, units: Iterable[Unit], others: Iterable[Unit]) -> list[tuple[str, str, bool]]:
         from ccr.sources.claude import belongings
 
-        return [(fork.id, False) for fork in belongings.borrowers(unit, others)]
+        return [(lender, fork, False) for lender, fork in belongings.loans(units, others)]
 
     def retention(self) -> Retention | None:
         from ccr.sources.claude import settings

@@ -2,51 +2,56 @@
 
 import fcntl
 import os
-import re
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-LOCK_TABLE = "/proc/locks"
+from ccr.sources.base import EVERY_SESSION, Running, is_uuid
+
+_TRIES, _PAUSE = 10, 0.005
 
 
-def running_threads(home: str) -> set[str]:
+def running_threads(home: str) -> Running:
+    # /proc/locks would need no probe, but it leaves out the locks that are held outside our container.
+    folder = os.path.join(home, "thread-writer-locks")
     try:
-        with os.scandir(os.path.join(home, "thread-writer-locks")) as entries:
-            locks = [entry for entry in entries if entry.name.endswith(".lock")]
+        names = [name for name in os.listdir(folder) if name.endswith(".lock") and is_uuid(name[:-5])]
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
     except OSError:
-        return set()
-    held = _held_locks() if locks else None
-    running = set()
-    for lock in locks:
-        with suppress(OSError):
-            if _is_held(lock, held):
-                running.add(lock.name.removesuffix(".lock"))
-    return running
+        return {EVERY_SESSION: folder}
+    locks = {name[:-5]: os.path.join(folder, name) for name in names}
+    # Codex tries for a thread's lock only once, but waits for this one first. So a probe under it gets in nobody's way.
+    for _ in range(_TRIES if locks else 0):
+        try:
+            with _shared(os.path.join(folder, ".coordination.lock")):
+                return dict(_held(locks))
+        except BlockingIOError:
+            time.sleep(_PAUSE)
+        except OSError:
+            break
+    return dict(locks)
 
 
-def _held_locks() -> set[tuple[int, int]] | None:
-    """The inode and device of every exclusive flock; None on a system that does not list them."""
+def _held(locks: dict[str, str]) -> Iterator[tuple[str, str | None]]:
+    for thread, path in locks.items():
+        try:
+            with _shared(path):
+                pass
+        except OSError as error:
+            yield thread, None if isinstance(error, BlockingIOError) else path
+
+
+@contextmanager
+def _shared(path: str) -> Iterator[None]:
+    """Raises BlockingIOError if Codex holds the lock. A missing file is not made, since nobody holds it."""
     try:
-        with open(LOCK_TABLE, encoding="ascii") as table:
-            found = re.findall(r"(?m)^\d+: FLOCK +\w+ +WRITE +\S+ (\w+):(\w+):(\d+)", table.read())
-    except OSError:
-        return None
-    return {(int(inode), os.makedev(int(major, 16), int(minor, 16))) for major, minor, inode in found}
-
-
-def _is_held(lock: os.DirEntry[str], held: set[tuple[int, int]] | None) -> bool:
-    # Codex tries for its lock only once, so a probe could get in its way. The table is asked first.
-    if held is not None:
-        status = lock.stat()
-        if (status.st_ino, status.st_dev) in held:
-            return True
-        # btrfs and overlayfs give a file another device than the table does, which leaves only the inode to go by.
-        if all(inode != status.st_ino for inode, _ in held):
-            return False
-    descriptor = os.open(lock.path, os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except FileNotFoundError:
+        yield
+        return
     try:
         fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
+        yield
     finally:
         os.close(descriptor)
-    return False

@@ -94,4 +94,6 @@ def _summarise(thread: Thread, read: _Read, requests: dict[int, Request], proble
         hidden="archived" if thread.current.is_archived else hidden,
         repository=repository_of(cwd),
         skipped_lines=sum(problem.path in own_paths for problem in problems),
+        later_cwds=tuple({read.place.cwd} - {cwd, ""}),
+        is_understood=read.cursor.offset >= file.size and (read.place.has_header or not file.size),
     )

@@ -62,7 +62,10 @@ class Codex(Source):
         return None if any(file.path.endswith(COMPRESSED) for file in unit.files) else super().deep_files(unit)
 
     def running(self) -> set[str]:
-        return live.running_threads(self.home)
+        return set(live.running_threads(self.home))
+
+    def doubts(self) -> dict[str, str]:
+        return {key: path for key, path in live.running_threads(self.home).items() if path}
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         if launch.remote:
@@ -89,10 +92,8 @@ class Codex(Source):
         thread: Thread = unit.extra
         return [path for rollout in thread.owned for path in (rollout.file.path, *rollout.copies)]
 
-    def dependents(self, unit: Unit, others: Iterable[Unit]) -> list[tuple[str, bool]]:
-        owned = {rollout.id for rollout in unit.extra.owned}
+    def dependents(self, units: Iterable[Unit], others: Iterable[Unit]) -> list[tuple[str, str, bool]]:
+        owners = {rollout.id: unit.id for unit in units for rollout in unit.extra.owned}
         return [
-            (other.id, True)
-            for other in others
-            if isinstance(other.extra, Thread) and any(base.id in owned for base in other.extra.inherited)
+            (owners[base.id], other.id, True) for other in others for base in other.extra.inherited if base.id in owners
         ]
