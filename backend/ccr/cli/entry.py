@@ -4,6 +4,9 @@ import gc
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+
+from ccr.errors import CcrError
 
 
 def ccr() -> None:
@@ -36,8 +39,11 @@ def _command(arguments: list[str]) -> int:
 def _finish(command: Callable[[], int]) -> None:
     # Start-up and a refresh make many objects and almost no garbage.
     gc.set_threshold(100_000)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, as by `>&-`
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        getattr(sys, name).reconfigure(errors="replace")
+    status = 0
     try:
         status = command()
         sys.stdout.flush()
@@ -45,5 +51,18 @@ def _finish(command: Callable[[], int]) -> None:
         status = 0
     except KeyboardInterrupt:
         status = 130
+    except (OSError, UnicodeError, CcrError) as error:
+        # A command that failed has said why, and what it could not write is still in the buffer.
+        if not status:
+            _report(error)
+        status = status or 1
     # Everything is closed by now, and tearing the interpreter down would add a tenth to a warm command.
     os._exit(status)
+
+
+def _report(error: Exception) -> None:
+    from ccr.terminal import output
+
+    failure = error if isinstance(error, CcrError) else CcrError("help.system_error", reason=error)
+    with suppress(OSError):  # stderr may be on the same full disk
+        output.say(f"ccr: {output.explain(failure)}")

@@ -55,15 +55,11 @@ def _lines(rows: list[_Row], time_heading: str, width: int | None) -> list[str]:
 def deletion_json(deletion: "Deletion", entry: "Entry") -> dict[str, object]:
     return {
         "id": entry.id,
-        "agent": _encodable(entry.agent),
-        "title": _encodable(entry.title),
-        "cwd": _encodable(entry.cwd) or None,
+        "agent": entry.agent,
+        "title": entry.title,
+        "cwd": entry.cwd or None,
         "deleted_at": timestamp(deletion.manifest.deleted_at.timestamp()),
         "bytes": deletion.size(entry),
         "deletion": deletion.name,
-        "path": _encodable(deletion.folder),
+        "path": deletion.folder,
     }
-
-
-def _encodable(value: str) -> str:
-    return value.encode(errors="replace").decode()

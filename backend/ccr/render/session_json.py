@@ -57,8 +57,19 @@ def session_json(session: Session, details: Details) -> dict[str, Any]:
     }
 
 
+def _json(value: object) -> bytes:
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        import json
+
+        # A surrogate stands for a byte of a file name that is not UTF-8, and strict parsers refuse one.
+        text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+        return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()
+
+
 def encode(value: object, for_terminal: bool = False) -> bytes:
-    data = msgspec.json.encode(value)
+    data = _json(value)
     if for_terminal:
         data = re.sub(_UNESCAPED_CONTROL, lambda match: b"\\u%04x" % ord(match[0].decode()), msgspec.json.format(data))
     return data + b"\n"
@@ -68,6 +79,6 @@ def encode_array(items: Iterable[object]) -> Iterator[bytes]:
     """`encode` in pieces, so that a long list is never in memory whole."""
     remaining, opening = iter(items), b"["
     while batch := list(islice(remaining, _ITEMS_AT_ONCE)):
-        yield opening + msgspec.json.encode(batch)[1:-1]
+        yield opening + _json(batch)[1:-1]
         opening = b","
     yield b"[]\n" if opening == b"[" else b"]\n"

@@ -66,8 +66,12 @@ def take_armed(caller: Caller, session_id: str | None) -> bool:
 
 
 def _create(path: str, content: bytes) -> None:
-    with open(path, "xb", opener=paths.open_private) as file:
-        file.write(content)
+    try:
+        with open(path, "xb", opener=paths.open_private) as file:
+            file.write(content)
+    except OSError as error:
+        _take(path)  # half a command must never run
+        raise CcrError("sessions.no_temporary", folder=os.path.dirname(path), reason=error.strerror) from error
 
 
 def _take(path: str) -> bytes:

@@ -57,6 +57,10 @@ MESSAGES: Messages = {
         "the current folder no longer exists; cd to another one",
         "目前的資料夾已不存在；請先 cd 到別處",
     ),
+    "no_temporary": (
+        "cannot write to {folder}: {reason}; make room there, or set TMPDIR to another folder",
+        "無法寫入 {folder}：{reason}；請清出空間，或將 TMPDIR 設為其他資料夾",
+    ),
     "unreadable": (
         "cannot read {path}: {reason}; run {program} doctor",
         "無法讀取 {path}：{reason}；請執行 {program} doctor",
