@@ -20,7 +20,7 @@ def shell(request, home, terminal):
 
 @pytest.fixture(params=["bash", "bash4.4-fzf0.60"])
 def picker(request, home, terminal):
-    """For what happens inside the picker, where only fzf's version can matter."""
+    """For what happens inside the picker, where only fzf and `sh` can matter."""
     return _shell(request.param, home, terminal)
 
 

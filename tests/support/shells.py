@@ -14,14 +14,19 @@ from support.home import ROOT, TOOLS, find_tool
 from support.tmux import wait_until
 
 PROMPT = "ready>"
-_OLD, _NEW = TOOLS / "old/bin", TOOLS / "new/bin"
-# Each shell, and the fzf that it is paired with, so that the oldest and the newest both run every scenario.
+_OLD = TOOLS / "old/bin"
+# Such as a bash 3.2. It takes the place of the old bash, and is `sh` in every setup, as on a Mac.
+_CHOSEN_BASH = os.environ.get("CCR_TEST_BASH")
+_OLD_BASH = os.path.abspath(_CHOSEN_BASH or _OLD / "bash")
+_DASH = _OLD_BASH if _CHOSEN_BASH else find_tool("dash")
+assert not _CHOSEN_BASH or os.path.exists(_CHOSEN_BASH), f"CCR_TEST_BASH: there is no {_CHOSEN_BASH}"
+# Each shell, with the fzf and the `sh` that it is paired with, so that each of those runs every scenario.
 SETUPS = {
-    "bash": ("/bin/bash", find_tool("fzf")),
-    "bash4.4-fzf0.60": (_OLD / "bash", _OLD / "fzf"),
-    "zsh": (find_tool("zsh"), find_tool("fzf")),
-    "fish3-fzf0.60": ("/usr/bin/fish", _OLD / "fzf"),
-    "fish": (find_tool("fish"), find_tool("fzf")),
+    "bash": ("/bin/bash", find_tool("fzf"), _DASH),
+    "bash4.4-fzf0.60": (_OLD_BASH, _OLD / "fzf", _OLD_BASH),
+    "zsh": (find_tool("zsh"), find_tool("fzf"), _OLD_BASH),
+    "fish3-fzf0.60": ("/usr/bin/fish", _OLD / "fzf", _DASH),
+    "fish": (find_tool("fish"), find_tool("fzf"), _OLD_BASH),
 }
 _RC = {
     "bash": (".bashrc", f"PS1='{PROMPT} '", f". '{ROOT}/shell/bash/ccr.bash'"),
@@ -36,24 +41,30 @@ _RC = {
 PICKER = r"\] ❯"
 
 
+def _exists(path):
+    return path and os.path.exists(path)
+
+
 def is_available(setup):
-    return all(path and os.path.exists(path) for path in SETUPS[setup])
+    return all(map(_exists, SETUPS[setup][:2]))
 
 
 class Shell:
     def __init__(self, home, open_terminal, setup):
         self.home = home
-        self.path, fzf = map(str, SETUPS[setup])
+        path, fzf, sh = SETUPS[setup]
+        self.path = str(path)
         self.name = os.path.basename(self.path)
         self._open_terminal = open_terminal
-        (home.bin / "fzf").unlink(missing_ok=True)
-        (home.bin / "fzf").symlink_to(fzf)
+        for name, program in {"fzf": fzf, "sh": sh if _exists(sh) else "/bin/sh", self.name: path}.items():
+            (home.bin / name).unlink(missing_ok=True)
+            (home.bin / name).symlink_to(program)
 
     def pick(self, **by_shell):
         """The text for this shell; `other` stands for the rest."""
         return by_shell.get(self.name, by_shell.get("other", ""))
 
-    def start(self, before="", after="", **options):
+    def write_rc(self, before="", after=""):
         name, prompt, load = _RC[self.name]
         rc = self.home.path / name
         rc.parent.mkdir(parents=True, exist_ok=True)
@@ -61,6 +72,9 @@ class Shell:
         # fish would otherwise spend its first start on the manual pages.
         self.home.folder(".local/share/fish/generated_completions")
         self.home.folder(".cache/fish/generated_completions")
+
+    def start(self, before="", after="", **options):
+        self.write_rc(before, after)
         self.terminal = self._open_terminal(self.path, "-i", **options)
         self.type, self.press, self.wait_for = self.terminal.type, self.terminal.press, self.terminal.wait_for
         self.wait_for(PROMPT)
