@@ -40,16 +40,19 @@ function __ccr_run {
     # Arrays, because `set -a` would export anything else to the agent.
     local -a __ccr __ccr_stem
     __ccr_find_stem
-    __ccr=("${__ccr_stem[0]}.$RANDOM$RANDOM")
-    __ccr_backend "$1" "$2" command "${__ccr[0]}" "${@:3}" || return
-    [[ -f ${__ccr[0]} && -O ${__ccr[0]} && ! -L ${__ccr[0]} ]] || return 0
+    # No slices such as "${@:3}": bash 3.2 joins their words when IFS has no space.
+    __ccr=("$1" "$2" command "${__ccr_stem[0]}.$RANDOM$RANDOM")
+    shift 2
+    __ccr_backend "${__ccr[@]}" "$@" || return
+    [[ -f ${__ccr[3]} && -O ${__ccr[3]} && ! -L ${__ccr[3]} ]] || return 0
+    builtin set --
     local __ccr_field
     while IFS= builtin read -r -d '' __ccr_field; do
-        __ccr[${#__ccr[@]}]=$__ccr_field
-    done <"${__ccr[0]}"
+        builtin set -- "$@" "$__ccr_field"
+    done <"${__ccr[3]}"
     builtin unset __ccr_field
-    command rm -f -- "${__ccr[0]}"
-    __ccr_enter "${__ccr[@]:1}"
+    command rm -f -- "${__ccr[3]}"
+    __ccr_enter "$@"
 }
 
 # Prints the command line for a choice. The key's macro submits it.
@@ -66,20 +69,25 @@ function __ccr_widget {
 }
 
 function __ccr_complete {
-    local program=ccr value typed=${COMP_WORDS[COMP_CWORD]-}
+    local IFS=$' \t\n' program=ccr value typed=${COMP_WORDS[COMP_CWORD]-}
+    local -a words
+    words=("${COMP_WORDS[@]:1:COMP_CWORD-1}" "$typed")
+    # Only what follows `=` is replaced, but bash 3.2 does not split the word there.
+    [[ $typed != --*=* || $2 == --*=* ]] || words=("${COMP_WORDS[@]:1:COMP_CWORD-1}" "${typed%%=*}" "$2")
     [[ $1 != "${__ccr_names[1]}" ]] || program=ccc
     COMPREPLY=()
     while IFS= builtin read -r value; do
         case $value in
         :directory | :file)
-            builtin compopt -o filenames 2>/dev/null || :
+            # bash 3.2 has no compopt. There, a look for files in this very process has names quoted and given a slash.
+            builtin compopt -o filenames 2>/dev/null || builtin compgen -f /dev/null/ >/dev/null || :
             while IFS= builtin read -r value; do
                 COMPREPLY[${#COMPREPLY[@]}]=$value
-            done < <(builtin compgen -A "${value#:}" -- "$typed")
+            done < <(builtin compgen -A "${value#:}" -- "$2")
             ;;
         *) COMPREPLY[${#COMPREPLY[@]}]=$value ;;
         esac
-    done < <(__ccr_backend "$program" "$1" command '' --complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$typed" 2>/dev/null)
+    done < <(__ccr_backend "$program" "$1" command '' --complete "${words[@]}" 2>/dev/null)
 }
 
 function __ccr_bind {
@@ -90,21 +98,22 @@ function __ccr_bind {
     ^?) key=\\C-${key#^} ;;
     alt-?) key=\\e${key#alt-} ;;
     esac
-    # bash 3.2 cannot edit the line from a function, so a macro does it, through keys that no terminal sends: put aside
+    # bash 3.2 cannot edit the line from a function, so a macro does it, through keys that nobody types: put aside
     # what was typed, expand the widget into a command line, submit that, and bring the text back at the next prompt.
+    # They have no ESC, which in a macro makes 3.2 leave vi's insert mode.
     # shellcheck disable=SC2016
-    macro='\e[9901~ \e[9902~$(__ccr_widget)\e[9903~\e[9904~\e[9905~\e[9906~\e[9907~'
+    macro='\C-^1 \C-^2$(__ccr_widget)\C-^3\C-^4\C-^5\C-^6\C-^7'
     for keymap in emacs vi-insert; do
-        number=9901
+        number=1
         for step in end-of-line unix-line-discard shell-expand-line redraw-current-line accept-line yank \
             backward-delete-char; do
-            builtin bind -m "$keymap" "\"\\e[$number~\": $step"
+            builtin bind -m "$keymap" "\"\\C-^$number\": $step"
             number=$((number + 1))
         done
         builtin bind -m "$keymap" "\"$key\": \"$macro\""
     done
-    builtin bind -m vi-command '"\e[9900~": vi-append-eol'
-    builtin bind -m vi-command "\"$key\": \"\\e[9900~$macro\""
+    builtin bind -m vi-command '"\C-^0": vi-append-eol'
+    builtin bind -m vi-command "\"$key\": \"\\C-^0$macro\""
 }
 
 __ccr_names=("${CCR_CMD:-ccr}" "${CCC_CMD:-ccc}")

@@ -85,9 +85,10 @@ def test_an_awkward_folder_is_entered_and_printed_as_text(shell, home):
 
 def test_an_unusual_rc_file(shell, store):
     before = shell.pick(
-        bash="set -u -o noclobber; alias cd='echo no' cat='echo no' rm='echo no' ccr='ccr --all' read='echo no'",
-        zsh="setopt nounset noclobber ksharrays shwordsplit; alias cd='echo no' cat='echo no' rm='echo no' "
-        "ccr='ccr --all' read='echo no'",
+        bash="IFS=$'\\n\\t'; set -u -o noclobber; "
+        "alias cd='echo no' cat='echo no' rm='echo no' ccr='ccr --all' read='echo no'",
+        zsh="IFS=$'\\n\\t'; setopt nounset noclobber ksharrays shwordsplit; "
+        "alias cd='echo no' cat='echo no' rm='echo no' ccr='ccr --all' read='echo no'",
         fish="function cd; echo no; end; function cat; echo no; end; function rm; echo no; end",
     )
     after = shell.pick(fish="alias claude 'claude --aliased'", other="alias claude='claude --aliased'")
@@ -121,7 +122,7 @@ def test_an_unusable_temporary_folder_is_passed_over(shell, store):
 
 
 def test_commands_and_agent_arguments_pass_through_the_function(shell, store):
-    shell.start().terminal.enter("ccr -n 3 --yolo -- --model 'a b' ''")
+    shell.start(shell.pick(fish="", other="IFS=$'\\n\\t'")).terminal.enter("ccr -n 3 --yolo -- --model 'a b' ''")
     call = shell.call()
     assert call["args"] == ["--resume", store.notes.id, "--dangerously-skip-permissions", "--model", "a b", ""]
     shell.terminal.enter("ccr list | head -n 1 | cut -f 5")

@@ -1,5 +1,6 @@
 """The prompt key and Tab, in every shell."""
 
+import re
 import subprocess
 
 import pytest
@@ -99,6 +100,28 @@ def test_tab_completes_commands_options_and_ids(shell, store):
     screen = shell.wait_for(*(id[:8] for id in newest_first))
     if shell.name != "bash":
         assert screen.index("Pause a") < screen.index("Trace the")
+
+
+@pytest.mark.parametrize(
+    ("typed", "completed"),
+    [
+        ("ccr list -p my", "ccr list -p my\\ work/"),
+        ("ccr list -p my\\ work/in", "ccr list -p my\\ work/inner/"),
+        ("ccr list --project=my", "ccr list --project=my\\ work/"),
+        ("ccr list --all --sort=mes", "ccr list --all --sort=messages"),
+        ("ccr proj", "ccr projects"),
+    ],
+)
+def test_bash_completes_a_folder_as_a_folder_and_nothing_else(picker, home, typed, completed):
+    home.folder("my work/inner")
+    home.folder("projects")
+    picker.start("IFS=$'\\n\\t'; set -u").type(typed + "\t")
+    picker.wait_for(rf"{PROMPT} {re.escape(completed)}\s*\Z")
+
+
+def test_bash_lists_an_options_values_after_an_equals_sign(picker):
+    picker.start().type("ccr --sort=\t\t")
+    assert "--sort=messages" not in picker.wait_for("messages", rf"{PROMPT} ccr --sort=\s*\Z")
 
 
 def test_tab_works_with_no_completion_system_loaded(shell, store):
