@@ -15,7 +15,7 @@ T = TypeVar("T")
 def ask(question: Callable[[], T], otherwise: T) -> T:
     try:
         return question()
-    # On macOS, psutil's C code raises the last two for a process that is ending or protected.
+    # On macOS, psutil lets the last two out of its C code.
     except (psutil.Error, OSError, SystemError, RuntimeError):
         return otherwise
 

@@ -38,8 +38,10 @@ def one_line(text: str) -> str:
 @cache
 def _cell_width(character: str) -> int:
     """The wcwidth package takes 40 ms to import, and cwcwidth has no wheel for Intel Macs."""
-    # Marks and format characters but the soft hyphen, and the vowels and finals of Hangul that macOS has decomposed.
-    if (category(character) in ("Mn", "Me", "Cf") and character != "\xad") or "\u1160" <= character <= "\u11ff":
+    if category(character) in ("Mn", "Me", "Cf") and character != "\xad":  # A soft hyphen is shown.
+        return 0
+    # The vowels and finals of decomposed Hangul, as in macOS's file names.
+    if "\u1160" <= character <= "\u11ff" or "\ud7b0" <= character <= "\ud7ff":
         return 0
     # An emoji is wide even if it is newer than this Python's tables.
     return 2 if east_asian_width(character) in "WF" or "\U0001fa70" <= character <= "\U0001faff" else 1
