@@ -27,12 +27,53 @@ function __ccr_backend {
     fi
 }
 
-# __ccr_enter FOLDER [AGENT ARGS...]
+# direnv and its like set a folder's variables at the next prompt, which is too late for the agent. Other prompt hooks
+# must wait: they would tell the terminal that the command has ended. So must devenv's, which starts or ends a shell.
+function __ccr_run_hooks {
+    local __ccr_hook __ccr_ran=' '
+    local -a __ccr_hooks
+    # mise and rvm bring zsh's directory hooks to bash.
+    for __ccr_hook in "${chpwd_functions[@]-}"; do
+        builtin declare -F -- "$__ccr_hook" >/dev/null || continue
+        __ccr_ran="$__ccr_ran$__ccr_hook "
+        "$__ccr_hook" || :
+    done
+    # Some by name, because starship and VS Code move what was in PROMPT_COMMAND to variables of their own.
+    IFS=$';\n' builtin read -r -d '' -a __ccr_hooks < <(builtin printf '%s;' "${PROMPT_COMMAND[@]-}" \
+        "${precmd_functions[@]-}" _direnv_hook _mise_hook _fnox_hook __shadowenv_hook) || :
+    for __ccr_hook in "${__ccr_hooks[@]}"; do
+        __ccr_hook=${__ccr_hook//[[:space:]]/}
+        [[ $__ccr_ran != *" $__ccr_hook "* ]] || continue
+        __ccr_ran="$__ccr_ran$__ccr_hook "
+        case $__ccr_hook in
+        *devenv*) ;;
+        *env* | _mise_* | _fnox_*) builtin declare -F -- "$__ccr_hook" >/dev/null && { "$__ccr_hook" || :; } ;;
+        esac
+    done
+    return 0
+}
+
+# __ccr_enter FOLDER [NAME=VALUE...] [AGENT ARGS...]
+# The variables are for the agent alone, and an empty one is unset.
 function __ccr_enter {
     builtin cd -- "$1" || return
-    [[ $# -gt 1 && $2 != *[^[:alnum:]_-]* ]] || return 0
+    shift
+    [[ $# -gt 0 ]] || return 0
+    __ccr_run_hooks
+    while [[ ${1-} == [[:upper:]_]*=* && ${1%%=*} != *[^[:upper:][:digit:]_]* ]]; do
+        if [[ -n ${1#*=} ]]; then
+            local "${1%%=*}"
+            builtin export "${1?}"
+        else
+            # An unset local would let the outer value through. An exported array hides it, and is not passed on.
+            local -ax "${1%%=*}"
+            builtin eval "${1%%=*}=()"
+        fi
+        shift
+    done
+    [[ $# -gt 0 && $1 != *[^[:alnum:]_-]* ]] || return 0
     # Only the agent's name is evaluated, so that an alias applies whenever it was defined.
-    builtin eval "shift 2; $2 \"\$@\""
+    builtin eval "shift; $1 \"\$@\""
 }
 
 # __ccr_run PROGRAM NAME [ARGS...]
@@ -68,6 +109,14 @@ function __ccr_widget {
     builtin printf '%s' "$line"
 }
 
+# ble.sh runs this as a command, with the terminal, and keeps what was typed.
+function __ccr_ble_widget {
+    builtin set -- "$(__ccr_widget)"
+    [[ -n $1 ]] || return 0
+    history -s -- "$1"
+    builtin eval "$1"
+}
+
 function __ccr_complete {
     local IFS=$' \t\n' program=ccr value typed=${COMP_WORDS[COMP_CWORD]-}
     local -a words
@@ -98,6 +147,15 @@ function __ccr_bind {
     ^?) key=\\C-${key#^} ;;
     alt-?) key=\\e${key#alt-} ;;
     esac
+    # ble.sh replaces readline, and expands no command in a line.
+    if [[ -n ${BLE_VERSION-} ]]; then
+        for keymap in emacs vi_imap vi_nmap; do
+            ble-bind -m "$keymap" -c "keyseq:$key" __ccr_ble_widget
+        done
+        return 0
+    fi
+    # For a ble.sh that loads after us.
+    BLE_ONLOAD+=(__ccr_bind)
     # bash 3.2 cannot edit the line from a function, so a macro does it, through keys that nobody types: put aside
     # what was typed, expand the widget into a command line, submit that, and bring the text back at the next prompt.
     # They have no ESC, which in a macro makes 3.2 leave vi's insert mode.

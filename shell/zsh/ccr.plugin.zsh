@@ -30,13 +30,39 @@ function __ccr_backend {
     fi
 }
 
-# __ccr_enter FOLDER [AGENT ARGS...]
+# direnv and its like set a folder's variables at the next prompt, which is too late for the agent. Other prompt hooks
+# must wait: they would tell the terminal that the command has ended. So must devenv's, which starts or ends a shell.
+function __ccr_run_hooks {
+    local __ccr_hook
+    for __ccr_hook in "${precmd_functions[@]-}"; do
+        case $__ccr_hook in
+        *devenv*) ;;
+        *env* | _mise_* | _fnox_*) builtin typeset -f -- "$__ccr_hook" >/dev/null && { "$__ccr_hook" || : } ;;
+        esac
+    done
+    return 0
+}
+
+# __ccr_enter FOLDER [NAME=VALUE...] [AGENT ARGS...]
+# The variables are for the agent alone, and an empty one is unset.
 # This and __ccr_run keep the user's options, which their cd hooks and their own `claude` function may rely on.
 function __ccr_enter {
     builtin cd -- "$1" || return
-    [[ $# -gt 1 && $2 != *[^[:alnum:]_-]* ]] || return 0
+    shift
+    [[ $# -gt 0 ]] || return 0
+    __ccr_run_hooks
+    while [[ ${1-} == [[:upper:]_]*=* && ${1%%=*} != *[^[:upper:][:digit:]_]* ]]; do
+        if [[ -n ${1#*=} ]]; then
+            local -x "$1"
+        else
+            local "${1%%=*}"
+            builtin unset "${1%%=*}"
+        fi
+        shift
+    done
+    [[ $# -gt 0 && $1 != *[^[:alnum:]_-]* ]] || return 0
     # Only the agent's name is evaluated, so that an alias applies whenever it was defined.
-    builtin eval "shift 2; $2 \"\$@\""
+    builtin eval "shift; $1 \"\$@\""
 }
 
 # __ccr_run PROGRAM NAME [ARGS...]

@@ -14,7 +14,7 @@ TOOLS = Path(os.environ.get("CCR_TEST_TOOLS", ROOT / ".tools"))
 CLAUDE_EXPECTED = json.loads((FIXTURES / "claude/EXPECTED.json").read_text())["sessions"]
 
 _ORIGINAL_PATH = os.environ["PATH"]
-_LINKED = ("fzf", "rg", "tmux", "bash", "zsh", "fish", "less", "git")
+_LINKED = ("fzf", "rg", "tmux", "bash", "zsh", "fish", "less", "git", "direnv")
 
 
 def find_tool(name):

@@ -37,12 +37,15 @@ def take_reply(path: str) -> Plan | None:
 
 
 def _become(plan: Plan) -> None:
+    from ccr.terminal import hooks
+
     sys.stdout.flush()
     os.chdir(plan.folder)
     environment = {**os.environ, "PWD": plan.folder}
     # Python sets this by itself in the C locale, and ignores SIGPIPE. The agent should inherit neither.
     if sys.flags.utf8_mode and "PYTHONUTF8" not in environment and environment.get("LC_CTYPE") == "C.UTF-8":
         del environment["LC_CTYPE"]
+    environment = hooks.applied_to(environment)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execvpe(plan.command[0], plan.command, environment)

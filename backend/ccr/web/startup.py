@@ -18,8 +18,13 @@ from ccr.web import storage
 # After the rc files have run, since they may change folder. Debian's /etc/profile also resets PATH, so the folder in
 # which the dashboard sees the agent is added as a last resort.
 _POSIX = 'trap : INT; PATH="$PATH$2"; \\cd "$1" && {command}; exec {shell} -l'
-_FISH = 'set -gx PATH "$PATH$argv[2]"; builtin cd $argv[1]; and {command}; exec {shell} -l'
-_POSIX_SHELLS = ("bash", "zsh", "sh", "dash", "ksh", "mksh")
+_POSIX_SHELLS = ("sh", "dash", "ksh", "mksh")
+# Where ccr has shell code, that enters the folder, so that direnv and its like run first. The rc files may not load it.
+_BASH_OR_ZSH = 'trap : INT; PATH="$PATH$2"; . "$3"; __ccr_enter "$1" {command}; exec {shell} -l'
+_FISH = (
+    'set -gx PATH "$PATH$argv[2]"; set -p fish_function_path $argv[3]; __ccr_enter $argv[1] {command}; exec {shell} -l'
+)
+_CODE = {"bash": "bash/ccr.bash", "zsh": "zsh/ccr.plugin.zsh", "fish": "fish/functions"}
 
 
 def login_shell() -> str:
@@ -33,8 +38,10 @@ def _through_shell(plan: Plan) -> list[str]:
     words = {"command": " ".join(quote(word, name) for word in plan.command), "shell": quote(shell, name)}
     agent = shutil.which(plan.command[0])
     arguments = [plan.folder, f":{os.path.dirname(agent)}" if agent else ""]
-    if name == "fish":
-        return [shell, "-l", "-i", "-c", _FISH.format_map(words), *arguments]
+    if name in _CODE:
+        arguments.append(os.path.join(paths.shell_dir(), _CODE[name]))
+        script = [_FISH.format_map(words)] if name == "fish" else [_BASH_OR_ZSH.format_map(words), name]
+        return [shell, "-l", "-i", "-c", *script, *arguments]
     if name in _POSIX_SHELLS:
         return [shell, "-l", "-i", "-c", _POSIX.format_map(words), name, *arguments]
     return [shell, "-i", "-c", "{command}; exec {shell} -l".format_map(words)]

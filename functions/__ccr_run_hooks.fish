@@ -1,0 +1,1 @@
+../shell/fish/functions/__ccr_run_hooks.fish
