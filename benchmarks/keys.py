@@ -16,9 +16,9 @@ from ccr.picker.keys import keys
 Times = Iterator[tuple[str, float]]
 
 _KEYS = {key.action: key for key in keys(every_agent=True)}
-_STARTS_AGENT = ("resume", "fork", "remote", "new")
+_STARTS_AGENT = ("resume", "fork", "new")
 _LEAVES = ("print", "cd")
-_OPENS_DIALOG = {"read": "q", "rename": ESCAPE, "trash": ESCAPE}
+_OPENS_DIALOG = {"read": "q", "rename": ESCAPE, "trash": ESCAPE, "remote": ESCAPE}
 """With the key that closes it."""
 _TOGGLES = ("hidden", "expired", "here", "contents", "skip_permissions")
 _BACKSPACE = "\x7f"

@@ -8,26 +8,32 @@
 # When fzf ends, so does the pipe, and the backend acts on what was chosen.
 
 # The client closes descriptors in an `exec` of their own: bash 3.2, the sh of macOS, would leave copies open in `cat`.
+# It joins its arguments with tabs. The FIFO's time tells the backend when it asked.
+# If it cannot ask, it ends fzf: with an action where fzf takes one, else through a resize, whose binding does.
 # shellcheck disable=SC2016
 client='ask() {
-    fifo=$CCR_FIFO.$$
     trap "" INT PIPE QUIT
-    if mkfifo -m 600 "$fifo" && exec 3<>"$fifo" 4<"$fifo" &&
-        printf "%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\n" "$$" "$PPID" "$1" "${2-}" "${3-}" \
-            "$FZF_POS" "$FZF_SELECT_COUNT" "$FZF_QUERY" >&9 2>/dev/null
+    IFS="	"
+    for fifo in "$CCR_FIFO.$$" "/tmp/${CCR_FIFO##*/}.$$" ""; do
+        [ -z "$fifo" ] || mkfifo -m 600 "$fifo" 2>/dev/null && break
+    done
+    if [ -z "$fifo" ]; then
+        echo no_fifo >&9
+    elif exec 3<>"$fifo" 4<"$fifo" &&
+        printf "%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\n" "$$" "$PPID" "$FZF_POS" "$FZF_SELECT_COUNT" \
+            "$FZF_LINES" "$FZF_INPUT_STATE" "$*" "$FZF_QUERY" >&9 2>/dev/null
     then
         read -r _ <&4
         exec 3>&- 9>&-
         exec cat <&4
+    else
+        rm -f "$fifo"
     fi
-    rm -f "$fifo"
-    [ "$1" != key ] || echo abort
+    case $1 in rows | preview) kill -WINCH "$PPID" ;; *) echo abort ;; esac
 }'
 newline='
 '
-temporary=${TMPDIR:-/tmp}
-[ -w "$temporary/." ] || temporary=/tmp
-fifo=$temporary/ccr-picker-$$
+fifo=${TMPDIR:-/tmp}/ccr-picker-$$
 
 # The screen's first lines say what it was made with: fzf, its version and the names of some variables, their values,
 # and the folders behind any symlinks.
@@ -49,10 +55,10 @@ screen_is_current() {
 }
 
 run_fzf() {
-    CCR_CLIENT=$client CCR_FIFO=$fifo TMPDIR=$temporary FZF_DEFAULT_OPTS_FILE=$options_file \
+    CCR_CLIENT=$client CCR_FIFO=$fifo FZF_DEFAULT_OPTS_FILE=$options_file \
         FZF_DEFAULT_OPTS="$options ${CCR_FZF_OPTS-}" "$fzf" 9>&1 >/dev/null 5<&- 6<&-
     # 0 and 1 are a choice, 130 a cancel, and above 128 a signal.
-    case $? in 2 | 126 | 127) echo failed ;; esac
+    case $? in 2 | 126 | 127) echo no_fzf ;; esac
 }
 
 serve() {
@@ -61,8 +67,9 @@ serve() {
     status=$?
     # If the backend was killed, let go of whoever still waits for it.
     exec </dev/null
-    for left in "$fifo".*; do
-        if [ -p "$left" ]; then
+    for left in "$fifo".* "/tmp/${fifo##*/}".*; do
+        # shellcheck disable=SC3067
+        if [ -p "$left" ] && [ -O "$left" ]; then
             printf '\nabort' 1<>"$left"
             rm -f "$left"
         fi
@@ -76,6 +83,9 @@ if [ "$mode" = saved ]; then
     shift 2
     [ -t 0 ] || [ -t 2 ] || exec "$@"
     [ -r "$options_file" ] || exec "$@"
+    # Bindings that an older ccr saved may not suit this one.
+    # shellcheck disable=SC3013
+    [ "$options_file" -nt "$0" ] || exec "$@"
     [ -r "$rows_file" ] || exec "$@"
     exec 6<"$rows_file"
     screen_is_current <&6 || exec "$@" 6<&-
@@ -84,7 +94,7 @@ else
     shift 4
 fi
 
-# Keys for the pager or a question must not reach the picker behind them.
+# Keys for the pager must not reach the picker behind them.
 trap '' INT QUIT TSTP
 exec 5<&0
 if [ "$mode" = saved ]; then

@@ -141,21 +141,6 @@ def test_the_menu_runs_an_action_and_a_question_mark_can_be_typed(picker, store)
     assert (call["cwd"], call["args"]) == (store.ledger.cwd, ["--dangerously-skip-permissions"])
 
 
-@pytest.mark.parametrize(
-    ("burst", "question"), [("\x04y\r", "to the Trash"), ("?fork\r", "Alt-P"), ("\x05new\r", "Title")]
-)
-def test_keys_in_a_burst_behind_a_question_launch_nothing(picker, store, home, burst, question):
-    picker.start().open()
-    picker.type(burst)
-    picker.wait_for(question, absent=[PICKER])
-    picker.press("Escape")
-    picker.wait_for(PICKER)
-    # Once another key has been answered, fzf has been through the burst too.
-    wait_until(lambda: picker.press("M-i") or store.bakery.id in picker.terminal.screen().split("❯")[0])
-    picker.wait_for(PICKER + " +3/3")
-    assert not home.calls()
-
-
 def test_enter_during_a_first_run_resumes_the_newest(picker, home):
     for number in range(200):
         session(home, f"Old {number}", "reply " * 5000, age=9000 + number)
@@ -183,7 +168,8 @@ def test_trash_asks_first_and_refuses_a_running_session(picker, store, home):
         picker.wait_for("Pause a subscription.* running", PICKER)
     picker.press("C-d")
     picker.wait_for("to the Trash")
-    picker.press("Enter")
+    picker.terminal.enter("n")
+    picker.wait_for(PICKER)
     picker.wait_for_rows("Pause", "Trace", "Arrange")
     picker.press("C-d")
     picker.wait_for("to the Trash")
@@ -194,6 +180,9 @@ def test_trash_asks_first_and_refuses_a_running_session(picker, store, home):
     assert not any(b"Pause" in path.read_bytes() for path in home.cache.rglob("*") if path.is_file())
     picker.open()
     picker.press("C-z")
+    picker.wait_for("Pause a subscription", "Restore 1 session, trashed just now")
+    assert not store.bakery.path.exists()
+    picker.terminal.enter("y")
     picker.wait_for_rows("Pause", "Trace", "Arrange")
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from ccr.errors import CcrError
 from ccr.manage import rename, restore, trash
+from ccr.manage.trash import Deletion
 from ccr.model import Session
-from ccr.picker.dialogs import Dialogs
+from ccr.picker.dialogs import Confirmation, Menu, Outcome, Question
 from ccr.picker.view import View
 from ccr.render import style, text, units
 from ccr.render.messages import t
-from ccr.render.rows import place
 from ccr.terminal import output
 
 _NAMED_IN_QUESTION = 12
@@ -17,59 +17,61 @@ _NAMED_IN_NOTICE = 3
 
 
 class Changes:
-    """Each method checks what it can at once, and returns the part that needs the terminal."""
+    """Each method checks what it can at once, and returns the dialog that does the rest."""
 
-    def __init__(self, view: View, dialogs: Dialogs, refresh: Callable[[], None]) -> None:
+    def __init__(self, view: View, refresh: Callable[[], None]) -> None:
         self._view = view
         self._index = view.catalog.index
-        self._dialogs = dialogs
         self._refresh = refresh
-        self._held: list[trash.Deletion] = []
+        self._held: list[Deletion] = []
         """Kept out of the system Trash until the picker closes, because macOS may not let them be taken back."""
 
-    def rename(self, session: Session) -> Callable[[], None]:
+    def rename(self, session: Session) -> Question:
         rename.check(session)
+        old = text.one_line(session.title)
 
-        def dialog() -> None:
-            old = text.one_line(session.title)
-            new = self._dialogs.edit([t("picker.rename_heading")], t("picker.rename_prompt"), old)
-            if new and new.strip() not in ("", old):
+        def save(new: str) -> None:
+            if new.strip() not in ("", old):
                 stored = rename.rename(self._index, session, new)
                 self._refresh()
                 self._view.notice = t("picker.renamed", title=stored), style.GREEN
 
-        return dialog
+        return Question(
+            [self._view.described(session), t("picker.rename_heading")], t("picker.rename_prompt"), save, old
+        )
 
-    def trash(self, sessions: list[Session]) -> Callable[[], None]:
+    def trash(self, sessions: list[Session]) -> Question:
         warnings = trash.check(self._index, sessions, self._view.catalog.sessions)
-        width = self._view.columns - 4
+        heading = _first_few([self._view.described(session) for session in sessions])
+        for warning in warnings[:_NAMED_IN_NOTICE]:
+            lines = text.wrap(output.explain(warning), self._view.columns - 4, 3)
+            heading += [self._view.paint(line, style.YELLOW) for line in lines]
 
-        def dialog() -> None:
-            paint = self._view.paint
-            header = [self._described(session, width) for session in sessions[:_NAMED_IN_QUESTION]]
-            if len(sessions) > _NAMED_IN_QUESTION:
-                header.append(t("sessions.more", count=len(sessions) - _NAMED_IN_QUESTION))
-            for warning in warnings[:_NAMED_IN_NOTICE]:
-                header += [paint(line, style.YELLOW) for line in text.wrap(output.explain(warning), width, 3)]
-            if self._dialogs.confirm(header, t("picker.trash_question", count=len(sessions))):
-                try:
-                    # A fork may have been made, or a transcript moved, while the picker was open.
-                    self._refresh()
-                    trash.check(self._index, sessions, self._view.catalog.sessions)
-                    self._held.append(trash.hold(self._index, sessions))
-                finally:
-                    self._refresh()
-                self._view.notice = t("picker.trashed", titles=_quoted(self._held[-1].titles)), style.GREEN
+        def move() -> None:
+            try:
+                # A fork may have been made, or a transcript moved, while the picker was open.
+                self._refresh()
+                trash.check(self._index, sessions, self._view.catalog.sessions)
+                self._held.append(trash.hold(self._index, sessions))
+            finally:
+                self._refresh()
+            self._view.notice = t("picker.trashed", titles=_quoted(self._held[-1].titles)), style.GREEN
 
-        return dialog
+        return Confirmation(heading, t("picker.trash_question", count=len(sessions)), move)
 
-    def _described(self, session: Session, width: int) -> str:
-        facts = text.cut(f"{place(session)}, {units.age(session.last_active)}", width // 2, keep_end=True)
-        title = text.cut(text.one_line(session.title), width - text.width(facts) - 2)
-        return f"{self._view.paint(title, style.BOLD)}  {self._view.paint(facts, style.DIM)}"
+    def undo(self) -> Outcome:
+        """Asks unless this picker made the deletion, since another may be old or large."""
+        if self._held:
+            self._restore(self._held[-1])
+            return None
+        deletion = restore.latest(restore.restorable(self._index))
+        titles = [text.cut(text.one_line(title), self._view.columns - 4) for title in deletion.titles]
+        heading = _first_few([self._view.paint(title, style.BOLD) for title in titles])
+        age = units.age(deletion.manifest.deleted_at.timestamp())
+        question = t("picker.restore_question", count=len(titles), age=age)
+        return Confirmation(heading, question, lambda: self._restore(deletion))
 
-    def undo(self) -> None:
-        deletion = self._held[-1] if self._held else restore.latest(restore.restorable(self._index))
+    def _restore(self, deletion: Deletion) -> None:
         try:
             titles = restore.restore(self._index, deletion)
         except CcrError as error:
@@ -82,30 +84,38 @@ class Changes:
         del self._held[-1:]
         self._view.notice = t("picker.restored", titles=_quoted(titles)), style.GREEN
 
-    def stop_process(self) -> Callable[[], None]:
+    def stop_process(self) -> Menu:
         from ccr.processes.stop import stop
         from ccr.render.processes import lines
 
         view = self._view
         view.find_processes()
+        view.update()
         if not (processes := view.processes):
             raise CcrError("picker.no_processes")
+        labels = lines(processes, view.columns - 5, view.paint)
 
-        def dialog() -> None:
-            described = lines(processes, view.columns - 4, view.paint)
-            number = self._dialogs.choose([t("picker.stop_heading")], described)
-            if number is not None and self._dialogs.confirm([described[number]], t("picker.stop_question")):
-                process = processes[number]
-                stop(process)
-                view.processes = [other for other in processes if other is not process]
-                view.notice = t("picker.stopped", command=process.command, pid=process.pid), style.GREEN
+        def end(number: int) -> None:
+            process = processes[number]
+            stop(process)
+            view.processes = [other for other in processes if other is not process]
+            view.update()
+            view.notice = t("picker.stopped", command=process.command, pid=process.pid), style.GREEN
 
-        return dialog
+        def confirm(number: int) -> Question:
+            return Confirmation([labels[number]], t("picker.stop_question"), lambda: end(number))
+
+        return Menu([t("picker.stop_heading")], labels, confirm)
 
     def close(self) -> list[str]:
         """Send the held deletions to the Trash. Returns the folders of those that had to stay with ccr."""
         held, self._held = self._held, []
         return [folder for deletion in held if (folder := trash.release(deletion))]
+
+
+def _first_few(lines: list[str]) -> list[str]:
+    more = len(lines) - _NAMED_IN_QUESTION
+    return [*lines[:_NAMED_IN_QUESTION], t("sessions.more", count=more)] if more > 0 else lines
 
 
 def _quoted(titles: list[str]) -> str:

@@ -1,73 +1,41 @@
-"""Requests from fzf's bindings, and the answers. `shell/picker.sh` has the other end."""
+"""Transport: requests from fzf's bindings, and the answers. `shell/picker.sh` has the other end."""
 
 import os
 import select
+import signal
 from contextlib import suppress
 from typing import NamedTuple
 
 _REQUESTS = 7
+_FAILURES = {b"no_fzf": "picker.fzf_failed", b"no_fifo": "picker.no_fifo"}
 
 
 class Request(NamedTuple):
-    client: str
-    fzf_pid: int
     verb: str
     argument: str
-    row: str
-    """The id under the cursor; for some actions, a file with the marked ids."""
+    rows: list[str]
+    """First fields: of the row under the cursor or, for a key, of the marked rows if there are any."""
     position: int
-    selected: int
+    marks: int
+    height: int
+    is_filtering: bool
+    """Whether fzf filters the rows by the query. If not, the backend chooses them."""
     query: str
-
-
-class Channel:
-    def __init__(self, fifo_prefix: str) -> None:
-        self.is_closed = False
-        """fzf has ended."""
-        self.fzf_failed = False
-        self._fifo_prefix = fifo_prefix
-        self._unread = b""
-        self._alarm, self._alarm_writer = os.pipe()
-        os.set_inheritable(_REQUESTS, False)
-
-    def receive(self, timeout: float | None) -> list[Request]:
-        ready = select.select([_REQUESTS, self._alarm], [], [], timeout)[0]
-        if self._alarm in ready:
-            os.read(self._alarm, 64)
-        if _REQUESTS not in ready:
-            return []
-        data = os.read(_REQUESTS, 1 << 16)
-        self.is_closed = not data
-        *lines, self._unread = (self._unread + data).split(b"\n")
-        self.fzf_failed |= b"failed" in lines
-        return [request for line in lines if (request := _parse(line))]
-
-    def wake(self) -> None:
-        """Make `receive` return. Any thread may call this."""
-        os.write(self._alarm_writer, b".")
-
-    def accept(self, request: Request) -> "Answer | None":
-        """None if the client has gone, as fzf kills a preview or a reload when a newer one starts."""
-        path = f"{self._fifo_prefix}.{request.client}"
-        try:
-            return Answer(os.open(path, os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW))
-        except OSError:
-            return None
-        finally:
-            with suppress(OSError):
-                os.unlink(path)
+    made_at: float
+    """When fzf asked, which is long before the backend reads it if that is starting or busy."""
 
 
 class Answer:
-    def __init__(self, descriptor: int) -> None:
+    def __init__(self, descriptor: int, client_pid: int) -> None:
         self._descriptor = descriptor
+        self._client_pid = client_pid
         os.set_blocking(descriptor, True)
         # The client starts `cat` on this, while the answer is still being worked out.
         self._write(b"\n")
 
     def is_awaited(self) -> bool:
-        """A FIFO's writing end becomes readable, with an error, once nobody has it open for reading."""
-        return not select.select([self._descriptor], [], [], 0)[0]
+        """Asks about the process, because on macOS `select` cannot tell that a FIFO has lost its reader."""
+        return _signal(self._client_pid, 0)
 
     def send(self, text: str) -> None:
         self._write(text.encode(errors="replace"))
@@ -80,11 +48,70 @@ class Answer:
                 remaining = remaining[os.write(self._descriptor, remaining) :]
 
 
-def _parse(line: bytes) -> Request | None:
-    try:
-        client, fzf_pid, verb, argument, row, position, selected, query = line.decode(errors="replace").split("\x1f", 7)
-        return Request(
-            str(int(client)), int(fzf_pid), verb, argument, row, int(position or 0), int(selected or 0), query
-        )
-    except ValueError:
+class Channel:
+    def __init__(self, fifo_prefix: str) -> None:
+        self.is_closed = False
+        """fzf has ended."""
+        self.failure: str | None = None
+        """Why it ended, as a key of the message catalogue, if that was not the user's doing."""
+        self._fifo_prefixes = (fifo_prefix, f"/tmp/{os.path.basename(fifo_prefix)}")
+        self._fzf_pid = 0
+        self._unread = b""
+        self._alarm, self._alarm_writer = os.pipe()
+        os.set_inheritable(_REQUESTS, False)
+
+    def receive(self, timeout: float | None) -> list[tuple[Request, Answer]]:
+        ready = select.select([_REQUESTS, self._alarm], [], [], timeout)[0]
+        if self._alarm in ready:
+            os.read(self._alarm, 64)
+        if _REQUESTS not in ready:
+            return []
+        data = os.read(_REQUESTS, 1 << 16)
+        self.is_closed = not data
+        *lines, self._unread = (self._unread + data).split(b"\n")
+        self.failure = next((_FAILURES[line] for line in lines if line in _FAILURES), self.failure)
+        return [accepted for line in lines if (accepted := self._accept(line.decode(errors="replace")))]
+
+    def wake(self) -> None:
+        """Make `receive` return. Any thread may call this."""
+        os.write(self._alarm_writer, b".")
+
+    def poke(self) -> None:
+        """Have fzf ask for news. A resize is the one event that another process can cause without a socket."""
+        if self._fzf_pid and not self.is_closed:
+            _signal(self._fzf_pid, signal.SIGWINCH)
+
+    def _accept(self, line: str) -> tuple[Request, Answer] | None:
+        """None if the client has gone, as fzf kills a preview or a reload when a newer one starts."""
+        try:
+            *numbers, input_state, words, query = line.split("\x1f", 7)
+            client_pid, self._fzf_pid, position, marks, height = (int(number or 0) for number in numbers)
+            verb, argument, *rows = words.split("\t")
+        except ValueError:
+            return None
+        descriptor = self._open_fifo(client_pid)
+        if descriptor is None:
+            return None
+        made_at = os.fstat(descriptor).st_mtime
+        rows = list(filter(None, rows))
+        request = Request(verb, argument, rows, position, marks, height, input_state != "disabled", query, made_at)
+        return request, Answer(descriptor, client_pid)
+
+    def _open_fifo(self, client_pid: int) -> int | None:
+        for prefix in self._fifo_prefixes:
+            path = f"{prefix}.{client_pid}"
+            with suppress(OSError):
+                try:
+                    if os.lstat(path).st_uid == os.getuid():
+                        return os.open(path, os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+                finally:
+                    os.unlink(path)
         return None
+
+
+def _signal(pid: int, number: int) -> bool:
+    try:
+        os.kill(pid, number)
+    except OSError:
+        return False
+    return True

@@ -6,12 +6,12 @@ Anything newer than fzf 0.60 must check the version, because an unknown option s
 import os
 import re
 import shlex
-from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
 from ccr import tools
 from ccr.errors import CcrError
+from ccr.picker import colours
 from ccr.picker.keys import keys
 
 
@@ -25,29 +25,70 @@ def ask(*words: str) -> str:
     return f'eval "$CCR_CLIENT"; ask {" ".join(words)}'
 
 
-TAKE_SELECTION = ("trash", "menu")
-"""The actions that get the marked rows, in a file, and not the one under the cursor."""
-RELOAD = f"reload-sync({ask('rows')})"
-SYNC = f"transform({ask('sync')})"
-TOGGLE_CONTENTS = (
-    'transform-query@case $FZF_QUERY in /*) printf %s "${FZF_QUERY#/}";; *) printf /%s "$FZF_QUERY";; esac@'
-)
+def _ask_about(key: str) -> str:
+    return ask("key", shlex.quote(key), "{+1}")
+
+
+RELOAD = f"reload-sync({ask('rows', '-')})"
 LISTED_BY_BACKEND = f"disable-search+{RELOAD}+first"
 LISTED_BY_FZF = f"enable-search+{RELOAD}+first"
+PAGER = f"execute({ask('pager', '-')})+transform({ask('back', '-')})"
+
+# A dialog's prompt starts with this, which shows nothing. So a binding can tell without troubling the backend.
+_DIALOG_SIGN = "\x1b[m"
+MOVES = {"up": "up", "ctrl-p": "up", "down": "down", "ctrl-n": "down"}
+LINE_EDITING = {
+    "ctrl-a": "beginning-of-line",
+    "ctrl-e": "end-of-line",
+    "ctrl-f": "forward-char",
+    "ctrl-d": "delete-char",
+    "ctrl-y": "yank",
+    "?": "put(?)",
+}
+"""What the keys that ccr has taken do in a dialog."""
+_FOR_THE_LIST = "tab,btab,ctrl-k,ctrl-s,pgup,pgdn,scroll-up,scroll-down,left-click,right-click,double-click"
+OPEN_DIALOG = f"disable-search+unbind({_FOR_THE_LIST})+change-preview-window(hidden)"
+
+
+def close_dialog(was_filtering: bool) -> str:
+    return f"rebind({_FOR_THE_LIST})+change-preview-window()" + ("+enable-search" if was_filtering else "")
+
+
+def _by_mode(in_dialog: str, in_list: str) -> str:
+    return f"case $FZF_PROMPT in '{_DIALOG_SIGN}'*) {in_dialog};; *) {in_list};; esac"
+
+
 # This runs at each key, so it troubles the backend only for a search, or for what may be the start of an id.
 _HEX = "[0-9a-fA-F]"
-_ON_CHANGE = (
+_ON_CHANGE = _by_mode(
+    ask("change", "-"),
     f"case $FZF_INPUT_STATE:$FZF_QUERY in enabled:/*|disabled:/*) echo '{LISTED_BY_BACKEND}';;"
-    f" disabled:*|enabled:{_HEX * 4}*) {ask('change', '$FZF_INPUT_STATE')};; *) echo first;; esac"
+    f" disabled:*|enabled:{_HEX * 4}*) {ask('change', '-')};; *) echo first;; esac",
 )
-# fzf may already have read keys that were meant for the dialog, and acts on them afterwards. With nothing to run for
-# each change, they are all through before the backend has been asked for `after_dialog`.
-DIALOG = f"execute({ask('dialog')})+unbind(change)+{SYNC}"
-RESTORE_QUERY = f"transform-query({ask('query')})"
+_TOGGLE_SLASH = 'transform-query@case $FZF_QUERY in /*) printf %s "${FZF_QUERY#/}";; *) printf /%s "$FZF_QUERY";; esac@'
+TOGGLE_CONTENTS = f"{_TOGGLE_SLASH}+transform@{_ON_CHANGE}@"
+"""For the menu, which closes within a change event. fzf does not report a change that is made there."""
 
 
-def after_dialog(has_query_changed: bool) -> str:
-    return f"rebind(change)+transform:{_ON_CHANGE}" if has_query_changed else "rebind(change)"
+def dialog_prompt(prompt: str) -> str:
+    return f"{_DIALOG_SIGN}{prompt} "
+
+
+def header_room(height: int) -> int:
+    """fzf keeps three lines for the prompt and the rows. The user's options may add four pairs of borders."""
+    return max(height - (11 if os.environ.get("CCR_FZF_OPTS") else 3), height // 2, 1)
+
+
+def set_query(text: str) -> str:
+    """Spelled in octal, so that no text in it can be read as an action."""
+    octal = "".join(f"\\{byte:03o}" for byte in text.encode(errors="replace"))
+    return f"transform-query(printf '{octal}')" if text else "clear-query"
+
+
+def screen(prompt: str, actions: list[str], header: list[str] | None = None) -> str:
+    # With a colon, the argument runs to the end, so no text in it can be read as an action.
+    last = "" if header is None else "change-header:" + "\n".join(header)
+    return "+".join(filter(None, [f"change-prompt({prompt})", *actions, last]))
 
 
 def fingerprint(header: str) -> str:
@@ -63,7 +104,7 @@ def find() -> Fzf:
 
 
 def matching_options(every_agent: bool) -> list[str]:
-    """A row is its id, [agent,] age, name, figures and, beyond the edge of the screen, its uncut text."""
+    """A row is its `view.Row`, [agent,] age, name, figures and, beyond the edge of the screen, its uncut text."""
     return [
         "--ansi",
         "--delimiter=\t",
@@ -73,62 +114,35 @@ def matching_options(every_agent: bool) -> list[str]:
     ]
 
 
-def appearance(program: Fzf) -> list[str]:
-    # The terminal's own colours suit a light theme as well as a dark one; fzf's default suits only a dark one.
-    colours = (
-        "--color=16,fg+:-1:bold,bg+:-1,gutter:-1,header:-1,hl:1:bold,hl+:1:bold,info:-1:dim,border:-1:dim,pointer:4"
-    )
-    chosen = ["--no-color"] if os.environ.get("NO_COLOR") else [colours, *_users_colours()]
-    if program.version >= (0, 66):
-        chosen.append("--gutter= ")
-    return ["--layout=reverse", "--header-first", "--no-separator", "--pointer=❯", "--with-shell=sh -c", *chosen]
-
-
-def _users_colours() -> list[str]:
-    """The user's fzf theme, and none of the options that would change what keys do."""
-    settings = ""
-    with suppress(OSError), open(os.environ.get("FZF_DEFAULT_OPTS_FILE", ""), errors="replace") as file:
-        settings = file.read()
-    settings += "\n" + os.environ.get("FZF_DEFAULT_OPTS", "")
-    try:
-        words = shlex.split("\n".join(line for line in settings.split("\n") if not line.lstrip().startswith("#")))
-    except ValueError:
-        return []
-    colours = []
-    for word, following in zip(words, [*words[1:], "-"], strict=False):
-        if word.startswith("--color=") or word in ("--no-color", "+c", "--no-bold"):
-            colours.append(word)
-        elif word == "--color" and not following.startswith(("-", "+")):
-            colours.append(f"--color={following}")
-    return colours
-
-
-def _ask_about_rows(action: str) -> str:
-    return ask("key", action, "{+f1}" if action in TAKE_SELECTION else "{1}")
+def _appearance(program: Fzf) -> list[str]:
+    gutter = ["--gutter= "] if program.version >= (0, 66) else []
+    layout = ("--layout=reverse", "--header-first", "--no-separator", "--pointer=❯")
+    return [*layout, *gutter, *colours.options(program.path)]
 
 
 def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, query: str) -> str:
-    bindings = [f"{key.key}:transform:{_ask_about_rows(key.action)}" for key in keys(every_agent)]
-    bindings += [
-        f"ctrl-s:{TOGGLE_CONTENTS}",
-        # An Enter that was typed before fzf took the terminal arrives as Ctrl-J.
-        f"ctrl-j:transform:{_ask_about_rows('resume_typed_ahead')}",
-        f"double-click:transform:{_ask_about_rows('resume')}",
-        f"""?:transform:[ -n "$FZF_QUERY" ] && echo 'put(?)' || {{ {_ask_about_rows("menu")}; }}""",
-        "esc:cancel",
+    asked = [*(key.key for key in keys(every_agent)), "ctrl-j"]
+    in_dialog_only = {**MOVES, "esc": "cancel"}
+    bindings = [
+        *(f"{key}:transform:{_ask_about(key)}" for key in asked),
+        *(f"{key}:transform:{_by_mode(_ask_about(key), f'echo {action}')}" for key, action in in_dialog_only.items()),
+        f"ctrl-s:{_TOGGLE_SLASH}",
+        f"double-click:transform:{_ask_about('enter')}",
+        f"""?:transform:[ -n "$FZF_QUERY" ] && echo 'put(?)' || {{ {_ask_about("?")}; }}""",
         f"change:transform:{_ON_CHANGE}",
         # `load`, not `start`, so that the first rows are painted before they are replaced.
         f"load:unbind(load)+reload-sync({ask('rows', fingerprint(header))})",
-        f"resize:{SYNC}",
+        f"resize:transform:{ask('sync', '-')}",
     ]
     if re.match(_HEX * 4, query):
         bindings.append(f"start:transform:{_ON_CHANGE}")
     options = [
         *matching_options(every_agent),
-        *appearance(program),
+        *_appearance(program),
+        "--with-shell=sh -c",
         *("--sync", "--multi", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
         # {q} makes fzf ask again whenever the query changes, even when no row matches.
-        f"--preview={ask('preview', '$FZF_PREVIEW_COLUMNS,$FZF_PREVIEW_LINES', '{1}', '{q}')}",
+        f"--preview=: {{q}}; {ask('preview', '$FZF_PREVIEW_COLUMNS,$FZF_PREVIEW_LINES', '{1}')}",
         "--preview-window=down,45%,border-top",
         "--scrollbar=▐",
         f"--prompt={prompt}",
@@ -140,14 +154,14 @@ def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, qu
     return shlex.join(options)
 
 
-def matching_ids(program: Fzf, every_agent: bool, rows: list[str], query: str) -> list[str]:
-    """The ids of the rows that fzf shows for a query, in its order."""
+def matching(program: Fzf, every_agent: bool, rows: str, query: str) -> list[str]:
+    """The first fields of the rows that fzf shows for a query, in its order."""
     import subprocess
 
     options = f"{shlex.join(matching_options(every_agent))} {os.environ.get('CCR_FZF_OPTS', '')}"
     result = subprocess.run(
         [program.path, f"--filter={query}", "--no-print-query"],
-        input="\n".join(rows).encode(),
+        input=rows.encode(errors="replace"),
         capture_output=True,
         env={**tools.without_fzf_settings(), "FZF_DEFAULT_OPTS": options},
     )

@@ -47,5 +47,10 @@ IN_HEADER = ("resume", "fork", "rename", "trash", "read", "here", "agent")
 """The most useful first; a narrow header drops the last."""
 
 
+def action_of(key: str) -> str:
+    # An Enter that was typed before fzf took the terminal may arrive as Ctrl-J.
+    return {"ctrl-j": "resume", "?": "menu", **{entry.key: entry.action for entry in _KEYS}}[key]
+
+
 def keys(every_agent: bool) -> list[Key]:
     return [key for key in _KEYS if every_agent or not key.only_with_every_agent]

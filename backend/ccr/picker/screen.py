@@ -22,7 +22,7 @@ def first_screen(view: View, fzf_program: Fzf) -> tuple[str, str]:
     """fzf's options, and the rows to show until the backend has fresh ones."""
     query = view.state.query
     options = fzf.picker_options(fzf_program, view.every_agent, view.prompt(), view.header(), query)
-    return options, view.rows([] if query.startswith("/") else view.sessions[:_ROWS])
+    return options, view.first_rows(0 if query.startswith("/") else _ROWS)
 
 
 def save(view: View, program: str, fzf_program: Fzf) -> None:
@@ -53,7 +53,11 @@ def save(view: View, program: str, fzf_program: Fzf) -> None:
                 atomic.write(os.path.join(folder, name), os.fsencode(content))
 
 
-def saved_fzf(program: str) -> Fzf | None:
+def find_fzf(program: str) -> Fzf:
+    return _saved_fzf(program) or fzf.find()
+
+
+def _saved_fzf(program: str) -> Fzf | None:
     """The fzf that the last run found new enough, which saves asking for its version again."""
     path = os.path.join(paths.saved_screens_dir(), f"{program}.rows")
     with suppress(OSError, ValueError), open(path, "rb") as file:

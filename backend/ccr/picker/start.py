@@ -7,7 +7,7 @@ import sys
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
 from ccr.index.index import Status
-from ccr.picker import fzf, screen
+from ccr.picker import screen
 from ccr.picker.state import State
 from ccr.picker.view import View
 from ccr.terminal import handoff
@@ -22,7 +22,7 @@ def open_picker(caller: Caller, state: State) -> int:
         os.close(os.open("/dev/tty", os.O_RDWR))
     except OSError as error:
         raise CcrError("picker.no_terminal") from error
-    program = screen.saved_fzf(caller.program) or fzf.find()
+    program = screen.find_fzf(caller.program)
     catalog = Catalog(caller.every_agent)
     catalog.refresh(state.scope.expired, budget=_BYTES_BEFORE_PAINTING)
     view = View(catalog, state, caller.every_agent)
@@ -43,7 +43,11 @@ def open_picker(caller: Caller, state: State) -> int:
     # The agent must not inherit the picker's signal settings, so this process plays the shell function.
     from tempfile import gettempdir
 
-    reply = os.path.join(gettempdir(), f"ccr-{os.getpid()}.{os.urandom(6).hex()}")
+    try:
+        temporary = gettempdir()
+    except FileNotFoundError as error:
+        raise CcrError("picker.no_fifo") from error
+    reply = os.path.join(temporary, f"ccr-{os.getpid()}.{os.urandom(6).hex()}")
     handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTSTP)}
     status = os.spawnvp(os.P_WAIT, "sh", command(caller._replace(reply=reply)))
     for number, handler in handlers.items():

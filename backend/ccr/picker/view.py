@@ -2,7 +2,8 @@
 
 import os
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 from msgspec.structs import replace
 
@@ -16,7 +17,7 @@ from ccr.picker.state import State
 from ccr.render import style, text, units
 from ccr.render.messages import t
 from ccr.render.preview import Preview
-from ccr.render.rows import Rows
+from ccr.render.rows import Rows, place
 from ccr.terminal import output
 
 if TYPE_CHECKING:
@@ -35,6 +36,30 @@ def terminal_columns() -> int:
         return os.get_terminal_size(terminal.fileno()).columns or 80
 
 
+class Row(NamedTuple):
+    """A row's hidden first field. fzf hands it back with a key, so the backend knows which list was on the screen."""
+
+    version: int
+    """The view's, when it made the list. 0 for the rows that were painted before the backend started."""
+    query_mark: str
+    """Stands for the query that the backend chose the rows for. Empty if fzf filters them."""
+    key: str
+
+    @classmethod
+    def parse(cls, field: str) -> "Row":
+        version, mark, key = field.split(":", 2)
+        return cls(int(version), mark, key)
+
+
+def query_mark(query: str) -> str:
+    return f"{crc32(query.encode(errors='replace')):x}"
+
+
+def _labelled(lines: list[str], version: int, mark: str = "") -> str:
+    label = f"{version}:{mark}:"
+    return label + f"\n{label}".join(lines) + "\n" if lines else ""
+
+
 class View:
     def __init__(self, catalog: Catalog, state: State, every_agent: bool) -> None:
         self.catalog = catalog
@@ -47,12 +72,17 @@ class View:
         self.processes: list[Process] = []
         self.notice: tuple[str, str] | None = None
         """A message and its style, shown until the next action."""
+        self.version = 0
+        """Counts the updates."""
+        self.version_asked_for = 0
+        """The last version that came of the user's own keys, and not of news."""
         self._shape: object = None
         self._lines: dict[str, tuple[Session, str, str]] = {}
         self.update()
 
     def update(self) -> None:
         """Call after any change to the sessions, the state or the width."""
+        self.version += 1
         scope, sessions = self.state.scope, self.catalog.sessions
         with_hidden = selection.select(sessions, replace(scope, hidden=True), self.state.sort)
         self.sessions = with_hidden if scope.hidden else [session for session in with_hidden if not session.hidden]
@@ -71,6 +101,11 @@ class View:
         self._layout, self._shape = layout, layout.shape
         self._searched: tuple[str, Results] | None = None
 
+    def relist(self) -> None:
+        """`update`, when the user has asked for other rows."""
+        self.update()
+        self.version_asked_for = self.version
+
     def find_processes(self) -> None:
         """This waits for a CPU sample. Call `update` afterwards."""
         from ccr.processes.scan import ProcessSampler
@@ -86,11 +121,14 @@ class View:
             row = self._lines[session.id] = session, line, gap + self._layout.full_text(session)
         return row
 
-    def line(self, session: Session) -> str:
-        return self._row(session)[1]
-
     def filterable_lines(self) -> list[str]:
         return [line + uncut for _, line, uncut in map(self._row, self.sessions)]
+
+    def filterable_rows(self) -> str:
+        return _labelled(self.filterable_lines(), self.version)
+
+    def first_rows(self, count: int) -> str:
+        return _labelled([self._row(session)[1] for session in self.sessions[:count]], 0)
 
     def search(self, query: str) -> "Results | None":
         """The results for a query that starts with `/`; None until it has something to search for."""
@@ -112,9 +150,17 @@ class View:
         in_title = (s for s in self.sessions if query in s.title.lower() and not s.id.lower().startswith(query))
         return by_id and [*by_id, *in_title]
 
-    def rows(self, sessions: list[Session]) -> str:
-        """Rows that fzf will not filter."""
-        return "".join([self.line(session) + "\n" for session in sessions[:_SEARCH_ROWS]])
+    def rows(self, sessions: list[Session], query: str) -> str:
+        """Rows that the backend chose for a query, and that fzf will not filter."""
+        lines = [self._row(session)[1] for session in sessions[:_SEARCH_ROWS]]
+        return _labelled(lines, self.version, query_mark(query))
+
+    def described(self, session: Session) -> str:
+        """One line that names a session in a dialog."""
+        width = self.columns - _GUTTER
+        facts = text.cut(f"{place(session)}, {units.age(session.last_active)}", width // 2, keep_end=True)
+        title = text.cut(text.one_line(session.title), width - text.width(facts) - 2)
+        return f"{self.paint(title, style.BOLD)}  {self.paint(facts, style.DIM)}"
 
     def _status(self, width: int) -> str:
         scope = self.state.scope

@@ -13,8 +13,12 @@ MESSAGES: Messages = {
         "選擇器需要 fzf 0.60 以上，目前的版本太舊；請執行 {program} setup 為 ccr 安裝新版",
     ),
     "fzf_failed": (
-        "fzf did not start; check CCR_FZF_OPTS and your fzf colours, or run {program} doctor",
-        "fzf 無法啟動；請檢查 CCR_FZF_OPTS 與 fzf 的色彩設定，或執行 {program} doctor",
+        "fzf did not start; check CCR_FZF_OPTS, or run {program} doctor",
+        "fzf 無法啟動；請檢查 CCR_FZF_OPTS，或執行 {program} doctor",
+    ),
+    "no_fifo": (
+        "the picker cannot make a file in TMPDIR or /tmp; free some space, or set TMPDIR to another folder",
+        "選擇器無法在 TMPDIR 或 /tmp 建立檔案；請釋出空間，或將 TMPDIR 設為其他資料夾",
     ),
     "key_resume": ("cd and resume", "切換資料夾並繼續"),
     "key_fork": ("resume as a fork", "以分叉繼續"),
@@ -71,6 +75,15 @@ MESSAGES: Messages = {
     ),
     "more_processes": ("… and {count} more (Alt-P)", "…還有 {count} 個（Alt-P）"),
     "no_row": ("No session is selected.", "沒有選取任何工作階段。"),
+    "several_marked": (
+        "{count} sessions are marked, and this key takes one. Tab unmarks a row.",
+        "已標記 {count} 個工作階段，但這個按鍵只能處理一個。按 Tab 可取消標記。",
+    ),
+    "row_gone": ("That session is no longer there.", "該工作階段已不存在。"),
+    "row_changed": (
+        "The list was changing, so nothing was done. Press the key again.",
+        "清單正在更新，因此沒有執行任何動作。請再按一次。",
+    ),
     "no_title": (
         'No title matches "{query}". Press Ctrl-S to search inside the conversations.',
         "沒有標題符合「{query}」。按 Ctrl-S 搜尋對話內容。",
@@ -101,7 +114,8 @@ MESSAGES: Messages = {
     "preview_first": ("first", "開頭"),
     "preview_last": ("last", "最後"),
     "preview_reply": ("reply", "回覆"),
-    "dialog_keys": ("Enter chooses, Esc goes back", "Enter 選擇，Esc 返回"),
+    "menu_keys": ("{place}/{count} · Enter chooses, Esc goes back", "{place}/{count} · Enter 選擇，Esc 返回"),
+    "menu_prompt": ("Choose:", "選擇："),
     "rename_heading": (
         "Rename this session. Enter saves, Esc cancels.",
         "重新命名這個工作階段。Enter 儲存，Esc 取消。",
@@ -114,6 +128,11 @@ MESSAGES: Messages = {
         "There is no usable Trash, so what you trashed is kept in {folder}; {program} restore puts it back.",
         "沒有可用的垃圾桶，因此刪除的內容保留在 {folder}；{program} restore 可以還原。",
     ),
+    "restore_question": (
+        "Restore {count:plural:session}, trashed {age}?",
+        "要還原 {count} 個工作階段嗎？刪除時間：{age}",
+    ),
+    "remote_question": ("Resume with Remote Control?", "要以 Remote Control 繼續嗎？"),
     "restored": ("Restored {titles}.", "已還原 {titles}。"),
     "quoted": ('"{title}"', "「{title}」"),
     "no_processes": ("Nothing is running in any session's folder.", "工作階段的資料夾中沒有正在執行的程序。"),

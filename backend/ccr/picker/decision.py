@@ -9,13 +9,13 @@ from ccr.terminal.caller import Caller
 from ccr.terminal.resume import Intent, open_session
 
 
-class Choice(NamedTuple):
+class Decision(NamedTuple):
     session: Session
     intent: Intent
 
 
-def act_on(choice: Choice, catalog: Catalog, caller: Caller) -> None:
-    session, intent = choice
+def act_on(decision: Decision, catalog: Catalog, caller: Caller) -> None:
+    session, intent = decision
     if caller.mode != "widget":
         open_session(catalog, session, intent, caller)
         return

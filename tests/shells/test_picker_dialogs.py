@@ -1,0 +1,83 @@
+"""Questions and menus inside the picker. Every key after the one that opens a dialog belongs to that dialog."""
+
+import pytest
+
+from support.changes import needs_private_trash
+from support.shells import PICKER
+
+CTRL_D, CTRL_E, CTRL_R, CTRL_V, DOWN = "\x04", "\x05", "\x12", "\x16", "\x1b[B"
+# The first rows of a first run have no price, and their replacement would clear a mark.
+PRICED = r"kB +<\$0"
+
+
+@needs_private_trash
+def test_a_stray_enter_behind_a_question_neither_answers_it_nor_resumes(picker, store, home):
+    picker.start().open()
+    picker.type(CTRL_D + "\r")
+    picker.wait_for("to the Trash")
+    picker.terminal.enter("y")
+    picker.wait_for('Trashed "Pause')
+    picker.wait_for_rows("Trace", "Arrange")
+    picker.press("C-c")
+    picker.wait_for_prompt()
+    assert not home.calls()
+
+
+@needs_private_trash
+def test_keys_in_a_burst_are_the_answer(picker, store, home):
+    picker.start().open()
+    picker.type(f"{CTRL_E}\x01(+abort) ?{CTRL_E}!\r")
+    picker.wait_for_rows("(+abort) ?Pause a subscription!", "Trace", "Arrange")
+    picker.type(f"invoice{CTRL_D}y\r")
+    picker.wait_for('Trashed "Trace', PICKER + " invoice ")
+    picker.type("\x15?fork\r")
+    assert picker.call()["args"] == ["--resume", store.bakery.id, "--fork-session"]
+
+
+@pytest.mark.parametrize("query", ["rc/", "/fix"])
+def test_escape_leaves_the_query_the_cursor_and_the_marks_as_they_were(picker, store, query):
+    store.bakery.turn("fix it").write()
+    picker.start().open(f"ccr {query}", PRICED)
+    picker.press("Tab")
+    picker.wait_for(r"\(1\)", "^❯ .*ago")
+    rows = [row.rstrip() for row in picker.rows()]
+    for key, question in ((CTRL_D, "Trash. .y/n. y"), (CTRL_E, "Title: .*y"), (CTRL_R, "Control. .y/n. y")):
+        picker.type(f"{key}{DOWN}\ty")
+        picker.wait_for(question, absent=[PICKER])
+        picker.press("Escape")
+        picker.wait_for(f"{PICKER} {query} .*\\(1\\)", "─{20}")
+        picker.wait_for_rows(*rows)
+    assert store.bakery.path.exists() and store.ledger.path.exists()
+
+
+def test_remote_control_asks_first(picker, store, home):
+    picker.start().open()
+    picker.press("C-r")
+    picker.wait_for("Pause a subscription", "Resume with Remote Control")
+    picker.terminal.enter("git push")
+    picker.wait_for(PICKER + " +3/3")
+    assert not home.calls()
+    picker.type(CTRL_R + "y\r")
+    assert picker.call()["args"] == ["--resume", store.bakery.id, "--remote-control"]
+
+
+def test_the_menu_scrolls_in_a_short_terminal_and_can_start_a_search(picker, store):
+    picker.start(lines=12).open()
+    picker.type("?")
+    picker.wait_for("❯ Enter", absent=["Alt-P"])
+    picker.press("Up")
+    picker.wait_for("❯ Alt-P")
+    picker.type("titles or contents\rzebra")
+    picker.wait_for(PICKER + " /zebra")
+    picker.wait_for_rows("Trace")
+    picker.type(f"\x15?{DOWN}\r")
+    assert picker.call()["args"][2:] == ["--fork-session"]
+
+
+def test_an_enter_in_a_burst_behind_the_reader_resumes_nothing(picker, store, home):
+    picker.start().open()
+    picker.type(CTRL_V + "\r!")
+    picker.wait_for("Let customers pause", absent=[PICKER])
+    picker.press("q")
+    picker.wait_for(PICKER + " !")
+    assert not home.calls()

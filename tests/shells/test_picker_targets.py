@@ -1,0 +1,123 @@
+"""Which session a key acts on."""
+
+import fcntl
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from support.changes import needs_private_trash
+from support.home import BIN
+from support.shells import PICKER
+from support.transcripts import session
+
+# The first rows of a first run have no price, and their replacement would clear a mark.
+PRICED = r"kB +<\$0"
+
+
+def look():
+    """A key that comes sooner after the picker opens counts as typed ahead."""
+    time.sleep(0.4)
+
+
+@contextmanager
+def unfinished_index(home):
+    """While another process holds the cache's lock, a refresh that has something to read cannot end."""
+    with open(home.cache / "lock", "a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@pytest.fixture
+def held_backend(picker, store, home):
+    """The picker has saved its rows, and its next backend does not start until this file is removed."""
+    slow = home.bin / "ccr-backend"
+    slow.write_text(f'#!/bin/sh\nwhile [ -e ~/hold ]; do sleep 0.05; done\nexec {BIN}/ccr-backend "$@"\n')
+    slow.chmod(0o755)
+    picker.start().open()
+    picker.press("Escape")
+    picker.wait_for_prompt()
+    (home.path / "hold").touch()
+    return home.path / "hold"
+
+
+def test_the_row_on_screen_opens_while_sessions_are_still_being_read(picker, store, home):
+    seen = session(home, "Fix the slow deploy script", age=5000)
+    home.run("list")
+    session(home, "deploy", age=10)
+    with unfinished_index(home):
+        picker.start().terminal.enter("ccr")
+        picker.wait_for("Reading sessions")
+        picker.type("deploy")
+        picker.wait_for_rows("Fix the slow deploy")
+        look()
+        picker.press("Enter")
+        assert picker.call()["args"] == ["--resume", seen.id]
+
+
+def test_a_saved_row_that_was_seen_opens_though_a_newer_session_exists(picker, store, home, held_backend):
+    session(home, "Newer", age=10)
+    picker.terminal.enter("ccr")
+    picker.wait_for_rows("Pause", "Trace", "Arrange")
+    look()
+    picker.press("Enter")
+    look()
+    held_backend.unlink()
+    assert picker.call()["args"] == ["--resume", store.bakery.id]
+
+
+def test_no_other_session_stands_in_for_a_saved_row_that_is_gone(picker, store, home, held_backend):
+    store.bakery.path.unlink()
+    picker.terminal.enter("ccr")
+    picker.wait_for_rows("Pause", "Trace", "Arrange")
+    look()
+    picker.press("Enter")
+    look()
+    held_backend.unlink()
+    picker.wait_for("no longer there", PICKER)
+    assert not home.calls()
+
+
+@pytest.mark.parametrize(("burst", "name"), [("\x0f\r", "notes"), ("invoice\r", "ledger"), ("/zebra\r", "ledger")])
+def test_a_burst_acts_on_the_rows_that_it_asks_for(picker, store, burst, name):
+    picker.start().open()
+    look()
+    picker.type(burst)
+    assert picker.call()["args"] == ["--resume", getattr(store, name).id]
+
+
+def test_keys_for_one_session_refuse_several_marked_rows(picker, store, home):
+    picker.start().open("ccr", PRICED)
+    picker.press("Tab", "Tab")
+    picker.wait_for(r"\(2\)")
+    for key in ("Enter", "C-f", "C-r", "C-y", "C-v", "C-e", "M-c", "M-n", "M-i"):
+        picker.press(key)
+        picker.wait_for("2 sessions are marked", PICKER + r".*\(2\)")
+        picker.press("M-y")
+        picker.wait_for(absent=["are marked"])
+    picker.type("?fork\r")
+    picker.wait_for("2 sessions are marked", PICKER + r".*\(2\)")
+    assert not home.calls()
+
+
+def test_one_marked_row_is_taken_wherever_the_cursor_is(picker, store):
+    picker.start().open("ccr", PRICED)
+    picker.press("Down", "Tab")
+    picker.wait_for(r"\(1\)", "^❯.*Arrange")
+    picker.press("M-i")
+    picker.wait_for(f"(Copied|The id is) {store.ledger.id}")
+    picker.type("qqq")
+    picker.wait_for_rows()
+    picker.press("Enter")
+    assert picker.call()["args"] == ["--resume", store.ledger.id]
+
+
+@needs_private_trash
+def test_undo_asks_about_a_deletion_that_was_made_elsewhere(picker, store, home):
+    home.run("rm", "-y", store.ledger.id)
+    picker.start().open()
+    picker.press("C-z")
+    picker.wait_for("Trace the slow invoice", "Restore 1 session")
+    picker.press("Escape")
+    picker.wait_for(PICKER + " +2/2")
+    assert not store.ledger.path.exists()
