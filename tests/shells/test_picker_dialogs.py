@@ -4,10 +4,9 @@ import pytest
 
 from support.changes import needs_private_trash
 from support.shells import PICKER
+from support.transcripts import Transcript
 
 CTRL_D, CTRL_E, CTRL_R, CTRL_V, DOWN = "\x04", "\x05", "\x12", "\x16", "\x1b[B"
-# The first rows of a first run have no price, and their replacement would clear a mark.
-PRICED = r"kB +<\$0"
 
 
 @needs_private_trash
@@ -35,9 +34,13 @@ def test_keys_in_a_burst_are_the_answer(picker, store, home):
 
 
 @pytest.mark.parametrize("query", ["rc/", "/fix"])
-def test_escape_leaves_the_query_the_cursor_and_the_marks_as_they_were(picker, store, query):
+def test_escape_leaves_the_query_the_cursor_and_the_marks_as_they_were(picker, store, home, query):
     store.bakery.turn("fix it").write()
-    picker.start().open(f"ccr {query}", PRICED)
+    Transcript(home, home.folder("src/web")).prompt("fix by night", entrypoint="sdk-cli").write()
+    picker.start().open(f"ccr {query}")
+    # Once this row is listed, no reload that would clear a mark is on its way.
+    picker.press("M-a")
+    picker.wait_for("ago.*fix by night")
     picker.press("Tab")
     picker.wait_for(r"\(1\)", "^❯ .*ago")
     rows = [row.rstrip() for row in picker.rows()]

@@ -11,13 +11,17 @@ from support.home import BIN
 from support.shells import PICKER
 from support.transcripts import session
 
-# The first rows of a first run have no price, and their replacement would clear a mark.
-PRICED = r"kB +<\$0"
-
 
 def look():
     """A key that comes sooner after the picker opens counts as typed ahead."""
     time.sleep(0.4)
+
+
+def open_settled(picker):
+    """Once the rows are in another order, no reload that would clear a mark is on its way."""
+    picker.start().open()
+    picker.press("M-s")
+    picker.wait_for_rows("Trace", "Pause", "Arrange")
 
 
 @contextmanager
@@ -87,7 +91,7 @@ def test_a_burst_acts_on_the_rows_that_it_asks_for(picker, store, burst, name):
 
 
 def test_keys_for_one_session_refuse_several_marked_rows(picker, store, home):
-    picker.start().open("ccr", PRICED)
+    open_settled(picker)
     picker.press("Tab", "Tab")
     picker.wait_for(r"\(2\)")
     for key in ("Enter", "C-f", "C-r", "C-y", "C-v", "C-e", "M-c", "M-n", "M-i"):
@@ -101,9 +105,9 @@ def test_keys_for_one_session_refuse_several_marked_rows(picker, store, home):
 
 
 def test_one_marked_row_is_taken_wherever_the_cursor_is(picker, store):
-    picker.start().open("ccr", PRICED)
-    picker.press("Down", "Tab")
-    picker.wait_for(r"\(1\)", "^❯.*Arrange")
+    open_settled(picker)
+    picker.press("Tab")
+    picker.wait_for(r"\(1\)", "^❯.*Pause")
     picker.press("M-i")
     picker.wait_for(f"(Copied|The id is) {store.ledger.id}")
     picker.type("qqq")
