@@ -8,7 +8,6 @@ import sys
 import uuid
 
 import psutil
-import pytest
 
 from ccr.render.text import width
 from support.changes import needs_private_trash
