@@ -15,7 +15,7 @@ from ccr.picker.keys import keys
 
 Times = Iterator[tuple[str, float]]
 
-_KEYS = {key.action: key for key in keys(every_agent=True)}
+_KEYS = {key.action: key for key in keys(several_agents=True)}
 _STARTS_AGENT = ("resume", "fork", "new")
 _LEAVES = ("print", "cd")
 _OPENS_DIALOG = {"read": "q", "rename": ESCAPE, "trash": ESCAPE, "remote": ESCAPE}

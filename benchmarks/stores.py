@@ -10,9 +10,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ccr import sources
 from ccr.demo import store as generator
-from ccr.sources.script import Written
+from ccr.sources.script import INVENTED_AGENTS, Written
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(os.environ.get("CCR_TEST_TOOLS", ROOT / ".tools"))
@@ -61,7 +60,7 @@ class Store:
         if not self._manifest_path.exists():
             return None
         manifest = msgspec.json.decode(self._manifest_path.read_bytes(), type=_Manifest)
-        return manifest if manifest.agents == sources.AGENTS else None
+        return manifest if manifest.agents == INVENTED_AGENTS else None
 
     def _generate(self) -> _Manifest:
         print(f"Generating {self.home}", file=sys.stderr)
@@ -70,7 +69,7 @@ class Store:
         planted = [s for s in sessions if any(generator.RARE_WORD in prompt for _, prompt in s.prompts)]
         newest, *rare = (Landmark(session.id, session.title, session.path) for session in (sessions[0], *planted))
         size = sum(path.stat().st_size for path in self.home.rglob("*.jsonl"))
-        manifest = _Manifest(sources.AGENTS, len(sessions), size, newest, rare)
+        manifest = _Manifest(INVENTED_AGENTS, len(sessions), size, newest, rare)
         self._manifest_path.write_bytes(msgspec.json.encode(manifest))
         return manifest
 
@@ -80,7 +79,7 @@ class Store:
         stand_ins = self.home / "bin"
         for folder in (stand_ins, self.scratch):
             folder.mkdir(exist_ok=True)
-        for agent in sources.AGENTS:
+        for agent in INVENTED_AGENTS:
             (stand_ins / agent).write_text(f"#!/bin/sh\necho {LAUNCHED}\n")
             (stand_ins / agent).chmod(0o755)
         folders = (stand_ins, Path(sys.executable).parent, TOOLS / "peers/bin", TOOLS / "new/bin", *os.get_exec_path())

@@ -11,6 +11,10 @@ class CcrError(Exception):
         self.key = key
         self.values = values
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that one can come back from a worker process."""
+        return type(self), (self.key,), vars(self)
+
 
 class MisuseError(CcrError):
     """The command line itself is wrong (exit status 2)."""

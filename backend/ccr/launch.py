@@ -2,29 +2,38 @@
 
 import os
 import shlex
-from itertools import groupby
+from collections.abc import Mapping
+from itertools import groupby, takewhile
+from types import MappingProxyType
 from typing import NamedTuple
-
-from ccr.model import Session
 
 
 class Plan(NamedTuple):
     folder: str
     command: list[str]
     """Empty to change folder only."""
+    variables: Mapping[str, str] = MappingProxyType({})
+    """For the agent alone. An empty value unsets one."""
 
+    @property
+    def fields(self) -> list[str]:
+        """What the shells' `__ccr_enter` takes."""
+        return [self.folder, *(f"{name}={value}" for name, value in self.variables.items()), *self.command]
 
-def other_folders(session: Session, sessions: list[Session]) -> list[str]:
-    """Where a session whose folder is gone may belong: its worktree's repository, then projects of the same name."""
-    name = os.path.basename(session.cwd)
-    namesakes = (other.cwd for other in sessions if name and os.path.basename(other.cwd) == name)
-    return [folder for folder in dict.fromkeys((session.repository, *namesakes)) if folder and os.path.isdir(folder)]
+    @classmethod
+    def from_fields(cls, fields: list[str]) -> "Plan":
+        folder, *words = fields
+        settings = list(takewhile(lambda word: "=" in word, words))
+        return cls(folder, words[len(settings) :], dict(word.split("=", 1) for word in settings))
 
 
 def command_line(plan: Plan, shell: str = "") -> str:
     """`cd … && …` for pasting into a shell, on one line and without control characters."""
     line = f"cd {quote(os.path.abspath(plan.folder), shell)}"
-    return f"{line} && {' '.join(quote(word, shell) for word in plan.command)}" if plan.command else line
+    unset = [f"env -u {name}" for name, value in plan.variables.items() if not value and os.environ.get(name)]
+    settings = [f"{name}={quote(value, shell)}" for name, value in plan.variables.items() if value]
+    words = [*settings, *unset, *(quote(word, shell) for word in plan.command)]
+    return f"{line} && {' '.join(words)}" if plan.command else line
 
 
 def quote(word: str, shell: str = "") -> str:

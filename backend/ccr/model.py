@@ -1,14 +1,23 @@
 """What ccr knows about a session, whichever agent wrote it. Times are seconds since the epoch."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import force_setattr, replace
 
 Origin = Literal["cli", "desktop", "expired"]
-HiddenReason = Literal["empty", "headless", "archived"]
+HiddenReason = Literal["empty", "headless", "archived", "subagent"]
+"""A `subagent` is one whose parent is gone. It is never listed, but what it spent counts."""
 Role = Literal["title", "user", "assistant", "command", "path", "output", "thinking", "subagent"]
-Passage = tuple[Role, str]
-"""A piece of searchable text, and who or what produced it."""
+
+
+class Passage(Struct, array_like=True, gc=False):
+    """A piece of searchable text, and who or what produced it."""
+
+    role: Role
+    text: str
+    node: int = 0
+    """Its turn's position in `Conversation.turns`, from 1; 0 before the first prompt."""
 
 
 class Usage(Struct, frozen=True, gc=False):
@@ -35,12 +44,8 @@ class Usage(Struct, frozen=True, gc=False):
 class Request(Struct, array_like=True, gc=False):
     """One call to a model that a session paid for."""
 
-    key: int
-    """Equal wherever the same response was copied; see `request_key`."""
     time: float
     model: str
-    mode: str
-    """What changes the price besides the model, such as `speed=fast`; empty for standard rates."""
     input: int
     output: int
     cache_read: int
@@ -48,11 +53,11 @@ class Request(Struct, array_like=True, gc=False):
     cache_write_1h: int = 0
     """The part of `cache_write` that was kept for an hour."""
     web_searches: int = 0
+    mode: str = ""
+    """What changes the price besides the model, such as `speed=fast`; empty for standard rates."""
 
-
-def request_key(response_id: str) -> int:
-    """A 61-bit digest of an id. Python salts the hash of a string, but not that of a number."""
-    return hash(int.from_bytes(response_id.encode()))
+    def dated(self, time: float) -> "Request":
+        return replace(self, time=time)
 
 
 class Session(Struct, array_like=True, gc=False):
@@ -75,19 +80,22 @@ class Session(Struct, array_like=True, gc=False):
     models: tuple[str, ...] = ()
     forked_from: str | None = None
     hidden: HiddenReason | None = None
+    folders: tuple[str, ...] = ()
+    """If there is a choice of folders to resume in: all of them, the best first. `cwd` is the first that exists."""
     repository: str | None = None
     """The main checkout, when `cwd` is in a worktree."""
     pull_requests: tuple[int, ...] = ()
     expires_from: float | None = None
     """When the agent's retention clock last restarted; None if the agent never deletes this session."""
     skipped_lines: int = 0
-    later_cwds: tuple[str, ...] = ()
-    """The other folders that later records name, latest first."""
     is_understood: bool = True
-    """False when the file holds records but none of a kind that ccr knows, or ends in one that it cannot read."""
+    """False if it holds records, but none of a kind that ccr knows, or ends in one that it cannot read."""
 
-    # The rest is filled in when the list is loaded, not by a source.
+    # The rest is filled in when the list is loaded, not by a scan.
+    key: str = ""
+    """Its store and its id, as one word. Two accounts may hold the same id."""
     store: str = ""
+    account: str | None = None
     is_billed: bool = False
     """False for a changed session until the refresh ends; its tokens and cost are unknown till then."""
     tokens: Usage = Usage()
@@ -103,6 +111,37 @@ class Session(Struct, array_like=True, gc=False):
         return None if self.unpriced_tokens or self.origin == "expired" else self.priced_cost
 
 
+def session_key(store: str, id: str) -> str:
+    return (
+        f"{store}-{id if id.replace('-', '').replace('_', '').isalnum() and id.isascii() else '.' + id.encode().hex()}"
+    )
+
+
+class Total(Struct, gc=False):
+    """What was spent on one thing: a day, a project, a model or a session."""
+
+    key: str
+    tokens: Usage = Usage()
+    priced_cost: float = 0.0
+    unpriced_tokens: int = 0
+
+    @property
+    def cost_usd(self) -> float | None:
+        return None if self.unpriced_tokens else self.priced_cost
+
+    def add(self, other: "Total | Session") -> None:
+        self.tokens += other.tokens
+        self.priced_cost += other.priced_cost
+        self.unpriced_tokens += other.unpriced_tokens
+
+
+class Progress(NamedTuple):
+    """How many of the changed sessions a refresh has read."""
+
+    done: int
+    total: int
+
+
 class Details(Struct, array_like=True, gc=False):
     """The long parts of a session, loaded only when they are shown."""
 
@@ -115,11 +154,11 @@ class Details(Struct, array_like=True, gc=False):
 class Step(Struct, gc=False):
     """One thing that happened after a prompt."""
 
-    kind: Literal["reply", "tool", "thinking", "compaction", "command"]
+    kind: Literal["reply", "tool", "thinking", "compaction", "command", "answer"]
     text: str
-    """A reply, a thought, a compaction's summary, a command that the user ran, or what a tool was aimed at."""
+    """A reply, a thought, a compaction's summary, the user's command or answer, or what a tool was aimed at."""
     name: str = ""
-    """The tool's name."""
+    """The tool's name, or the question that was answered."""
     arguments: str = ""
     """The tool's whole input. Only a full read fills in this, `output` and thinking steps."""
     output: str = ""
@@ -176,3 +215,7 @@ class Problem(Struct, array_like=True, frozen=True, gc=False):
     """Where a bad or long line starts, in bytes."""
     detail: str = ""
     """The system's reason for a bad file, or the path of the copy that is listed instead of a duplicate."""
+
+    def __post_init__(self) -> None:
+        # It is stored and shown, neither of which a name that is not UTF-8 allows.
+        force_setattr(self, "path", self.path.encode(errors="replace").decode())

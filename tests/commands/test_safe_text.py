@@ -69,12 +69,12 @@ def test_in_every_command_and_in_the_picker(home, monkeypatch, hostile):
 
     monkeypatch.setattr(view, "terminal_columns", lambda: 120)
     monkeypatch.setenv("NO_COLOR", "1")
-    catalog = Catalog(every_agent=False)
+    catalog = Catalog(["claude"])
     catalog.refresh()
-    picker = view.View(catalog, State(), every_agent=False)
+    picker = view.View(catalog, State())
     rows = picker.filterable_lines()
     assert all(row.count("\t") == 4 and "\n" not in row for row in rows)
-    shown += "".join([*rows, picker.preview(transcript.id, "", 80), picker.preview(transcript.id, "/needle", 80)])
+    shown += "".join([*rows, *(picker.preview(catalog.sessions[0].key, query, 80) for query in ("", "/needle"))])
     catalog.close()
     assert not CONTROL.search(shown)
 
@@ -101,5 +101,5 @@ def test_every_key_in_the_source_is_in_the_catalogue():
     known = catalogue()
     topics = "|".join({key.partition(".")[0] for key in known})
     source = "".join(path.read_text() for path in (ROOT / "backend").rglob("*.py"))
-    used = set(re.findall(rf'(?:\bt|Error|__init__)\(\s*"((?:{topics})\.\w+)"', source))
+    used = set(re.findall(rf'(?:(?:\bt|Error|__init__|@command)\(\s*|help=)"((?:{topics})\.\w+)"', source))
     assert len(used) > 200 and used <= known.keys()

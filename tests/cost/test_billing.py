@@ -4,6 +4,7 @@ import copy
 import itertools
 import re
 import shutil
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -12,7 +13,9 @@ from hypothesis import strategies as st
 from ccr.catalog.catalog import Catalog
 from ccr.pricing import billing, lookup
 from ccr.pricing.tariff import Rates, Tariff
-from ccr.sources.claude.source import ClaudeSource
+from ccr.sources.claude.store import ClaudeCode
+from support.changes import by_id
+from support.rollouts import Rollout
 from support.transcripts import Transcript, line, session
 
 MILLION = 1_000_000
@@ -28,10 +31,10 @@ def spend(home, model="claude-sonnet-4-5", **counts):
 
 
 def refreshed():
-    catalog = Catalog(every_agent=False)
+    catalog = Catalog(["claude"])
     catalog.refresh()
-    catalog.close()
-    return catalog.by_id
+    with closing(catalog):
+        return by_id(catalog)
 
 
 def inputs():
@@ -99,11 +102,17 @@ def test_an_unknown_model_is_not_priced_as_its_nearest_name(home, model):
 
 @pytest.mark.parametrize(
     "model",
-    ["claude-sonnet-4-5-20250929", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-sonnet-4-5@20250929"],
+    ["claude-sonnet-4-5-20250929", "global.anthropic.claude-sonnet-4-5-20250929-v1:0", "claude-sonnet-4-5@20250929"],
 )
 def test_a_cloud_s_name_for_a_model_is_priced(home, model):
     transcript = spend(home, model, input=1000)
     assert refreshed()[transcript.id].cost_usd == pytest.approx(0.003)
+
+
+@pytest.mark.parametrize("region", ["us", "eu", "arn:aws:bedrock:us-east-1:000000000000:inference-profile/us"])
+def test_a_regional_bedrock_endpoint_costs_a_tenth_more(home, region):
+    transcript = spend(home, f"{region}.anthropic.claude-sonnet-4-5-20250929-v1:0", input=1000)
+    assert refreshed()[transcript.id].cost_usd == pytest.approx(0.0033)
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
@@ -129,15 +138,15 @@ def test_a_deleted_parent_s_turns_are_counted_once_and_go_back_when_it_returns(h
     assert inputs() == before == {parent.id: 100, first.id: 20, second.id: 103}
 
 
-def test_the_total_holds_when_a_parent_carries_on_after_its_fork(home):
+def test_a_parent_keeps_its_turns_when_it_carries_on_after_its_fork(home):
     parent = spend(home, input=100)
-    fork_of(home, parent, 20).write()
+    fork = fork_of(home, parent, 20).write()
     inputs()
     parent.time += 600
     parent.prompt("More").reply("Done.", usage=usage(3)).write()
     continued = inputs()
     shutil.rmtree(home.cache)
-    assert continued == inputs() and sum(continued.values()) == 123
+    assert continued == inputs() == {parent.id: 103, fork.id: 20}
 
 
 @settings(max_examples=25)
@@ -169,7 +178,7 @@ def test_new_prices_apply_without_reading_a_transcript_again(home, monkeypatch):
     assert refreshed()[transcript.id].cost_usd == pytest.approx(0.003)
     dearer = Tariff([0.0], [0.0], [[[Rates(-1, 0.001, 0, 0, 0, 0, 0)]]])
     monkeypatch.setattr(lookup, "tariff_for", lambda model, mode: dearer)
-    monkeypatch.setattr(ClaudeSource, "scan", lambda *_: pytest.fail("the transcript was read again"))
+    monkeypatch.setattr(ClaudeCode, "decode", lambda *_: pytest.fail("the transcript was read again"))
     assert refreshed()[transcript.id].cost_usd == pytest.approx(0.003)
     monkeypatch.setattr(billing, "prices_version", lambda: "newer")
     assert refreshed()[transcript.id].cost_usd == pytest.approx(1.0)
@@ -184,3 +193,19 @@ def test_only_the_first_sight_of_a_model_imports_the_prices(home):
     assert "genai_prices" in imports("stats")
     transcript.turn("again").write()
     assert imports("stats") == imports("list") == set()
+
+
+def test_a_codex_subagent_whose_parent_is_gone_still_counts(home):
+    parent = Rollout(home).turn("delegate")
+    parent.subagent().turn("do it").write()
+    assert home.sessions(program="ccc") == {}
+    assert sum(row["tokens"]["input"] for row in home.json("stats", program="ccc")["rows"]) == 100
+
+
+def test_a_fork_that_does_not_say_so_is_not_billed_for_its_parent(home):
+    parent = Transcript(home).prompt("one").reply("1", usage=usage(100)).write()
+    fork = Transcript(home)
+    fork.records = [record | {"sessionId": fork.id} for record in parent.records]
+    fork.last, fork.time = parent.last, parent.time + 60
+    fork.prompt("two").reply("2", usage=usage(7)).write()
+    assert inputs() == {parent.id: 100, fork.id: 7}

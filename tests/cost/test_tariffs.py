@@ -55,7 +55,7 @@ def requests(draw, keys):
     read = draw(st.integers(0, total))
     written = draw(st.integers(0, total - read))
     output, for_an_hour, searches = (draw(st.integers(0, most)) for most in (60_000, written, 3))
-    return Request(0, time, model, mode, total - read - written, output, read, written, for_an_hour, searches)
+    return Request(time, model, total - read - written, output, read, written, for_an_hour, searches, mode)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -72,7 +72,7 @@ def test_a_request_costs_what_the_library_says(kind, data):
 
 
 def test_a_tier_applies_to_each_request_and_not_to_their_sum():
-    request = Request(0, 1_760_000_000, "claude-sonnet-4-5", "", 150_000, 0, 0, 0)
+    request = Request(1_760_000_000, "claude-sonnet-4-5", 150_000, 0, 0, 0)
     (spending,) = billing.price([request, request], {})
     assert spending.cost == pytest.approx(2 * library_price(request))
-    assert spending.cost < library_price(Request(0, request.time, request.model, "", 300_000, 0, 0, 0))
+    assert spending.cost < library_price(Request(request.time, request.model, 300_000, 0, 0, 0))

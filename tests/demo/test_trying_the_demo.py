@@ -85,7 +85,7 @@ def test_it_leaves_the_shell_function_nothing_to_act_on(home):
 def test_trash_and_undo_work(home, terminal):
     window = open_demo(terminal, "ccc")
     window.press("C-d")
-    window.wait_for(r"\[y/N\]")
+    window.wait_for(r"\[y/n\]")
     window.enter("y")
     window.wait_for("slow invoice query", absent=[f"│.*{NEWEST}"])
     window.press("C-z")

@@ -14,28 +14,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccr.catalog.catalog import Catalog
+from ccr.index import scanning
 from ccr.sources import jsonl
-from support.home import BIN, snapshot
+from support.changes import indexed
+from support.home import BIN
 from support.transcripts import Transcript, line, session
-
-
-def indexed(cache):
-    """Everything that an index holds, in a form that can be compared."""
-    os.environ["CCR_CACHE"] = str(cache)
-    catalog = Catalog(every_agent=False)
-    catalog.refresh()
-    assert not catalog.index.cache.unusable_because
-    for found in catalog.sessions:
-        found.priced_cost = round(found.priced_cost, 9)
-    result = (
-        catalog.sessions,
-        catalog.details_by_id(catalog.sessions),
-        set(catalog.problems()),
-        snapshot(cache / "text"),
-    )
-    catalog.close()
-    return result
 
 
 def grow(transcript, pick):
@@ -54,6 +37,9 @@ def grow(transcript, pick):
             lambda: transcript.add("system", None, subtype="compact_boundary", logicalParentUuid=transcript.last),
             lambda: transcript.note("last-prompt", leafUuid=pick.choice(known[-3:]), explicit=pick.random() < 0.3),
             lambda: transcript.note("summary", summary=word, leafUuid=pick.choice([*known, "missing"])),
+            lambda: transcript.note("queue-operation", operation="enqueue", content=word),
+            lambda: transcript.note("queue-operation", operation=pick.choice(["remove", "dequeue", "popAll"])),
+            lambda: transcript.reply(word, parent=pick.choice(known)),
             lambda: transcript.note("custom-title", customTitle=word),
         ]
     )()
@@ -65,7 +51,7 @@ CHANGES = ["append"] * 6 + ["torn", "garbage", "truncate", "rewrite", "replace",
 @settings(max_examples=120)
 @given(changes=st.lists(st.sampled_from([*CHANGES, "delete"]), min_size=4, max_size=14), seed=st.integers())
 def test_any_history_gives_the_index_that_a_fresh_start_gives(home, monkeypatch, changes, seed):
-    monkeypatch.setattr(jsonl, "WORTH_CONTINUING", 0)
+    monkeypatch.setattr(scanning, "WORTH_CONTINUING", 0)
     shutil.rmtree(home.claude, ignore_errors=True)
     caches = Path(tempfile.mkdtemp(dir=home.tmp))
     pick = random.Random(seed)
@@ -116,6 +102,7 @@ def test_any_history_gives_the_index_that_a_fresh_start_gives(home, monkeypatch,
 
 
 def test_only_what_was_appended_is_read(home, monkeypatch):
+    monkeypatch.setattr(scanning, "WORTH_CONTINUING", 0)
     transcript = Transcript(home)
     for number in range(300):
         transcript.turn(f"prompt {number}", "reply " * 200)
@@ -132,7 +119,7 @@ def test_only_what_was_appended_is_read(home, monkeypatch):
     assert (starts, found.prompts) == ([size], 301)
 
 
-def many_sessions(home, count=160):
+def many_sessions(home, count=420):
     """Enough that a refresh uses worker processes."""
     return [session(home, f"prompt {number}", "reply " * 2000, age=number * 60) for number in range(count)]
 
@@ -147,7 +134,7 @@ def test_twenty_processes_at_once_beside_a_growing_transcript_some_killed(home):
         processes.append(subprocess.Popen(command, env=home.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE))
         growing.turn(f"more {number}", "reply " * 20_000).write()
     killed = pick.sample(processes, 8)
-    while not (home.cache / "text").is_dir():
+    while not (home.cache / "index.sqlite").exists():
         time.sleep(0.005)
     for process in killed:
         process.kill()
@@ -188,6 +175,7 @@ DAMAGE = {
     "a value": sql("UPDATE sessions SET summary = x'c1'"),
     "the text": lambda home: shutil.rmtree(home.cache / "text"),
     "short text": lambda home: [os.truncate(path, 5) for path in (home.cache / "text").iterdir()],
+    "text of the same length": lambda home: (path := home.cache / "text/folded").write_bytes(path.read_bytes().upper()),
     "everything": lambda home: shutil.rmtree(home.cache),
 }
 
@@ -195,11 +183,12 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_cache_is_rebuilt(home, damage):
     home.with_claude_samples()
-    sessions, results, text = home.sessions(), home.json("search", "--all", "the"), snapshot(home.cache / "text")
+    sessions, results = home.sessions(), home.json("search", "--all", "limit")
     DAMAGE[damage](home)
-    assert home.json("search", "--all", "the") == results
+    assert home.json("search", "--all", "limit") == results
     assert home.sessions() == sessions
-    assert len(snapshot(home.cache / "text").items() & text.items()) > len(text) / 2
+    home.run("search", "limit")
+    assert (home.cache / "text/folded").stat().st_size > 1000
 
 
 @pytest.mark.parametrize("is_warm", [False, True])

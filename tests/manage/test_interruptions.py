@@ -187,7 +187,8 @@ def test_processes_that_trash_the_same_session_lose_nothing(home):
 def test_the_loser_of_a_race_is_told_that_the_session_has_gone(home):
     doomed = session(home, "wanted by both")
     with refreshed() as catalog:
+        listed = catalog.sessions
         home.run("rm", "-y", doomed.id)
         with pytest.raises(trash.CcrError, match=r"changes\.gone"):
-            trash.hold(catalog.index, catalog.sessions)
+            trash.hold(catalog.index, listed)
     assert len(bundles(home)) == 1

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ccr.catalog.catalog import Catalog
 from ccr.manage import keep
-from ccr.sources.base import Retention
 from ccr.sources.claude.json_text import with_member
-from ccr.sources.claude.source import ClaudeCode
+from ccr.sources.store import Retention
 from support.changes import refreshed, run_with_fault
 from support.home import BIN, snapshot
 from support.transcripts import session
@@ -118,7 +118,7 @@ def test_settings_that_do_not_parse_are_left_alone(home, settings, content):
     settings.write_bytes(content)
     assert "settings.json was left alone" in home.run("keep", status=1).stderr
     assert settings.read_bytes() == content
-    assert ClaudeCode().retention() == Retention(30, False)
+    assert Catalog().stores[0].retention() == Retention(30, False)
 
 
 @pytest.mark.parametrize("days", ["0", "-1", "x", "9" * 12])
@@ -146,12 +146,12 @@ def test_shortening_asks_and_says_what_it_costs(home, settings, terminal):
 @pytest.mark.parametrize("value", [0, -1, True, "90", 1.5, None])
 def test_a_value_that_claude_rejects_counts_as_unset(settings, value):
     set_days(settings, value)
-    assert ClaudeCode().retention() == Retention(30, False)
+    assert Catalog().stores[0].retention() == Retention(30, False)
 
 
 def test_a_fifo_is_not_opened(settings):
     os.mkfifo(settings)
-    assert ClaudeCode().retention() == Retention(30, False)
+    assert Catalog().stores[0].retention() == Retention(30, False)
 
 
 def test_project_settings_that_delete_sooner_are_named(home, settings):
@@ -166,7 +166,7 @@ def test_project_settings_that_delete_sooner_are_named(home, settings):
     said = home.run("keep").stderr
     assert "~/short/.claude/settings.json sets cleanupPeriodDays to 5" in said and said.count("But ") == 2
     with refreshed() as catalog:
-        assert [(o.path, o.days) for o in keep.overrides(catalog.index, catalog.sessions)] == [(local, 7), (short, 5)]
+        assert [(o.path, o.days) for o in keep.overrides(catalog.stores, catalog.sessions)] == [(local, 7), (short, 5)]
 
 
 def test_a_managed_setting_beats_all_others(home, settings):
@@ -176,7 +176,7 @@ def test_a_managed_setting_beats_all_others(home, settings):
     said = home.run("keep").stderr
     assert "managed-settings.json sets cleanupPeriodDays to 14" in said and said.count("But ") == 1
     set_days(home.path / "managed/managed-settings.d/10-legal.json", 21)
-    assert ClaudeCode().retention() == Retention(21, True)
+    assert Catalog().stores[0].retention() == Retention(21, True)
 
 
 PROFILE = "com.anthropic.claudecode.plist"
@@ -211,14 +211,14 @@ def test_keep_and_doctor_name_the_strongest_policy(home, rank):
 def test_a_policy_about_something_else_hides_weaker_ones_unless_it_merges(home, stronger, days):
     set_policy(home, POLICIES[0], stronger)
     set_policy(home, POLICIES[-1], {KEY: 400})
-    assert ClaudeCode().retention().days == days
+    assert Catalog().stores[0].retention().days == days
 
 
 @pytest.mark.parametrize("content", [b"", b"bplist00 cut", b"<plist><dict>", plistlib.dumps([KEY])])
 def test_a_damaged_profile_is_passed_over(home, content):
     set_policy(home, POLICIES[-1], {KEY: 14})
     (home.path / POLICIES[2]).write_bytes(content)
-    assert ClaudeCode().retention() == Retention(14, True)
+    assert Catalog().stores[0].retention() == Retention(14, True)
 
 
 def test_days_left_go_by_the_files_time_and_a_link_never_expires(home):

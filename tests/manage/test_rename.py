@@ -4,7 +4,6 @@ import os
 import threading
 import time
 
-import msgspec
 import pytest
 
 from ccr.errors import CcrError
@@ -89,18 +88,11 @@ def test_refusals_change_nothing(home, arguments, status):
     assert snapshot(home.claude) == before
 
 
-@pytest.mark.parametrize("origin", ["desktop", "expired"])
-def test_desktop_and_expired_sessions_are_refused(home, origin):
-    session(home, "before")
-    with refreshed() as catalog, pytest.raises(CcrError, match=f"rename_{origin}"):
-        rename(catalog.index, msgspec.structs.replace(catalog.sessions[0], origin=origin), "after")
-
-
 def test_a_transcript_that_has_just_gone_is_not_recreated(home):
     one = session(home, "before")
     with refreshed() as catalog:
         one.path.unlink()
-        with pytest.raises(CcrError, match="rename_failed"):
+        with pytest.raises(CcrError, match=r"changes\.gone"):
             rename(catalog.index, catalog.sessions[0], "after")
     assert list(one.path.parent.iterdir()) == []
 

@@ -6,13 +6,12 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-import msgspec
 import pytest
 
 from ccr.errors import CcrError
 from ccr.manage import record, restore, trash
 from support import codex
-from support.changes import add_side_files, bundles, mark_running, needs_private_trash, refreshed, tree
+from support.changes import add_side_files, bundles, by_id, mark_running, needs_private_trash, refreshed, tree
 from support.home import BIN, CLAUDE_EXPECTED, snapshot
 from support.transcripts import Transcript, session
 
@@ -198,17 +197,6 @@ def test_a_session_that_starts_at_the_last_moment_is_locked(home, monkeypatch, r
     assert not bundles(home)
 
 
-@pytest.mark.parametrize("origin", ["desktop", "expired"])
-def test_desktop_and_expired_sessions_are_refused(home, origin):
-    kept = session(home, "not ours")
-    with refreshed() as catalog:
-        chosen = [msgspec.structs.replace(catalog.sessions[0], origin=origin)]
-        for attempt in (lambda: trash.check(catalog.index, chosen, []), lambda: trash.hold(catalog.index, chosen)):
-            with pytest.raises(CcrError, match=f"trash_{origin}"):
-                attempt()
-    assert kept.path.exists()
-
-
 def test_a_claude_fork_is_named_only_if_it_will_lose_saved_output(home):
     home.with_claude_samples()
     assert "will lose" not in home.run("rm", BRANCHED, FORK, PARENT, status=1).stderr
@@ -228,7 +216,7 @@ def test_a_fork_in_another_folder_is_found_wherever_the_path_lies_in_its_file(ho
         padding = (256 << 10) + overhang - content.index(b"/tool-results/") - len("/tool-results/")
         fork.path.write_bytes(content.replace(b"@", b"x" * (padding + 1)))
         with refreshed() as catalog:
-            (warning,) = trash.check(catalog.index, [catalog.by_id[parent.id]], catalog.sessions)
+            (warning,) = trash.check(catalog.index, [by_id(catalog)[parent.id]], catalog.sessions)
         assert warning.values["fork_id"] == fork.id
 
 
@@ -263,7 +251,7 @@ def test_no_text_stays_in_the_cache_even_in_free_pages_or_the_log(home):
         home.run("rm", "-y", *(one.id for one in everyone[:10]))
         assert traces(home, *words[:10]) == set()
         catalog.refresh()
-        trash.hold(catalog.index, [catalog.by_id[one.id] for one in everyone[10:20]])
+        trash.hold(catalog.index, [by_id(catalog)[one.id] for one in everyone[10:20]])
         assert traces(home, *words[:20]) == set()
         assert {word for _, word in traces(home, *words)} == set(words[20:])
 
@@ -274,7 +262,7 @@ def test_no_text_stays_when_a_reader_pins_the_log(home):
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM sessions").fetchone()
         catalog.index.cache.db.execute("PRAGMA busy_timeout = 10")
-        trash.hold(catalog.index, [catalog.by_id[doomed.id]])
+        trash.hold(catalog.index, [by_id(catalog)[doomed.id]])
         assert traces(home, "secretword") == set()
     assert traces(home, "secretword") == set()
     assert set(home.sessions()) == {kept.id}

@@ -16,7 +16,7 @@ from ccr.terminal.reader import show
 terminal = os.dup(1)
 for descriptor in (0, 1, 2):
     os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-catalog = Catalog(every_agent=False)
+catalog = Catalog(["claude"])
 catalog.refresh()
 spans = lambda text: [match.span() for match in re.finditer(sys.argv[1], text)]
 show(catalog, catalog.sessions[0], spans if sys.argv[1:] else None)

@@ -13,7 +13,7 @@ from ccr import tools
 from ccr.catalog.catalog import Catalog
 from ccr.render.passages import passage_lines
 from ccr.render.style import Palette
-from ccr.search import narrowing, words
+from ccr.search import corpus as packed
 from ccr.search.query import Query, parse
 from ccr.search.terms import Term, TypoTerm
 from support.transcripts import Transcript
@@ -49,7 +49,7 @@ def naive_fold(text):
     said=st.lists(st.tuples(TEXT, TEXT, st.booleans()), min_size=2, max_size=5),
     cuts=st.lists(st.tuples(st.integers(0, 99), st.integers(0, 9), st.integers(1, 9)), min_size=3, max_size=6),
 )
-def test_with_ripgrep_without_it_and_with_word_lists(home, monkeypatch, said, cuts):
+def test_with_ripgrep_and_without_it(home, monkeypatch, said, cuts):
     assert tools.ripgrep()
     shutil.rmtree(home.claude, ignore_errors=True)
     shallow, deep = {}, {}
@@ -61,17 +61,13 @@ def test_with_ripgrep_without_it_and_with_word_lists(home, monkeypatch, said, cu
     texts = [text for both in deep.values() for text in both]
     terms = [texts[n % len(texts)][start : start + length].swapcase() for n, start, length in cuts]
 
-    for way in ("ripgrep", "python", "word lists"):
+    for way in ("ripgrep", "python"):
         with monkeypatch.context() as patch:
-            patch.setattr(narrowing, "WORTH_RIPGREP", 0)
-            patch.setattr(words, "WORTH_BUILDING", 0)
+            patch.setattr(packed, "WORTH_RIPGREP", 0)
             if way == "python":
                 patch.setattr(tools, "ripgrep", lambda: None)
-            catalog = Catalog(every_agent=False)
+            catalog = Catalog(["claude"])
             catalog.refresh()
-            if way == "word lists":
-                list(catalog.preparing_searches())
-                assert list((home.cache / "words").iterdir())
             for term in filter(str.strip, terms):
                 for is_deep, corpus in ((False, shallow), (True, deep)):
                     expected = {id for id, all in corpus.items() if any(naive_fold(term) in naive_fold(t) for t in all)}
@@ -111,7 +107,7 @@ def test_a_typo_is_one_edit_or_one_swap(word, text):
 def test_a_half_typed_query_is_never_an_error(home, query):
     if not home.projects.exists():
         Transcript(home).turn("".join(PIECES), "\x1b]0;" + "".join(PIECES)).write()
-    catalog = Catalog(every_agent=False)
+    catalog = Catalog(["claude"])
     catalog.refresh()
     results = catalog.search(parse(query, forgiving=True), catalog.sessions)
     for session in results.sessions:
@@ -137,7 +133,7 @@ def test_what_earlier_keys_found_never_changes_a_later_result(home, said, keys):
     shutil.rmtree(home.claude, ignore_errors=True)
     for number, reply in enumerate(said):
         Transcript(home, age=number + 1).turn(" ".join(["0", *reply[:1]]), " ".join(reply)).write()
-    typing, fresh = Catalog(every_agent=False), Catalog(every_agent=False)
+    typing, fresh = Catalog(["claude"]), Catalog(["claude"])
     typing.refresh()
     query = ""
     for key in keys:

@@ -79,7 +79,7 @@ def test_a_long_line_is_named_with_the_limit(home, monkeypatch):
     transcript = session(home, "hello")
     with transcript.path.open("ab") as file:
         file.write(line({"type": "progress", "data": "x" * (20 << 20)}))
-    catalog = Catalog(every_agent=False)
+    catalog = Catalog(["claude"])
     catalog.refresh()
     (finding,) = data_checkup.transcripts(catalog, show_all=False)
     catalog.close()

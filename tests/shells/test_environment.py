@@ -52,7 +52,7 @@ def test_direnv_applies_in_the_dashboards_window(shell, store, direnv, home, ter
     shell.write_rc()
     (home.path / rc).write_text(f"{path}\n{direnv}\n")
     monkeypatch.setenv("SHELL", shell.path)
-    script = write_script(Plan(store.bakery.cwd, ["claude"]), {})
+    script = write_script(Plan(store.bakery.cwd, ["claude"]))
     # A tmux server passes on the variables of the folder that it was started in.
     window = terminal("direnv", "exec", store.ledger.cwd, "sh", script)
     assert keys(wait_until(home.calls, window.screen)[0]) == {"KEY": "bakery", "ONLY_BAKERY": "1"}

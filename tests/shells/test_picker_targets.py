@@ -125,3 +125,11 @@ def test_undo_asks_about_a_deletion_that_was_made_elsewhere(picker, store, home)
     picker.press("Escape")
     picker.wait_for(PICKER + " +2/2")
     assert not store.ledger.path.exists()
+
+
+def test_a_session_that_was_trashed_meanwhile_is_not_resumed(picker, store, home):
+    open_settled(picker)
+    store.ledger.path.unlink()
+    picker.press("Enter")
+    picker.wait_for("trashed")
+    assert home.calls() == []

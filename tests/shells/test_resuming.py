@@ -31,7 +31,7 @@ def test_enter_resumes_in_the_folder_and_the_shell_stays_there(shell, store):
 def test_launch_keys(shell, store):
     shell.start()
     resume = ["--resume", store.bakery.id]
-    expected = {"C-f": [*resume, "--fork-session"], "C-r": [*resume, "--remote-control"], "M-n": []}
+    expected = {"C-f": [*resume, "--fork-session"], "M-n": []}
     for number, (key, arguments) in enumerate(expected.items(), 1):
         shell.open("cd; ccr")
         shell.press(key)
@@ -40,7 +40,7 @@ def test_launch_keys(shell, store):
     shell.open("cd; ccr invoice")
     shell.press("M-c")
     assert shell.state() == (store.ledger.cwd, 0)
-    assert len(shell.home.calls()) == 3
+    assert len(shell.home.calls()) == 2
 
 
 def test_escape_clears_then_cancels_silently(shell, store):
@@ -151,6 +151,11 @@ def test_a_folder_that_is_gone_is_asked_about(shell, home):
 def test_a_running_session_is_offered_as_a_fork(shell, store, home):
     with running_claude(home, store.bakery.id):
         shell.start().open("ccr", "●.*Pause")
+        shell.press("Enter")
+        shell.wait_for("already running", "fork")
+        shell.press("Escape")
+        assert shell.state()[0] == str(home.path) and home.calls() == []
+        shell.open("ccr", "●.*Pause")
         shell.press("Enter")
         shell.wait_for("already running", "fork")
         shell.press("Enter")

@@ -12,6 +12,9 @@ from hypothesis import strategies as st
 
 from ccr.catalog.catalog import Catalog
 from ccr.sources import jsonl
+from ccr.sources.builder import Builder
+from ccr.sources.claude.store import ClaudeCode
+from support.changes import by_id
 from support.shells import running_claude
 from support.transcripts import Transcript, iso, line, session
 
@@ -21,9 +24,9 @@ def listed(home, transcript):
 
 
 def prompts(transcript):
-    catalog = Catalog(every_agent=False)
+    catalog = Catalog(["claude"])
     catalog.refresh()
-    return [turn.prompt for turn in catalog.read(catalog.by_id[transcript.id]).active]
+    return [turn.prompt for turn in catalog.read(by_id(catalog)[transcript.id]).active]
 
 
 def rewrite(transcript, lines):
@@ -165,9 +168,9 @@ def test_a_50_mb_line_is_read_whole(home):
 def test_a_line_past_the_limit_is_skipped_and_reported(home, monkeypatch):
     monkeypatch.setattr(jsonl, "LINE_LIMIT", 1 << 20)
     transcript = Transcript(home).turn("start", "x" * (2 << 20)).turn("end").write()
-    catalog = Catalog(every_agent=False)
+    catalog = Catalog(["claude"])
     catalog.refresh()
-    found = catalog.by_id[transcript.id]
+    found = by_id(catalog)[transcript.id]
     assert (found.prompts, found.messages, found.skipped_lines) == (2, 3, 1)
     assert [problem.kind for problem in catalog.problems()] == ["long_line"]
 
@@ -187,20 +190,18 @@ def test_files_that_cannot_be_read_cost_only_themselves(home):
 
 
 def test_a_file_that_fails_or_vanishes_while_it_is_read(home, monkeypatch):
-    from ccr.sources.claude import scan
-
     good, bad = session(home, "good"), session(home, "bad")
-    real = scan.scan
+    real = ClaudeCode.decode
 
-    def vanishing(unit, *rest):
-        if unit.id == bad.id:
+    def vanishing(store, location, out):
+        if location.id == bad.id:
             bad.path.unlink()
-        return real(unit, *rest)
+        return real(store, location, out)
 
-    monkeypatch.setattr(scan, "scan", vanishing)
-    catalog = Catalog(every_agent=False)
+    monkeypatch.setattr(ClaudeCode, "decode", vanishing)
+    catalog = Catalog(["claude"])
     catalog.refresh()
-    assert list(catalog.by_id) == [good.id]
+    assert list(by_id(catalog)) == [good.id]
     assert [(problem.kind, problem.path) for problem in catalog.problems()] == [("bad_file", str(bad.path))]
 
 
@@ -291,12 +292,12 @@ def test_no_input_makes_a_parser_raise(home, data):
     folder = home.folder(".codex/sessions/2027/01/02" if "rollout" in sample.name else ".claude/projects/p")
     (folder / sample.name).write_bytes(b"".join(lines))
 
-    catalog = Catalog(every_agent=True)
+    catalog = Catalog()
     catalog.refresh()
     assert not [problem for problem in catalog.problems() if problem.kind == "bad_file"]
     for found in catalog.sessions:
         assert len(catalog.read(found, full=True).active) == found.prompts
-        catalog.source(found).emit_deep(catalog.index.unit(found), lambda passages: None)
+        catalog.store_of(found).decode(catalog.locate(found), Builder("whole", lambda passage: None))
     catalog.close()
 
 

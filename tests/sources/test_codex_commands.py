@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from ccr.errors import CcrError
-from ccr.sources.codex import app_server, live
+from ccr.sources.agent import Account
+from ccr.sources.codex import AGENT, app_server, live
 from support import codex
 from support.codex import FORK, PARENT, THREADS, with_codex_samples
 from support.home import snapshot
@@ -106,11 +107,11 @@ def test_an_app_server_that_hangs_is_stopped_and_a_missing_one_is_named(home, mo
     monkeypatch.setattr(app_server, "TIME_LIMIT", 1)
     codex.stand_in_app_server(home, "hang")
     with pytest.raises(CcrError, match="codex_timeout"):
-        app_server.call("thread/name/set", {})
+        app_server.call(Account(AGENT, str(home.codex)), "thread/name/set", {})
     assert not psutil.pid_exists(int((home.path / "app-server.pid").read_text()))
     monkeypatch.setenv("PATH", os.fspath(home.tmp))
     with pytest.raises(CcrError, match="codex_missing"):
-        app_server.call("thread/name/set", {})
+        app_server.call(Account(AGENT, str(home.codex)), "thread/name/set", {})
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,8 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccr.sources import jsonl
-from support.changes import refreshed
-from support.home import snapshot
+from ccr.index import scanning
+from support.changes import indexed
 from support.rollouts import Rollout, tokens
 from support.transcripts import line
 
@@ -24,15 +23,6 @@ else:
 
 BRANCHINGS = ["fork", "rewind", "subagent"]
 CHANGES = ["append"] * 5 + BRANCHINGS * 2 + ["torn", "garbage", "truncate", "archive", "compress", "name", "delete"]
-
-
-def contents(cache):
-    os.environ["CCR_CACHE"] = str(cache)
-    with refreshed(every_agent=True) as catalog:
-        for row in catalog.sessions:
-            row.priced_cost = round(row.priced_cost, 9)
-        details = catalog.details_by_id(catalog.sessions)
-        return catalog.sessions, details, set(catalog.problems()), snapshot(cache / "text")
 
 
 def grow(rollout, pick):
@@ -50,15 +40,24 @@ def grow(rollout, pick):
     return pick.choice(additions)()
 
 
-@settings(max_examples=40)
+def copy_of(parent, pick):
+    """An older fork holds its parent's lines. Its own may follow at once, or after a pause."""
+    fork = Rollout(parent.home, legacy=True, age=60, forked_from_id=parent.id)
+    for record in parent.records:
+        fork.add(record["type"], **record["payload"])
+    fork.time += pick.choice([0, 5])
+    return fork.write()
+
+
+@settings(max_examples=60)
 @given(changes=st.lists(st.sampled_from(CHANGES), min_size=4, max_size=12), seed=st.integers(), legacy=st.booleans())
 def test_any_history_of_rollouts_gives_the_index_that_a_fresh_start_gives(home, monkeypatch, changes, seed, legacy):
-    monkeypatch.setattr(jsonl, "WORTH_CONTINUING", 0)
+    monkeypatch.setattr(scanning, "WORTH_CONTINUING", 0)
     shutil.rmtree(home.codex, ignore_errors=True)
     kept = Path(tempfile.mkdtemp(dir=home.tmp))
     pick = random.Random(seed)
     rollouts = [Rollout(home, legacy=legacy).turn("start").write()]
-    assert len(contents(kept)[0]) == 1
+    assert len(indexed(kept)[0]) == 1
     for change in changes:
         rollout = pick.choice(rollouts)
         path, packed = rollout.path, Path(f"{rollout.path}.zst")
@@ -70,16 +69,19 @@ def test_any_history_of_rollouts_gives_the_index_that_a_fresh_start_gives(home, 
         if change == "append":
             grow(grow(rollout, pick), pick).write()
         elif change in BRANCHINGS:
-            if rollout.legacy and change != "subagent":
-                continue  # a base is named by ordinal, and these have none
             mark = rollout.mark()
             grow(rollout, pick).write()
-            branch = rollout.rewind(mark) if change == "rewind" else getattr(rollout, change)()
-            rollouts.append(branch.turn(change).write())
+            if rollout.legacy and change == "rewind":
+                rollout.event("thread_rolled_back", num_turns=1).turn(change).write()
+            elif rollout.legacy and change == "fork":
+                rollouts.append(copy_of(rollout, pick))
+            else:
+                branch = rollout.rewind(mark) if change == "rewind" else getattr(rollout, change)()
+                rollouts.append(branch.turn(change).write())
         elif change == "torn":
             whole = rollout.turn("torn").write().path.read_bytes()
             path.write_bytes(whole[: pick.randrange(len(content), len(whole))])
-            contents(kept)
+            indexed(kept)
             path.write_bytes(whole)
         elif change == "garbage":
             path.write_bytes(content + pick.choice([b"junk\n", b"\n", b'{"torn']))
@@ -96,4 +98,4 @@ def test_any_history_of_rollouts_gives_the_index_that_a_fresh_start_gives(home, 
         elif len(rollouts) > 1:
             rollouts.remove(rollout)
             path.unlink()
-        assert contents(kept) == contents(Path(tempfile.mkdtemp(dir=home.tmp)))
+        assert indexed(kept) == indexed(Path(tempfile.mkdtemp(dir=home.tmp)))

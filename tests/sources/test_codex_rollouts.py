@@ -3,16 +3,18 @@
 import json
 import shutil
 import sys
+import tempfile
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ccr.catalog.catalog import Catalog
+from ccr.index import scanning
 from ccr.model import Usage
 from ccr.sources import jsonl
-from ccr.sources.base import Discovery, Progress, StartOverError
-from ccr.sources.codex.source import Codex
+from ccr.sources.builder import Builder
+from support.changes import by_id, indexed
 from support.rollouts import Rollout, tokens
 
 if sys.version_info >= (3, 14):
@@ -24,35 +26,39 @@ APPLIED = "Success. Updated the following files:\nM a.py\n"
 
 
 def catalog():
-    found = Catalog(every_agent=True)
+    found = Catalog()
     found.refresh()
     return found
 
 
 def row(rollout):
-    return catalog().by_id[rollout.id]
+    return by_id(catalog())[rollout.id]
 
 
-def unit_of(rollout):
-    found = Discovery({})
-    Codex().discover(found)
-    return next(unit for unit in found.units if unit.id == rollout.id)
+def store():
+    return Catalog(["codex"]).stores[0]
+
+
+def location_of(rollout):
+    return catalog().locate(row(rollout))
+
+
+def read(rollout):
+    return catalog().read(row(rollout))
 
 
 def prompts(rollout):
-    return [turn.prompt for turn in Codex().read(unit_of(rollout)).active]
+    return [turn.prompt for turn in read(rollout).active]
 
 
-def scan(rollout, before=None):
-    passages = []
-    progress = before and Progress(before.state, before.requests, before.problems)
-    return Codex().scan(unit_of(rollout), progress, passages.extend), passages
+def said(rollout):
+    return [(passage.role, passage.text) for passage in catalog().index.rows.passages(row(rollout).key)]
 
 
 def deep(rollout):
     passages = []
-    Codex().emit_deep(unit_of(rollout), passages.extend)
-    return passages
+    store().decode(location_of(rollout), Builder("whole", passages.append))
+    return [(passage.role, passage.text) for passage in passages]
 
 
 def patch(*headers):
@@ -66,7 +72,7 @@ def test_a_fork_of_a_fork_has_only_what_came_before_it(home):
     first.turn("Later in the first").write()
     second.turn("Later in the second").write()
     assert prompts(third) == ["One", "Two", "Three"]
-    assert [text for role, text in scan(third)[1] if role == "user"] == ["One", "Two", "Three"]
+    assert [text for role, text in said(third) if role == "user"] == ["One", "Two", "Three"]
     assert (row(third).tokens, row(third).forked_from) == (Usage(100, 10), second.id)
 
 
@@ -86,11 +92,11 @@ def test_rewinds_are_branches_and_all_of_them_are_searchable_and_paid_for(home):
     second = first.turn("Two a").write().rewind(after_one).turn("Two b")
     after_two = second.mark()
     second.turn("Three a").write().rewind(after_two).turn("Three b").write()
-    turns = Codex().read(unit_of(first)).turns
+    turns = read(first).turns
     parents = {turn.prompt: turn.parent and turn.parent.prompt for turn in turns}
     assert parents == {"One": None, "Two a": "One", "Two b": "One", "Three a": "Two b", "Three b": "Two b"}
     assert prompts(first) == ["One", "Two b", "Three b"]
-    assert [text for role, text in scan(first)[1] if role == "user"] == list(parents)
+    assert [text for role, text in said(first) if role == "user"] == list(parents)
     assert (row(first).prompts, row(first).messages, row(first).tokens) == (3, 6, Usage(500, 50))
 
 
@@ -109,7 +115,7 @@ def test_rollouts_and_subagents_that_name_each_other_do_not_hang(home):
     looped = one.write().subagent()
     looped.records[0]["payload"]["source"]["subagent"]["thread_spawn"]["parent_thread_id"] = looped.id
     other.write(), looped.write()
-    assert catalog().by_id.keys() == {one.id, other.id}
+    assert by_id(catalog()).keys() == {one.id, other.id}
     assert prompts(one)[-1] == "One"
 
 
@@ -124,7 +130,7 @@ def test_subagents_at_any_depth_fold_into_the_thread(home):
     assert (session.tokens, found.details(session).edited_files) == (Usage(300, 30), ("/src/a.py",))
     assert [subagent.description for subagent in found.read(session).subagents] == ["Audit", "Dig"]
     assert ("subagent", "Found a zebra") in deep(thread) and ("subagent", "Copied") not in deep(thread)
-    assert scan(thread)[1] == [("user", "Delegate"), ("assistant", "Done.")]
+    assert said(thread) == [("user", "Delegate"), ("assistant", "Done.")]
 
 
 def test_a_server_that_reuses_response_ids_is_still_paid(home):
@@ -138,7 +144,8 @@ def test_a_dearer_service_tier_costs_more_while_it_is_on(home):
     rollout = Rollout(home)
     for tier in ("default", "priority", None):
         rollout.event("thread_settings_applied", thread_settings={"service_tier": tier}).turn("Go")
-    assert [request.mode for request in scan(rollout.write())[0].requests] == ["", "service_tier=priority", ""]
+    store().decode(location_of(rollout.write()), out := Builder())
+    assert [request.mode for request in out.tally.requests.values()] == ["", "service_tier=priority", ""]
 
 
 def test_running_totals_that_repeat_restart_and_give_way_to_records(home):
@@ -180,8 +187,14 @@ def test_only_patches_that_applied_count_as_edits(home):
     rollout.tool("exec_command", APPLIED, cmd=f"cd sub && apply_patch <<'E'\n{patch('Delete File: d.py')}\nE")
     rollout.item("FileChange", id="x", status="declined", changes={"/src/declined.py": {}})
     rollout.event("patch_apply_end", call_id="y", success=True, changes={"/src/e.py": {}}).write()
-    assert scan(rollout)[0].details.edited_files == ("/b.py", "/lib/c.py", "/src/a.py", "/src/e.py", "/src/sub/d.py")
-    steps = Codex().read(unit_of(rollout)).active[0].steps
+    assert catalog().details(row(rollout)).edited_files == (
+        "/b.py",
+        "/lib/c.py",
+        "/src/a.py",
+        "/src/e.py",
+        "/src/sub/d.py",
+    )
+    steps = read(rollout).active[0].steps
     assert [step.failed for step in steps] == [False, True, False, False, True, False]
 
 
@@ -190,10 +203,10 @@ def test_commands_are_searchable_and_their_output_only_deeply(home):
     rollout.add("response_item", type="message", role="developer", content=[{"type": "input_text", "text": "secret"}])
     rollout.tool("shell", "Exit code: 2\nOutput:\nboom", command=["bash", "-lc", "make test"])
     rollout.item("CommandExecution", id="nested", command=["ls", "a b"], aggregated_output="listing").write()
-    assert scan(rollout)[1] == [("user", "Run it"), ("command", "make test"), ("command", "ls 'a b'")]
+    assert said(rollout) == [("user", "Run it"), ("command", "make test"), ("command", "ls 'a b'")]
     hidden = " ".join(text for _, text in deep(rollout))
     assert "boom" in hidden and "listing" in hidden and "secret" not in hidden
-    assert [step.failed for step in Codex().read(unit_of(rollout)).active[0].steps] == [True, False]
+    assert [step.failed for step in read(rollout).active[0].steps] == [True, False]
 
 
 def test_a_bad_line_costs_only_itself(home):
@@ -216,20 +229,21 @@ def test_compressed_files_with_long_lines_damage_or_a_plain_twin(home):
         rollout.path.with_suffix(".jsonl.zst").write_bytes(packed[:40] if rollout is damaged else packed)
     long.path.unlink(), damaged.path.unlink(), twin.turn("Two").write()
     found = catalog()
-    assert {id: session.prompts for id, session in found.by_id.items()} == {long.id: 4, twin.id: 2}
+    assert {id: session.prompts for id, session in by_id(found).items()} == {long.id: 4, twin.id: 2}
     assert [problem.path for problem in found.problems()] == [f"{damaged.path}.zst"]
-    assert Codex().deep_files(unit_of(long)) is None
-    assert Codex().removable_paths(unit_of(twin)) == [str(twin.path), f"{twin.path}.zst"]
+    assert store().deep_files(location_of(long)) is None
+    assert store().removable_paths(location_of(twin)) == [str(twin.path), f"{twin.path}.zst"]
 
 
-def test_a_large_thread_is_read_from_where_it_stopped(home):
-    rollout = Rollout(home).turn("One").tool("exec_command", "x" * jsonl.WORTH_CONTINUING, cmd="cat big").write()
-    before, _ = scan(rollout)
-    after, passages = scan(rollout.turn("Two").write(), before)
-    assert (passages, after.session.prompts) == ([("user", "Two"), ("assistant", "Done.")], 2)
+def test_a_large_thread_is_read_from_where_it_stopped(home, monkeypatch):
+    rollout = Rollout(home).turn("One").tool("exec_command", "x" * scanning.WORTH_CONTINUING, cmd="cat big").write()
+    size, starts, real = row(rollout).size, [], jsonl.Records.__init__
+    monkeypatch.setattr(
+        jsonl.Records, "__init__", lambda it, file, *rest: starts.append(file.tell()) or real(it, file, *rest)
+    )
+    assert (row(rollout.turn("Two").write()).prompts, starts) == (2, [size])
     rollout.path.write_bytes(rollout.path.read_bytes().replace(b"One", b"Uno") + b"\n")
-    with pytest.raises(StartOverError):
-        scan(rollout, after)
+    assert (row(rollout).title, starts) == ("Uno", [size, 0])
 
 
 ACTIONS = {
@@ -245,23 +259,16 @@ ACTIONS = {
 
 @given(actions=st.lists(st.sampled_from(sorted(ACTIONS)), max_size=12), cuts=st.lists(st.integers(1, 600), max_size=8))
 def test_reading_in_pieces_gives_the_same_as_reading_once(home, monkeypatch, actions, cuts):
-    monkeypatch.setattr(jsonl, "WORTH_CONTINUING", 0)
+    monkeypatch.setattr(scanning, "WORTH_CONTINUING", 0)
     shutil.rmtree(home.codex, ignore_errors=True)
     rollout = Rollout(home).turn("Inherited").write().fork().write()
     size = rollout.path.stat().st_size
     for n, action in enumerate(actions):
         ACTIONS[action](rollout, n)
     content = rollout.write().path.read_bytes()
-    whole, all_passages = scan(rollout)
-
-    result, passages = None, []
+    kept, fresh = (tempfile.mkdtemp(dir=home.tmp) for _ in range(2))
     for cut in (0, *cuts, len(content)):
         size += cut
         rollout.path.write_bytes(content[:size])
-        try:
-            result, added = scan(rollout, result)
-        except StartOverError:
-            (result, added), passages = scan(rollout), []
-        passages += added
-    assert (result.session, result.details, passages) == (whole.session, whole.details, all_passages)
-    assert sorted(result.requests, key=lambda one: one.key) == sorted(whole.requests, key=lambda one: one.key)
+        in_pieces = indexed(kept)
+    assert in_pieces == indexed(fresh)

@@ -8,6 +8,7 @@ import pytest
 
 from ccr.catalog.catalog import Catalog
 from support import codex
+from support.changes import by_id
 from support.codex import EXPECTED, LEGACY, THREADS, with_codex_samples
 from support.home import snapshot
 
@@ -22,9 +23,9 @@ def listed(home):
 
 
 def read(id, full=False):
-    catalog = Catalog(every_agent=True)
+    catalog = Catalog()
     catalog.refresh()
-    return catalog.read(catalog.by_id[id], full)
+    return catalog.read(by_id(catalog)[id], full)
 
 
 def assert_as_expected(home):
@@ -157,7 +158,7 @@ def test_the_older_shapes(home):
     sessions = listed(with_codex_samples(home, legacy=True))
     for id, expected in LEGACY.items():
         session, (prompt,) = sessions[id], expected["prompts"]
-        assert (session["title"], session["cwd"], session["messages"]) == (prompt, expected["cwd"], 2)
+        assert (session["first_prompt"], session["cwd"], session["messages"]) == (prompt, expected["cwd"], 2)
         assert [(turn.prompt, turn.reply[:17]) for turn in read(id).active] == [(prompt, "Here is my answer")]
         assert session["tokens"] == (tokens_of() if id == codex.NO_ENVELOPE else tokens_of(expected))
 

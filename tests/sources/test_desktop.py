@@ -6,6 +6,7 @@ import uuid
 import pytest
 
 from ccr.catalog.catalog import Catalog
+from support.changes import by_id
 from support.home import snapshot
 from support.transcripts import Transcript, session
 
@@ -37,9 +38,9 @@ def code_tab(home, transcript, **fields):
 
 
 def row(id):
-    catalog = Catalog(every_agent=False)
+    catalog = Catalog(["claude"])
     catalog.refresh()
-    return catalog.by_id[id]
+    return by_id(catalog)[id]
 
 
 @pytest.mark.parametrize(("app", "below"), [(LINUX, ""), (MACOS, ""), (LINUX, "agent")])

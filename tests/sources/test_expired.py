@@ -6,6 +6,7 @@ import uuid
 import pytest
 
 from ccr.catalog.catalog import Catalog
+from support.changes import by_id
 from support.transcripts import line, session
 
 BUSY = "b2b2b2b2-0000-4000-8000-0000000000b2"
@@ -30,7 +31,7 @@ def expired(home, **settings):
 
 
 def catalog():
-    found = Catalog(every_agent=False)
+    found = Catalog(["claude"])
     found.refresh(expired=True)
     return found
 
@@ -91,7 +92,7 @@ def test_typing_in_one_session_does_not_reindex_the_others(home):
     found = catalog()
     typed(home, "More", busy)
     assert [status.total for status in found.refreshing()] == [1]
-    assert (found.by_id[quiet].prompts, found.by_id[busy].prompts) == (1, 2)
+    assert (by_id(found)[quiet].prompts, by_id(found)[busy].prompts) == (1, 2)
 
 
 @pytest.mark.parametrize("command", [("resume",), ("resume", "--fork"), ("rename", "New"), ("rm", "-y")])

@@ -21,14 +21,30 @@ needs_private_trash = pytest.mark.skipif(sys.platform == "darwin", reason="macOS
 
 _WRITES = {"os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.utime", "os.chmod", "os.symlink", "os.fsync"}
 _NEVER_REACHED = 99
-_USED_BY_CHILD = ("cli.changing", "manage.restore", "manage.trash", "render.rows", "sources.codex")
+_USED_BY_CHILD = ("cli.changing", "manage.restore", "manage.trash", "render.rows", "sources.codex.store")
 
 
 @contextmanager
 def refreshed(every_agent=False, expired=False):
-    with closing(Catalog(every_agent)) as catalog:
+    with closing(Catalog() if every_agent else Catalog(["claude"])) as catalog:
         catalog.refresh(expired)
         yield catalog
+
+
+def by_id(catalog):
+    return {session.id: session for session in catalog.sessions}
+
+
+def indexed(cache):
+    """Everything that an index in that folder holds after a refresh, in a form that can be compared."""
+    os.environ["CCR_CACHE"] = str(cache)
+    with refreshed(every_agent=True) as catalog:
+        assert not catalog.index.cache.unusable_because
+        for found in catalog.sessions:
+            found.priced_cost = round(found.priced_cost, 9)
+        rows = catalog.index.rows
+        texts = [(rows.passages(found.key), rows.outline(found.key)) for found in catalog.sessions]
+        return catalog.sessions, list(catalog.with_details(catalog.sessions)), set(catalog.problems()), texts
 
 
 def mark_running(home, id, **fields):

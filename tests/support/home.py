@@ -58,6 +58,7 @@ class Home:
             "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
             "TERM": "xterm-256color",
             "TZ": "UTC",
+            "PYTHONDONTWRITEBYTECODE": "1",  # under a file size limit, Python leaves half a .pyc behind
             "CCR_MANAGED_SETTINGS_DIR": str(path / "managed"),
         }
 

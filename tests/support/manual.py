@@ -14,18 +14,18 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 def commands_page():
     page = "# Commands\n\n`ccc` takes the same commands, and includes Codex. `scripts/docs` writes this page.\n"
-    for name in (None, *main.COMMANDS):
-        title = f"ccr {name or ''}".strip()
+    for name in (main.PICKER, *main.COMMANDS):
+        title = f"ccr {name}".strip()
         command = main.command_named(name)
-        context = click.Context(command, info_name=title, terminal_width=110, help_option_names=main.HELP_OPTIONS)
+        context = click.Context(command, info_name=title, terminal_width=110)
         page += f"\n## {title}\n\n```text\n{command.get_help(context)}\n```\n"
     return page
 
 
 def keys_page():
     rows = (
-        f"| {key.label} | {'`ccc`: ' * key.only_with_every_agent}{messages.t(f'picker.key_{key.action}')} |\n"
-        for key in keys(every_agent=True)
+        f"| {key.label} | {'`ccc`: ' * key.only_with_several_agents}{messages.t(f'picker.key_{key.action}')} |\n"
+        for key in keys(several_agents=True)
     )
     table = f"<!-- keys -->\n| Key | Action |\n|---|---|\n{''.join(rows)}<!-- /keys -->"
     return re.sub("<!-- keys -->.*<!-- /keys -->", table, (DOCS / "keys.md").read_text(), flags=re.S)

@@ -73,7 +73,7 @@ def test_another_host_or_origin_gets_nothing_even_with_the_secret(guarded, home)
 
 def test_only_a_post_with_a_whole_indexed_id_launches(guarded, home):
     for action in ("resume", "editor"):
-        assert guarded.get(f"/api/sessions/{guarded.known}/{action}").status == 405
+        assert guarded.get(f"/api/sessions/{guarded.known}/{action}").status == 404
         for reference in (guarded.known[:8], "1", "--help", "00000000-0000-4000-8000-000000000000"):
             assert guarded.post(f"/api/sessions/{reference}/{action}").status == 404
         assert guarded.post(f"/api/sessions/{guarded.known}/{action}", folder="/").status == 400

@@ -53,7 +53,7 @@ def test_the_chosen_mac_terminal_is_remembered_and_used(home, dashboard, page, l
     click(page, "Resume")
     (call,) = wait_until(home.calls)
     assert call["name"] == program and argument in call["args"]
-    with open(call["args"][-1]) as script:
+    with open(shlex.split(call["args"][-1])[-1]) as script:
         assert f"claude --resume {known.id}" in script.read()
 
 
@@ -121,4 +121,14 @@ def test_an_expired_session_is_listed_on_request_and_refused(home, dashboard, tm
     expect(page.locator(".row .title")).to_have_text("Long ago")
     click(page, "Resume")
     expect(page.locator("#toasts .bad")).to_contain_text("expired")
+    assert len(tmux.tmux("list-windows").splitlines()) == 1
+
+
+def test_a_session_that_was_trashed_meanwhile_is_not_resumed(home, dashboard, tmux, page):
+    known = session(home, "Hello")
+    page.goto(dashboard(env=tmux.env).address)
+    expect(page.locator(".row")).to_have_count(1)
+    known.path.unlink()
+    click(page, "Resume")
+    expect(page.get_by_text("trashed")).to_be_visible()
     assert len(tmux.tmux("list-windows").splitlines()) == 1

@@ -110,14 +110,13 @@ def test_a_terminal_gets_the_desktops_variables_and_no_others(home, dashboard):
     assert not private.keys() & call["env"].keys()
 
 
-@pytest.mark.parametrize(("setting", "is_kept"), [("other place", True), (".agent/", False), ("", False)])
-def test_the_agents_home_is_passed_on_only_when_it_is_not_the_default(home, dashboard, monkeypatch, setting, is_kept):
+@pytest.mark.parametrize("setting", ["/other place", ""])
+def test_the_plans_account_beats_the_terminals_own(home, dashboard, monkeypatch, setting):
     monkeypatch.setenv("SHELL", "/bin/sh")
-    monkeypatch.setenv("AGENT_HOME", setting and f"{home.path}/{setting}")
-    script = write_script(Plan(str(home.path), ["claude"]), {"AGENT_HOME": "~/.agent"})
+    script = write_script(Plan(str(home.path), ["claude"], {"AGENT_HOME": setting}))
     run_script(home, script, AGENT_HOME="the terminal's own")
     (call,) = home.calls()
-    assert call["env"].get("AGENT_HOME") == (str(home.path / setting) if is_kept else None)
+    assert call["env"].get("AGENT_HOME") == (setting or None)
 
 
 def test_a_session_from_another_config_folder_resumes_there(home, dashboard, tmux):

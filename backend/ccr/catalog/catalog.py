@@ -1,20 +1,25 @@
-"""Every session on the machine: refreshed, priced and numbered."""
+"""The sessions of some agents: refreshed, priced and numbered."""
 
 import os
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, suppress
+from functools import cache, cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
-from ccr import sources
+from ccr import atomic, paths
+from ccr.catalog import selection
+from ccr.catalog.selection import Scope
 from ccr.errors import CcrError
 from ccr.index.cache import FAILURES
-from ccr.index.index import Index, Status
-from ccr.index.ledger import Spending
+from ccr.index.index import Index
 from ccr.manage import record, recovery
-from ccr.model import Conversation, Details, Problem, Session
+from ccr.model import Conversation, Details, Problem, Progress, Session, Total
 from ccr.pricing import billing
-from ccr.sources.base import Source
+from ccr.sources import AGENTS
+from ccr.sources.accounts import stores_of
+from ccr.sources.discovery import Location
+from ccr.sources.store import Store
 
 if TYPE_CHECKING:
     from ccr.search.engine import Searcher
@@ -22,142 +27,253 @@ if TYPE_CHECKING:
     from ccr.search.results import Results
 
 T = TypeVar("T")
-
+ALL_TIME = (0.0, float("inf"))
 _DETAILS_AT_ONCE = 100
 _ATTEMPTS = 3  # as it is, rebuilt, in memory
+
+
+class GoneError(CcrError):
+    """The session was trashed or deleted after it was listed."""
 
 
 class Catalog:
     """Not safe to call from two threads at once."""
 
-    def __init__(self, every_agent: bool) -> None:
-        self.index = Index(sources.load(every_agent))
-        self.sessions: list[Session] = []
-        """Newest first, hidden ones included."""
-        self.by_id: dict[str, Session] = {}
+    def __init__(self, agents: Collection[str] = AGENTS) -> None:
+        self.agents = list(agents)
+        self.stores = stores_of(agents)
+        self.index = Index(self.stores)
         self.has_expired = False
         """Whether expired sessions are loaded. They cost time, so they are left out until asked for."""
         self.is_wanted: Callable[[], bool] = lambda: True
         """Asked now and then during a long search, which raises AbandonedError once this is false."""
+        self.on_progress: Callable[[Progress | None], None] = lambda progress: None
+        """Told how a `refresh` is going, and then None."""
+        self._is_refreshed = False
+        self._sessions: list[Session] | None = []
+        self._loaded_state: bytes | None = None
         self._searcher: Searcher | None = None
 
     @property
-    def sources(self) -> list[Source]:
-        return list(self.index.sources.values())
+    def listed_stores(self) -> list[Store]:
+        return [store for store in self.stores if self.has_expired or store.origin != "expired"]
 
-    @property
-    def _stores(self) -> list[str]:
-        return [store for store, source in self.index.sources.items() if self.has_expired or not source.on_request]
+    def include_every_store(self) -> list[Store]:
+        """Also those of the agents that are not listed, where an id is still found and a deletion put back."""
+        known = {store.agent.name for store in self.index.stores.values()}
+        self.index.stores.update((store.id, store) for store in stores_of(name for name in AGENTS if name not in known))
+        return list(self.index.stores.values())
+
+    def store_of(self, session: Session) -> Store:
+        return self.index.store_of(session)
+
+    # Refreshing
+
+    def ready(self, expired: bool = False) -> "Catalog":
+        """Refresh, unless that has been done."""
+        if not self._is_refreshed or expired > self.has_expired:
+            self.refresh(expired)
+        return self
 
     def refresh(self, expired: bool = False, budget: int | None = None) -> None:
-        for _ in self.refreshing(expired, budget):
-            pass
+        for progress in self.refreshing(expired, budget):
+            self.on_progress(progress)
+        self.on_progress(None)
 
-    def refreshing(self, expired: bool = False, budget: int | None = None) -> Generator[Status, None, None]:
-        """Refresh in short steps. Between two of them, `load` gives the sessions read so far.
+    def refreshing(self, expired: bool = False, budget: int | None = None) -> Generator[Progress, None, None]:
+        """Refresh in short steps. Between two of them, `load_so_far` gives the sessions read so far.
 
         With a budget, only about that many bytes are read and nothing is priced.
         """
         self.has_expired |= expired
+        self._is_refreshed = True
+        yield from self._updating(self.listed_stores, budget)
+        self._set_sessions(None)
+
+    def _updating(
+        self, stores: list[Store], budget: int | None = None, only: str | None = None
+    ) -> Generator[Progress, None, None]:
         recovery.finish_interrupted(self.index)
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                with closing(self.index.refresh(self._stores, self._left_out, budget)) as steps:
+                with closing(self.index.refresh(stores, _left_out, budget, only)) as steps:
                     is_preloading = budget is not None
-                    for status in steps:
-                        if not is_preloading and 0 < status.done < status.total:
+                    for progress in steps:
+                        if not is_preloading and 0 < progress.done < progress.total:
                             is_preloading = True
                             billing.preload_if_needed(self.index)
-                        yield status
+                        yield progress
                 if budget is None:
-                    billing.settle(self.index, self._stores)
-                self.load()
+                    billing.settle(self.index)
                 return
             except FAILURES as error:
                 if not attempts_left:
                     raise
                 self.index.cache.recover(error)
 
-    def _left_out(self, source: Source) -> Collection[str]:
-        """A trashed session must not come back as an expired one."""
-        return record.deleted_ids() if source.on_request else ()
-
-    def load(self) -> None:
-        by_id: dict[str, Session] = {}
-        for store in self._stores:
-            found = self.index.sessions(store)
-            running = self.index.sources[store].running() if found else set()
-            for session in found:
-                session.live = session.id in running
-                by_id.setdefault(session.id, session)
-        self.by_id = by_id
-        self.sessions = sorted(self.by_id.values(), key=attrgetter("last_active", "id"), reverse=True)
-        exists = {cwd: os.path.isdir(cwd) for cwd in {session.cwd for session in self.sessions}}
-        # Those that are shown by default come first, so that showing more changes nobody's number.
-        in_number_order = sorted(self.sessions, key=lambda s: 2 if s.origin == "expired" else s.hidden is not None)
-        for number, session in enumerate(in_number_order, 1):
-            session.number = number
-            session.cwd_exists = exists[session.cwd]
-        self._drop_searcher()
-
-    def _drop_searcher(self) -> None:
-        if self._searcher:
-            self._searcher.close()
-        self._searcher = None
-
     def load_so_far(self) -> None:
         """Between two steps of a refresh. A damaged cache is left to the refresh, which will meet it too."""
         with suppress(*FAILURES):
-            self.load()
+            self._set_sessions(self._load())
+
+    def _set_sessions(self, sessions: list[Session] | None) -> None:
+        """None has them loaded when they are next needed."""
+        self._sessions = sessions
+        vars(self).pop("by_key", None)
+        self._drop_searcher()
 
     def _from_cache(self, read: Callable[[], T]) -> T:
-        try:
-            return read()
-        except FAILURES as error:
-            self.index.cache.recover(error)
-            self.refresh()
-            return read()
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return read()
+            except FAILURES as error:
+                self.index.cache.recover(error)
+                self.refresh()
+        return read()
+
+    # Sessions
+
+    @property
+    def sessions(self) -> list[Session]:
+        """Newest first, hidden ones included."""
+        if self._sessions is None:
+            self._sessions = self._from_cache(self._load)
+        return self._sessions
+
+    def _load(self) -> list[Session]:
+        self._loaded_state = self.index.cache.note("state", bytes)
+        found = self._completed(self.index.rows.sessions([store.id for store in self.listed_stores]))
+        found.sort(key=attrgetter("last_active", "id", "store"), reverse=True)
+        # Those that are shown by default come first, so that showing more changes nobody's number.
+        in_order = sorted(found, key=lambda s: 2 if s.origin == "expired" else s.hidden is not None)
+        for number, session in enumerate(in_order, 1):
+            session.number = number
+        return found
+
+    @cached_property
+    def by_key(self) -> dict[str, Session]:
+        return {session.key: session for session in self.sessions}
+
+    def _completed(self, rows: list[Session]) -> list[Session]:
+        """Those that are to be listed, with what the index cannot know."""
+        stores, locations = self.index.stores, self.index.locations
+        exists, running = cache(os.path.isdir), cache(lambda store: stores[store].running())
+        sessions = []
+        for session in rows:
+            location = locations.get(session.store, {}).get(session.id)
+            if location and session.hidden != "subagent":
+                session.path, session.account = location.path, stores[session.store].account.name
+                session.live = session.id in running(session.store)
+                if session.folders:
+                    session.cwd = next(filter(exists, session.folders), session.cwd)
+                session.cwd_exists = exists(session.cwd)
+                sessions.append(session)
+        return sessions
+
+    def select(self, scope: Scope, sort: str = "time") -> list[Session]:
+        return selection.select(self.ready(scope.expired).sessions, scope, sort)
+
+    def page(self, scope: Scope, sort: str, count: int | None) -> list[Session]:
+        """The first few of `select`. The usual ones need no other row loaded."""
+        if count is None or (scope, sort) != (Scope(), "time"):
+            return self.select(scope, sort)[:count]
+        self.ready()
+        stores = [store.id for store in self.stores if store.origin != "expired"]
+        sessions = self._completed(self._from_cache(lambda: self.index.rows.newest(stores, count)))
+        for number, session in enumerate(sessions, 1):
+            session.number = number
+        return sessions
+
+    def as_indexed(self, stores: list[Store], limit: int, id_prefix: str, hidden: bool) -> list[Session]:
+        """The newest rows as the index has them, without a look at any agent's files."""
+        ids = [store.id for store in stores if store.origin != "expired"]
+        return self._from_cache(lambda: self.index.rows.newest(ids, limit, id_prefix, hidden))
+
+    def with_id(self, id: str, stores: list[Store]) -> list[Session]:
+        """Brings that session alone up to date, in each of these stores that has it."""
+        stores = [store for store in stores if store.origin != "expired"]
+        for _ in self._updating(stores, only=id):
+            pass
+        return self._completed([row for row in self.as_indexed(stores, 1000, id, hidden=True) if row.id == id])
+
+    def has_title(self, title: str) -> bool:
+        return self._from_cache(lambda: self.index.rows.has_title(title))
+
+    def folders(self) -> set[str]:
+        return self._from_cache(self.index.rows.folders)
 
     def details(self, session: Session) -> Details:
-        return self.details_by_id([session])[session.id]
-
-    def details_by_id(self, sessions: Collection[Session]) -> dict[str, Details]:
-        return self._from_cache(lambda: self.index.details(sessions))
+        return next(self.with_details([session]))[1]
 
     def with_details(self, sessions: Sequence[Session]) -> Iterator[tuple[Session, Details]]:
         """A few at a time, since all the prompts together can be large."""
         for start in range(0, len(sessions), _DETAILS_AT_ONCE):
             batch = sessions[start : start + _DETAILS_AT_ONCE]
-            details = self.details_by_id(batch)
-            yield from ((session, details[session.id]) for session in batch)
+            details = self._from_cache(lambda: self.index.rows.details(batch))  # noqa: B023
+            yield from ((session, details[session.key]) for session in batch)
 
-    def spending(self, sessions: Collection[Session]) -> list[tuple[Session, list[Spending]]]:
-        return self._from_cache(lambda: self.index.ledger.spending(sessions))
+    def totals(
+        self,
+        by: Literal["time", "model", "key"],
+        sessions: Collection[Session] | None = None,
+        period: tuple[float, float] = ALL_TIME,
+    ) -> list[Total]:
+        """What these sessions spent, or else everything in the listed stores."""
+        totals = self.ready().index.ledger.totals
+        if sessions is None:
+            return self._from_cache(lambda: totals(by, "store", [store.id for store in self.stores], period))
+        return self._from_cache(lambda: totals(by, "key", [session.key for session in sessions], period))
+
+    def unlisted(self) -> list[Session]:
+        """The subagents whose parent is gone. What they spent counts all the same."""
+        return self._from_cache(lambda: self.ready().index.rows.subagents([store.id for store in self.stores]))
+
+    def cache_files(self, folder: str, files: dict[str, bytes]) -> None:
+        """Keep something that was made from the rows, unless any of them has changed or been trashed since."""
+        cache = self.index.cache
+        with suppress(OSError, *FAILURES), cache.locked():
+            if not cache.unusable_because and cache.note("state", bytes) == self._loaded_state:
+                for name, content in files.items():
+                    atomic.write(os.path.join(paths.make_private_dir(folder), name), content)
 
     def problems(self) -> list[Problem]:
         return self._from_cache(self.index.problems)
+
+    def unreadable(self) -> list[Problem]:
+        return self.index.unreadable()
 
     def why_empty(self) -> CcrError:
         """What to tell someone whose list has no rows."""
         if self.sessions:
             return CcrError("sessions.none_in_scope")
-        places = [source.root for source in self.sources if source.is_primary]
-        return CcrError("sessions.none", places=", ".join(places))
+        return CcrError("sessions.none", places=", ".join(s.root for s in self.stores if s.origin == "cli"))
 
-    def source(self, session: Session) -> Source:
-        return self.index.source(session)
+    # Reading
 
-    def read(self, session: Session, full: bool = False) -> Conversation:
+    def locate(self, session: Session) -> Location:
+        """Where it is now, which may not be where the last refresh saw it."""
+        if location := self._from_cache(lambda: self.index.locate(session)):
+            return location
+        raise GoneError("sessions.gone", id=session.id)
+
+    def read(self, session: Session, full: bool = False, location: Location | None = None) -> Conversation:
+        """`full` adds thinking, and tools' input and output. Given a location, any thread may call this."""
+        from ccr.sources.builder import Builder
+
+        out = Builder("whole" if full else "turns")
         try:
-            return self.source(session).read(self.index.unit(session), full)
+            self.store_of(session).decode(location or self.locate(session), out)
         except OSError as error:
             raise CcrError("sessions.unreadable", path=session.path, reason=error.strerror or error) from error
+        return out.conversation()
+
+    # Searching
 
     def _search_engine(self) -> "Searcher":
         if self._searcher is None:
             from ccr.search.engine import Searcher
 
-            self._searcher = Searcher(self.index, self.by_id, lambda: self.is_wanted())
+            self._searcher = Searcher(self.index, lambda: self.is_wanted())
         return self._searcher
 
     def search(self, query: "Query", sessions: list[Session]) -> "Results":
@@ -169,8 +285,18 @@ class Catalog:
         with suppress(*FAILURES):
             searcher = self._search_engine()
             yield
-            yield from searcher.prepare()
+            yield from searcher.preparing()
+
+    def _drop_searcher(self) -> None:
+        if self._searcher:
+            self._searcher.close()
+        self._searcher = None
 
     def close(self) -> None:
         self._drop_searcher()
         self.index.cache.close()
+
+
+def _left_out(store: Store) -> Collection[str]:
+    """A trashed session must not come back as an expired one."""
+    return record.deleted_ids() if store.origin == "expired" else ()

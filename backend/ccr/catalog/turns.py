@@ -16,7 +16,7 @@ Span = tuple[int, int]
 EVERY_TURN = (1, -1)
 
 
-class Choice(Struct, frozen=True):
+class Extent(Struct, frozen=True):
     span: Span = EVERY_TURN
     branch: int | None = None
     """None for the active one."""
@@ -39,7 +39,7 @@ class Excerpt(Struct):
         return enumerate(self.turns, self.first)
 
 
-class Place(NamedTuple):
+class TreePosition(NamedTuple):
     """A turn's place in the tree."""
 
     turn: Turn
@@ -62,7 +62,7 @@ def parse_span(typed: str) -> Span:
     raise MisuseError("reader.bad_range", value=typed)
 
 
-def walk(conversation: Conversation) -> Iterator[Place]:
+def walk(conversation: Conversation) -> Iterator[TreePosition]:
     """Every turn, depth first. At a fork, the side branches come before the line that carried on."""
     children: dict[Turn | None, list[Turn]] = {}
     for turn in conversation.turns:
@@ -85,7 +85,7 @@ def walk(conversation: Conversation) -> Iterator[Place]:
         turn, number, level, forks = pending.pop()
         is_end = turn is active_end or turn not in children
         branches += is_end
-        yield Place(turn, number, level, forks, branches if is_end else None)
+        yield TreePosition(turn, number, level, forks, branches if is_end else None)
         descend(turn, number, level)
 
 
@@ -94,26 +94,26 @@ def branch_ends(conversation: Conversation) -> list[Turn]:
     return [place.turn for place in walk(conversation) if place.branch]
 
 
-def choose(conversation: Conversation, choice: Choice) -> Excerpt:
+def choose(conversation: Conversation, extent: Extent) -> Excerpt:
     path, rewound = conversation.active, None
-    if choice.branch is not None:
+    if extent.branch is not None:
         ends = branch_ends(conversation)
-        if choice.branch > len(ends):
-            raise CcrError("reader.no_branch", number=choice.branch, count=len(ends))
-        if path[-1:] != [ends[choice.branch - 1]]:
-            path, rewound = ends[choice.branch - 1].lineage(), choice.branch
+        if extent.branch > len(ends):
+            raise CcrError("reader.no_branch", number=extent.branch, count=len(ends))
+        if path[-1:] != [ends[extent.branch - 1]]:
+            path, rewound = ends[extent.branch - 1].lineage(), extent.branch
     total, preamble = len(path), conversation.preamble
-    if not choice.stitch:
+    if not extent.stitch:
         path, preamble = _since_compaction(path, preamble)
     earliest = total - len(path) + 1
 
-    first, last = (number if number > 0 else total + 1 + number for number in choice.span)
+    first, last = (number if number > 0 else total + 1 + number for number in extent.span)
     first, last = max(first, earliest), min(last, total)
     if path and first > last:
         raise CcrError("reader.no_such_turns", first=earliest, last=total)
     turns = path[first - earliest : last - earliest + 1]
     preamble = preamble if first == earliest else []
-    if limit := choice.truncate:
+    if limit := extent.truncate:
         turns = [Turn(_cut(turn.prompt, limit), turn.timestamp, _cut_steps(turn.steps, limit)) for turn in turns]
         preamble = _cut_steps(preamble, limit)
     return Excerpt(turns, first, total, preamble, rewound)
@@ -144,14 +144,14 @@ def _cut_steps(steps: list[Step], limit: int) -> list[Step]:
     ]
 
 
-def branch_with(conversation: Conversation, is_wanted: Callable[[Turn], bool]) -> Choice | None:
+def branch_with(conversation: Conversation, is_wanted: Callable[[Turn], bool]) -> Extent | None:
     """The whole of a branch that has a wanted turn: the active one if it has any."""
     if any(map(is_wanted, conversation.active)):
-        return Choice()
+        return Extent()
     active = set(conversation.active)
     is_found = False
     for place in walk(conversation):
         is_found = is_found or (place.turn not in active and is_wanted(place.turn))
         if is_found and place.branch:
-            return Choice(branch=place.branch)
+            return Extent(branch=place.branch)
     return None

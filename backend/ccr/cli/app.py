@@ -4,17 +4,19 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar
 
 import click
 
-from ccr.catalog import selection
+from ccr import sources
+from ccr.catalog import finding, selection
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.selection import NoMatchError, Scope
+from ccr.catalog.selection import Scope
 from ccr.errors import CcrError, MisuseError
-from ccr.model import Session
+from ccr.model import Progress, Session
 from ccr.render.messages import t
+from ccr.terminal import output
 from ccr.terminal.caller import Caller
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,48 +25,54 @@ _PROGRESS_AFTER = 0.4
 
 
 class App:
-    def __init__(self, caller: Caller, agent_arguments: list[str] | None = None) -> None:
+    def __init__(self, caller: Caller) -> None:
         self.caller = caller
-        self.agent_arguments = agent_arguments or []
+        self.agent_arguments: list[str] = []
         """What followed `--`, for the commands that start an agent."""
-        self._catalog: Catalog | None = None
+        self._agents = sources.listed_by(caller.program)
+        self._progress_due: float | None = None
+        self._is_showing_progress = False
 
-    def catalog(self, expired: bool = False) -> Catalog:
-        """The catalog, refreshed. A long refresh shows its progress on a terminal."""
-        if self._catalog is None or (expired and not self._catalog.has_expired):
-            self._catalog = self._catalog or Catalog(self.caller.every_agent)
-            show_from = time.monotonic() + _PROGRESS_AFTER if sys.stderr.isatty() else float("inf")
-            has_shown = False
-            for status in self._catalog.refreshing(expired):
-                if time.monotonic() > show_from:
-                    has_shown, show_from = True, time.monotonic() + 0.1
-                    print("\r" + t("sessions.indexing", **status._asdict()), end="", file=sys.stderr, flush=True)
-            if has_shown:
-                print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-        return self._catalog
+    @cached_property
+    def catalog(self) -> Catalog:
+        catalog = Catalog(self._agents)
+        if sys.stderr.isatty():
+            catalog.on_progress = self._show_progress
+        return catalog
 
-    def sessions(self, scope: Scope, sort: str = "time") -> list[Session]:
-        return selection.select(self.catalog(scope.expired).sessions, scope, sort)
+    def with_every_agent(self) -> "App":
+        """For what is the same under `ccr` and `ccc`. Call it before `catalog`."""
+        self._agents = list(sources.AGENTS)
+        return self
+
+    def _show_progress(self, progress: Progress | None) -> None:
+        if progress is None:
+            print("\r\x1b[K" * self._is_showing_progress, end="", file=sys.stderr, flush=True)
+            self._progress_due, self._is_showing_progress = None, False
+        elif self._progress_due is None:
+            self._progress_due = time.monotonic() + _PROGRESS_AFTER
+        elif time.monotonic() > self._progress_due:
+            self._progress_due, self._is_showing_progress = time.monotonic() + 0.1, True
+            print("\r" + t("sessions.indexing", **progress._asdict()), end="", file=sys.stderr, flush=True)
 
     def find(self, reference: str | None, scope: Scope | None = None, strict: bool = False) -> Session:
         """The session that SESSION names, or the newest in scope when it was left out."""
-        if reference is None:
-            if newest := self.sessions(scope or Scope())[:1]:
-                return newest[0]
-            raise self.nothing_found()
-        for expired in (False, True):
-            with suppress(NoMatchError):
-                return selection.find(self.catalog(expired).sessions, reference, strict)
-        raise CcrError(
-            "sessions.no_match" if self.caller.every_agent else "sessions.no_match_here", reference=reference
-        )
+        if reference is not None:
+            return finding.find(self.catalog, reference, strict)
+        if newest := self.catalog.page(scope or Scope(), "time", 1):
+            return newest[0]
+        raise self.catalog.why_empty()
 
-    def nothing_found(self) -> CcrError:
-        return self.catalog().why_empty()
+    def say_what_is_missing(self) -> None:
+        """For a result that covers many sessions."""
+        if unreadable := self.catalog.unreadable():
+            first = unreadable[0]
+            problem = CcrError("sessions.left_out", count=len(unreadable), path=first.path, reason=first.detail)
+            output.say(output.explain(problem))
 
     def close(self) -> None:
-        if self._catalog:
-            self._catalog.close()
+        if "catalog" in vars(self):
+            self.catalog.close()
 
 
 def complete_session(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
@@ -81,7 +89,7 @@ def session_argument(name: str = "reference", **settings: Any) -> Callable[[F], 
 
 
 def json_option(command: F) -> F:
-    return click.option("--json", "as_json", is_flag=True, help=t("help.json"))(command)
+    return click.option("--json", "as_json", is_flag=True, help="help.json")(command)
 
 
 def with_options(command: F, options: Sequence[Callable[[F], F]]) -> F:
@@ -94,8 +102,8 @@ def with_options(command: F, options: Sequence[Callable[[F], F]]) -> F:
 def folder_options(command: F) -> F:
     """Adds --here and -p."""
     options: tuple[Callable[[F], F], ...] = (
-        click.option("--here", is_flag=True, help=t("help.here")),
-        click.option("-p", "--project", metavar="DIR", type=click.Path(file_okay=False), help=t("help.project")),
+        click.option("--here", is_flag=True, help="help.here"),
+        click.option("-p", "--project", metavar="DIR", type=click.Path(file_okay=False), help="help.project"),
     )
     return with_options(command, options)
 
@@ -104,8 +112,8 @@ def scope_options(command: F) -> F:
     """Adds --here, -p, --all and --expired. Pass what they give to `scope_from`."""
     options: tuple[Callable[[F], F], ...] = (
         folder_options,
-        click.option("--all", "hidden", is_flag=True, help=t("help.all")),
-        click.option("--expired", is_flag=True, help=t("help.expired")),
+        click.option("--all", "hidden", is_flag=True, help="help.all"),
+        click.option("--expired", is_flag=True, help="help.expired"),
     )
     return with_options(command, options)
 
@@ -119,7 +127,7 @@ def complete_date(context: click.Context, parameter: click.Parameter, typed: str
 def period_options(command: F) -> F:
     """Adds --since and --until. Pass what they give to `period_from`."""
     options: list[Callable[[F], F]] = [
-        click.option(f"--{name}", metavar="WHEN", shell_complete=complete_date, help=t(f"sessions.help_{name}"))
+        click.option(f"--{name}", metavar="WHEN", shell_complete=complete_date, help=f"sessions.help_{name}")
         for name in ("since", "until")
     ]
     return with_options(command, options)
@@ -140,7 +148,7 @@ def period_from(since: str | None, until: str | None) -> tuple[float, float] | N
 
 def sort_option(command: F) -> F:
     choice = click.Choice(list(selection.SORTS))
-    return click.option("-s", "--sort", type=choice, default="time", metavar="KEY", help=t("help.sort"))(command)
+    return click.option("-s", "--sort", type=choice, default="time", metavar="KEY", help="help.sort")(command)
 
 
 def scope_from(here: bool, project: str | None, hidden: bool, expired: bool) -> Scope:

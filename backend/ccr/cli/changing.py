@@ -4,21 +4,20 @@ import os
 import re
 import sys
 import time
-from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ccr.catalog import selection
+from ccr.catalog import finding
 from ccr.catalog.catalog import Catalog
 from ccr.cli.app import App, F, complete_date, folder_options, json_option, scope_from, session_argument
+from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render.messages import t
 from ccr.terminal import output, questions
 
 if TYPE_CHECKING:
-    from ccr.index.index import Index
     from ccr.manage.bundle import Deletion
 
 _BYTES = {"b": 1} | {
@@ -29,7 +28,7 @@ _BYTES = {"b": 1} | {
 
 
 def yes_option(command: F) -> F:
-    return click.option("-y", "--yes", is_flag=True, help=t("changes.help_yes"))(command)
+    return click.option("-y", "--yes", is_flag=True, help="changes.help_yes")(command)
 
 
 def is_agreed(question: str, yes: bool) -> bool:
@@ -42,7 +41,7 @@ def is_agreed(question: str, yes: bool) -> bool:
     return False
 
 
-@click.command(help=t("changes.help_rename"))
+@command("changes.help_rename")
 @session_argument(required=True)
 @click.argument("words", metavar="TITLE", nargs=-1, required=True)
 @click.pass_obj
@@ -51,22 +50,22 @@ def rename_command(app: App, /, reference: str, words: tuple[str, ...]) -> None:
     from ccr.manage.titles import quotable
 
     session = app.find(reference, strict=True)
-    title = rename(app.catalog().index, session, " ".join(words))
+    title = rename(app.catalog.index, session, " ".join(words))
     output.say(t("changes.renamed", old=quotable(session.title), title=title))
 
 
-@click.command(help=t("changes.help_rm"))
+@command("changes.help_rm")
 @session_argument("references", nargs=-1, required=True, metavar="SESSION...")
-@click.option("--force", is_flag=True, help=t("changes.help_force"))
+@click.option("--force", is_flag=True, help="changes.help_force")
 @yes_option
 @click.pass_obj
 def rm_command(app: App, /, references: tuple[str, ...], force: bool, yes: bool) -> None:
     from ccr.manage import trash
     from ccr.render.rows import brief
 
+    catalog = app.with_every_agent().catalog.ready()
     found = [app.find(reference, strict=True) for reference in references]
-    chosen = list({session.id: session for session in found}.values())
-    catalog = app.catalog()
+    chosen = list({session.key: session for session in found}.values())
     warnings = trash.check(catalog.index, chosen, catalog.sessions, force)
     for session in chosen:
         output.say("  " + brief(session))
@@ -118,13 +117,13 @@ def _size(context: click.Context, parameter: click.Parameter, value: str | None)
     return float(match[1]) * _BYTES[match[2]]
 
 
-@click.command(help=t("changes.help_prune"))
-@click.option("--older-than", metavar="AGE", callback=_moment, shell_complete=complete_date, help=t("changes.help_age"))
-@click.option("--larger-than", metavar="SIZE", callback=_size, help=t("changes.help_size"))
-@click.option("--empty", is_flag=True, help=t("changes.help_empty"))
-@click.option("--missing", is_flag=True, help=t("changes.help_missing"))
+@command("changes.help_prune")
+@click.option("--older-than", metavar="AGE", callback=_moment, shell_complete=complete_date, help="changes.help_age")
+@click.option("--larger-than", metavar="SIZE", callback=_size, help="changes.help_size")
+@click.option("--empty", is_flag=True, help="changes.help_empty")
+@click.option("--missing", is_flag=True, help="changes.help_missing")
 @folder_options
-@click.option("--dry-run", is_flag=True, help=t("changes.help_dry_run"))
+@click.option("--dry-run", is_flag=True, help="changes.help_dry_run")
 @yes_option
 @click.pass_obj
 def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, yes: bool, **given: Any) -> None:
@@ -135,8 +134,8 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
     if criteria == prune.Criteria():
         raise MisuseError("changes.no_criteria")
     scope = scope_from(here, project, hidden=True, expired=False)
-    catalog = app.catalog()
-    matching, doubts = criteria.choose(app.sessions(scope))
+    catalog = app.catalog
+    matching, doubts = criteria.choose(app.catalog.select(scope))
     chosen, refusals, warnings = trash.sort_out(catalog.index, matching, catalog.sessions)
     freed = prune.space_freed(catalog.index, chosen)
     if chosen:
@@ -153,8 +152,8 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
     if not yes:
         # While the question was open, a session may have been used, or its folder may have come back.
         catalog.refresh()
-        shown = {session.id for session in chosen}
-        matching, _ = criteria.choose([session for session in app.sessions(scope) if session.id in shown])
+        shown = {session.key for session in chosen}
+        matching, _ = criteria.choose([session for session in app.catalog.select(scope) if session.key in shown])
         if len(matching) < len(shown):
             output.say(t("changes.no_longer_match", count=len(shown) - len(matching)))
         chosen, refusals, later_warnings = trash.sort_out(catalog.index, matching, catalog.sessions)
@@ -182,16 +181,17 @@ def _complete_trashed(context: click.Context, parameter: click.Parameter, typed:
     from ccr.manage.restore import restorable
     from ccr.manage.titles import quotable
 
-    with closing(Catalog(every_agent=True)) as catalog:
-        found = _as_sessions(restorable(catalog.index))
-    return [CompletionItem(s.id, help=quotable(s.title)) for s in selection.with_id_prefix(found, typed)]
+    catalog = context.obj.with_every_agent().catalog
+    found = _as_sessions(catalog, restorable(catalog.index))
+    return [CompletionItem(s.id, help=quotable(s.title)) for s in finding.with_id_prefix(found, typed)]
 
 
-@click.command(help=t("changes.help_restore"))
+@command("changes.help_restore")
 @click.argument("reference", metavar="[SESSION | PATH]", required=False, shell_complete=_complete_trashed)
-@click.option("--list", "as_list", is_flag=True, help=t("changes.help_list"))
+@click.option("--list", "as_list", is_flag=True, help="changes.help_list")
 @json_option
-def restore_command(reference: str | None, as_list: bool, as_json: bool) -> None:
+@click.pass_obj
+def restore_command(app: App, /, reference: str | None, as_list: bool, as_json: bool) -> None:
     from ccr.manage import recovery, restore
 
     if as_json and not as_list:
@@ -199,49 +199,55 @@ def restore_command(reference: str | None, as_list: bool, as_json: bool) -> None
     if as_list and reference is not None:
         raise MisuseError("changes.list_takes_nothing")
     # Nothing here needs a refresh, and `ccr` puts back what `ccc` trashed.
-    with closing(Catalog(every_agent=True)) as catalog:
-        finished = [deletion for deletion in recovery.finish_interrupted(catalog.index) if deletion.sessions]
-        for deletion in finished:
-            _say_restored(deletion.titles)
-        if as_list:
-            _list_deletions(restore.restorable(catalog.index), as_json)
-            return
-        for deletion in _choose(catalog.index, reference, finished):
-            try:
-                _say_restored(restore.restore(catalog.index, deletion))
-            except restore.InTheWayError as error:
-                _say_restored(error.restored)
-                raise
+    catalog = app.with_every_agent().catalog
+    finished = [deletion for deletion in recovery.finish_interrupted(catalog.index) if deletion.sessions]
+    for deletion in finished:
+        _say_restored(deletion.titles)
+    if as_list:
+        _list_deletions(restore.restorable(catalog.index), as_json)
+        return
+    for deletion in _choose(catalog, reference, finished):
+        try:
+            _say_restored(restore.restore(catalog.index, deletion))
+        except restore.InTheWayError as error:
+            _say_restored(error.restored)
+            raise
 
 
-def _choose(index: "Index", reference: str | None, finished: "list[Deletion]") -> "list[Deletion]":
+def _choose(catalog: Catalog, reference: str | None, finished: "list[Deletion]") -> "list[Deletion]":
     """What to restore. Someone who repeats an interrupted restore means the one that has just been `finished`."""
     from ccr.manage import restore
 
     if reference is not None and os.path.realpath(reference) in {os.path.realpath(d.folder) for d in finished}:
         return []
-    deletions = restore.restorable(index)
+    deletions = restore.restorable(catalog.index)
     if reference is None:
         return [] if finished else [restore.latest(deletions)]
     if named := [deletion for deletion in deletions if deletion.name == reference]:
         return named
     try:
-        session = selection.find(_as_sessions([*finished, *deletions]), reference)
-    except selection.NoMatchError:
+        session = finding.among(_as_sessions(catalog, [*finished, *deletions]), reference)
+    except finding.NoMatchError:
         if os.path.exists(reference) or os.path.isabs(reference):
             return [restore.at_path(reference)]
         raise restore.not_found(CcrError("changes.not_in_trash", reference=reference)) from None
-    return [] if any(session.id in d.ids for d in finished) else restore.with_needs(deletions, session.id)
+    if any(session.id in deletion.ids for deletion in finished):
+        return []
+    return restore.with_needs(restore.restorable(catalog.index, session.store), session.id)
 
 
-def _as_sessions(deletions: "list[Deletion]") -> list[Session]:
-    """Trashed sessions, as of their latest deletion, in the form that `selection` finds by id and title."""
-    found: dict[str, Session] = {}
+def _as_sessions(catalog: Catalog, deletions: "list[Deletion]") -> list[Session]:
+    """Trashed sessions, as of their latest deletion, in the form that `finding` takes."""
+    from ccr.manage.restore import origin_of
+
+    found: dict[tuple[str, str], Session] = {}
     for deletion in deletions:
         moment = deletion.manifest.deleted_at.timestamp()
         for entry in deletion.sessions:
             session = Session(entry.id, entry.agent, "cli", entry.title, entry.cwd, "", moment, moment, number=-1)
-            found.setdefault(entry.id, session)
+            if store := origin_of(catalog.index, entry):
+                session.store, session.account = store.id, store.account.name
+            found.setdefault((session.store, entry.id), session)
     return list(found.values())
 
 

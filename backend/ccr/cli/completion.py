@@ -6,14 +6,13 @@ Each line is a value, then a tab and a description except in bash. `:directory` 
 import click
 from click.shell_completion import CompletionItem, ShellComplete
 
-from ccr.catalog.selection import Scope
 from ccr.cli import main
 from ccr.cli.app import App
+from ccr.config import DEFAULT_ACCOUNT
 from ccr.terminal import output
 
 _SESSIONS_BESIDE_COMMANDS = 10
 _SESSIONS = 200
-_MAY_START_AN_ID = frozenset("0123456789abcdef-")
 
 
 def complete(app: App, words: list[str]) -> int:
@@ -24,17 +23,16 @@ def complete(app: App, words: list[str]) -> int:
         typed = ""
     if "--" in before:
         return 0
-    name, arguments = main.split_command(before)
-    command = main.command_named(name)
-    settings = {"obj": app, "help_option_names": main.HELP_OPTIONS}
-    items = ShellComplete(command, settings, app.caller.command_name, "").get_completions(arguments, typed)
+    items = ShellComplete(main.ROOT, {"obj": app}, app.caller.command_name, "").get_completions(before, typed)
     is_described = app.caller.shell != "bash"
     if typed.startswith("--") and "=" in typed:
         option = typed.partition("=")[0]
         items = [CompletionItem(f"{option}={item.value}") for item in items if item.type == "plain"]
     if not before and not typed.startswith("-"):
         names = [name for name in main.COMMANDS if name.startswith(typed)]
-        commands = [CompletionItem(name, help=main.summary_of(name) if is_described else None) for name in names]
+        commands = [
+            CompletionItem(name, help=main.command_named(name).summary if is_described else None) for name in names
+        ]
         items = commands + (items if typed else items[:_SESSIONS_BESIDE_COMMANDS])
         if typed.startswith((".", "~")) or "/" in typed or not items:
             items.append(CompletionItem("", type="dir"))
@@ -49,14 +47,19 @@ def _line(item: CompletionItem, is_described: bool) -> str:
 
 
 def sessions(context: click.Context, typed: str) -> list[CompletionItem]:
-    """Newest first. Hidden sessions come up once something is typed."""
-    if not _MAY_START_AN_ID.issuperset(typed):
-        return []
+    """Newest first, as the index has them. Hidden sessions come up once something is typed."""
     app: App = context.obj
-    found = [session for session in app.sessions(Scope(hidden=bool(typed))) if session.id.startswith(typed)]
+    catalog, (account, colon, prefix) = app.catalog, typed.rpartition(":")
+    if not typed.isprintable():
+        return []
+    if not catalog.as_indexed(catalog.stores, 1, "", hidden=True):
+        catalog.ready()
+    stores = [store for store in catalog.stores if account in ("", store.account.name or DEFAULT_ACCOUNT)]
+    found = catalog.as_indexed(stores, _SESSIONS, prefix, hidden=bool(prefix))
+    titles = {account + colon + s.id: s.title for s in found if s.id.startswith(prefix) and s.id.isprintable()}
     if app.caller.shell == "bash":
-        return [CompletionItem(session.id) for session in found[:_SESSIONS]]
+        return list(map(CompletionItem, titles))
 
     from ccr.render.text import cut, one_line
 
-    return [CompletionItem(session.id, help=cut(one_line(session.title[:200]), 60)) for session in found[:_SESSIONS]]
+    return [CompletionItem(id, help=cut(one_line(title[:200]), 60)) for id, title in titles.items()]

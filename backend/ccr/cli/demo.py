@@ -3,14 +3,14 @@
 import click
 
 from ccr.cli.app import App
+from ccr.cli.command import command
 from ccr.errors import MisuseError
-from ccr.render.messages import t
 
 # These reach outside a home folder: they download, open terminals, or are meant for the real shell.
 _NOT_IN_DEMO = ("demo", "doctor", "init", "setup", "web")
 
 
-@click.command(help=t("demo.help"), context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@command("demo.help", context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 @click.argument("arguments", metavar="[ARGS]...", nargs=-1, type=click.UNPROCESSED)
 @click.pass_obj
 def demo_command(app: App, /, arguments: tuple[str, ...]) -> int:

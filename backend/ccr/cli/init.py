@@ -6,12 +6,12 @@ import sys
 import click
 
 from ccr import paths
-from ccr.render.messages import t
+from ccr.cli.command import command
 
 
-@click.command(help=t("resume.help_init"))
+@command("resume.help_init")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.option("--cmd", "name", metavar="NAME", help=t("resume.help_cmd"))
+@click.option("--cmd", "name", metavar="NAME", help="resume.help_cmd")
 def init_command(shell: str, name: str | None) -> None:
     from glob import glob
 

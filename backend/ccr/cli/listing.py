@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import click
 
-from ccr.catalog import selection
+from ccr.catalog import finding, projects
 from ccr.cli.app import App, json_option, period_from, period_options, scope_from, scope_options, sort_option
+from ccr.cli.command import command
 from ccr.model import Session
 from ccr.render.messages import t
 from ccr.render.session_json import dollars, session_json, timestamp
@@ -16,7 +18,7 @@ from ccr.terminal import output
 _ROWS_ON_TERMINAL = 20
 
 
-@click.command(help=t("help.list"))
+@command("help.list")
 @click.argument("count", metavar="[N]", type=click.IntRange(min=0), required=False)
 @period_options
 @scope_options
@@ -27,17 +29,16 @@ def list_command(
     app: App, /, count: int | None, since: str | None, until: str | None, sort: str, as_json: bool, **scope: Any
 ) -> None:
     period = period_from(since, until)
-    sessions = in_scope = app.sessions(scope_from(**scope), sort)
+    sessions = in_scope = app.catalog.page(scope_from(**scope), sort, None if period else count or None)
     if period:
         from ccr.search.filters import in_use
 
-        sessions = list(filter(in_use(period, in_scope, app.catalog().spending), in_scope))
-    if (unreadable := len(app.catalog().index.unreadable)) and sys.stderr.isatty():
-        output.say(t("sessions.some_unreadable", count=unreadable))
+        sessions = list(filter(in_use(period, in_scope, partial(app.catalog.totals, "key")), in_scope))
+    app.say_what_is_missing()
     if as_json:
         print_sessions_json(app, sessions[:count])
     elif not sessions:
-        output.say(t("sessions.none_then") if in_scope else output.explain(app.nothing_found()))
+        output.say(t("sessions.none_then") if in_scope else output.explain(app.catalog.why_empty()))
     elif sys.stdout.isatty():
         shown = sessions[: _ROWS_ON_TERMINAL if count is None else count]
         output.print_lines(numbered_rows(app, shown, sort))
@@ -48,7 +49,7 @@ def list_command(
 
 
 def print_sessions_json(app: App, sessions: list[Session]) -> None:
-    output.print_json_array(session_json(*pair) for pair in app.catalog().with_details(sessions))
+    output.print_json_array(session_json(*pair) for pair in app.catalog.with_details(sessions))
 
 
 def numbered_rows(app: App, sessions: list[Session], sort: str = "time") -> Iterator[str]:
@@ -57,9 +58,9 @@ def numbered_rows(app: App, sessions: list[Session], sort: str = "time") -> Iter
 
     paint = style.Palette.for_stream(sys.stdout)
     digits = len(str(max((session.number for session in sessions), default=0)))
-    id_length = selection.id_length(sessions, app.catalog().sessions)
+    id_length = finding.id_length(sessions, app.catalog.sessions)
     rows = Rows(
-        sessions, output.columns() - digits - id_length - 3, paint, sort=sort, show_agent=app.caller.every_agent
+        sessions, output.columns() - digits - id_length - 3, paint, sort=sort, show_agent=len(app.catalog.agents) > 1
     )
     for session in sessions:
         number = paint(f"{session.number:>{digits}}", style.BOLD)
@@ -84,33 +85,34 @@ def tab_separated(session: Session) -> str:
     return "\t".join(map(str, fields))
 
 
-@click.command(help=t("help.projects"))
+@command("help.projects")
 @scope_options
 @json_option
 @click.pass_obj
 def projects_command(app: App, /, as_json: bool, **scope: Any) -> None:
-    projects = selection.projects(app.sessions(scope_from(**scope)))
+    folders = projects.folders(app.catalog.select(scope_from(**scope)))
+    app.say_what_is_missing()
     if as_json:
-        output.print_json([_project_json(project) for project in projects])
-    elif projects:
-        _print_projects(projects)
+        output.print_json([_project_json(folder) for folder in folders])
+    elif folders:
+        _print_projects(folders)
     else:
-        output.say(output.explain(app.nothing_found()))
+        output.say(output.explain(app.catalog.why_empty()))
 
 
-def _project_json(project: selection.Project) -> dict[str, object]:
+def _project_json(project: projects.Folder) -> dict[str, object]:
     return {
         "cwd": project.path or None,
         "cwd_exists": project.exists,
         "sessions": project.sessions,
         "bytes": project.size,
-        "tokens": project.tokens,
-        "cost_usd": None if project.unpriced_tokens else dollars(project.priced_cost),
+        "tokens": project.spent.tokens,
+        "cost_usd": dollars(project.spent.cost_usd),
         "last_active": timestamp(project.last_active),
     }
 
 
-def _print_projects(projects: list[selection.Project]) -> None:
+def _print_projects(folders: list[projects.Folder]) -> None:
     from ccr.render import style, units
     from ccr.render.table import Column, table
 
@@ -119,11 +121,11 @@ def _print_projects(projects: list[selection.Project]) -> None:
             units.folder(project.path) + ("" if project.exists else " ✗"),
             str(project.sessions),
             units.size(project.size),
-            units.tokens(project.tokens.total),
-            units.money(project.priced_cost, project.unpriced_tokens),
+            units.tokens(project.spent.tokens.total),
+            units.money(project.spent.priced_cost, project.spent.unpriced_tokens),
             units.age(project.last_active),
         )
-        for project in projects
+        for project in folders
     ]
     if not sys.stdout.isatty():
         output.print_lines("\t".join(row) for row in rows)
@@ -132,6 +134,6 @@ def _print_projects(projects: list[selection.Project]) -> None:
     columns += [Column(t(f"sessions.column_{n}"), True) for n in ("sessions", "size", "tokens", "cost", "last_used")]
     output.print_lines(table(columns, rows, output.columns(), style.Palette.for_stream(sys.stdout)))
     note = t("sessions.cost_note")
-    if unpriced := sum(project.unpriced_tokens for project in projects):
+    if unpriced := sum(project.spent.unpriced_tokens for project in folders):
         note += " " + t("sessions.unpriced_note", tokens=units.tokens(unpriced))
     output.say(note)

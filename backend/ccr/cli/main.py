@@ -1,12 +1,12 @@
 """The command tree. A command's module is imported only when it runs, and anything else goes to the picker."""
 
-import gettext
 from importlib import import_module
 
 import click
 
 from ccr.cli.app import App
-from ccr.errors import CcrError, MisuseError
+from ccr.cli.command import Command, translate_click
+from ccr.errors import CcrError
 from ccr.render import messages
 from ccr.terminal import output
 from ccr.terminal.caller import Caller
@@ -26,6 +26,7 @@ COMMANDS = {
     "prune": "changing",
     "restore": "changing",
     "keep": "keeping",
+    "accounts": "accounts",
     "ps": "processes",
     "stats": "stats",
     "web": "web",
@@ -35,86 +36,61 @@ COMMANDS = {
     "doctor": "doctor",
 }
 ALIASES = {"ls": "list", "s": "search", "v": "view", "cp": "copy"}
-HELP_OPTIONS = ["-h", "--help"]
-# With how many words each takes up.
-_SHARED_OPTIONS = {"--here": 1, "--all": 1, "--expired": 1, "--json": 1, "-p": 2, "--project": 2, "-s": 2, "--sort": 2}
-_STARTS_AGENT = (None, "resume")
+PICKER = ""
 
 
-def command_named(name: str | None) -> click.Command:
-    """None names the picker."""
+def command_named(name: str) -> Command:
     module = import_module(f"ccr.cli.{COMMANDS[name] if name else 'opening'}")
-    command: click.Command = getattr(module, f"{name or 'pick'}_command")
+    command: Command = getattr(module, f"{name or 'pick'}_command")
     return command
 
 
-def summary_of(name: str) -> str:
-    """The first paragraph of a command's help."""
-    return (command_named(name).help or "").partition("\n")[0]
+class _Root(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        return command_named(cmd_name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["help"] and all(_command_in(word) for word in args[1:2]):
+            args = [*args[1:], "--help"]
+        position = 0 if args and args[0][:1] != "-" else _after_options(args)
+        if name := _command_in(args[position]) if position < len(args) else None:
+            return super().parse_args(ctx, [name, *args[:position], *args[position + 1 :]])
+        return super().parse_args(ctx, [PICKER, *args])
 
 
-def split_command(arguments: list[str]) -> tuple[str | None, list[str]]:
-    """The command and its arguments. The options that commands share may come before its name."""
-    position = 0
-    while position < len(arguments) and arguments[position] in _SHARED_OPTIONS:
-        position += _SHARED_OPTIONS[arguments[position]]
-    name = ALIASES.get(arguments[position], arguments[position]) if position < len(arguments) else None
-    return (name, arguments[:position] + arguments[position + 1 :]) if name in COMMANDS else (None, arguments)
+def _command_in(word: str) -> str | None:
+    name = ALIASES.get(word, word)
+    return name if name in COMMANDS else None
 
 
-def take_language(arguments: list[str]) -> list[str]:
-    """Apply and remove -l/--lang. It comes before Click, whose help texts are translated as they are defined."""
-    rest: list[str] = []
-    remaining = iter(arguments)
-    for argument in remaining:
-        if argument == "--":
-            return [*rest, argument, *remaining]
-        if argument in ("-l", "--lang") or argument.startswith("--lang=") or argument in ("-len", "-lzh"):
-            value = argument.removeprefix("--lang").removeprefix("-l").removeprefix("=") or next(remaining, "")
-            if value not in messages.LANGUAGES:
-                raise MisuseError("help.bad_language", value=value)
-            messages.set_language(value)
-        else:
-            rest.append(argument)
-    return rest
+def _after_options(arguments: list[str]) -> int:
+    """Where a command's name may stand, after options that it shares with the picker; else the end."""
+    picker = command_named(PICKER)
+    context = click.Context(picker, resilient_parsing=True, allow_interspersed_args=False)
+    values, _, given = picker.make_parser(context).parse_args(arguments[:])
+    rest = values["words"] if isinstance(values.get("words"), tuple) else ()
+    position = len(arguments) - len(rest)
+    if rest and "--" not in arguments[:position] and (name := _command_in(arguments[position])):
+        shared = {flag for option in command_named(name).params for flag in option.opts}
+        if all(option.opts[0] in shared for option in given if isinstance(option, click.Option)):
+            return position
+    return len(arguments)
 
 
-def _translate_click() -> None:
-    """Click sends its own words through gettext. Answering from the catalogue also saves a search of the disk."""
-
-    def translated(message: str, otherwise: str) -> str:
-        if messages.language() == "en":
-            return otherwise
-        from ccr.render.messages.click_words import MESSAGES
-
-        return next((messages.in_language(pair) for pair in MESSAGES.values() if pair[0] == message), otherwise)
-
-    gettext.dgettext = lambda domain, message: translated(message, message)
-    gettext.dngettext = lambda domain, msgid1, msgid2, n: translated(msgid1, msgid1 if n == 1 else msgid2)
+ROOT = _Root(add_help_option=False)
 
 
 def run(caller: Caller, arguments: list[str]) -> int:
     """Run a command line and return its exit status."""
     app = App(caller)
     try:
-        _translate_click()
+        translate_click()
         if arguments[:1] == ["--complete"]:
             from ccr.cli.completion import complete
 
             return complete(app, arguments[1:])
-        name, arguments = split_command(take_language(arguments))
-        if name in _STARTS_AGENT and caller.reply:
-            import signal
-
-            # Ctrl-Z would end the shell function, and nobody would be left to take the reply.
-            signal.signal(signal.SIGTSTP, signal.SIG_IGN)
-        if name in _STARTS_AGENT and "--" in arguments:
-            cut = arguments.index("--")
-            arguments, app.agent_arguments = arguments[:cut], arguments[cut + 1 :]
-        command = command_named(name)
-        title = f"{caller.command_name} {name or ''}".strip()
-        with command.make_context(title, arguments, obj=app, help_option_names=HELP_OPTIONS) as context:
-            return int(command.invoke(context) or 0)
+        with ROOT.make_context(caller.command_name, arguments, obj=app) as context:
+            return int(ROOT.invoke(context) or 0)
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except click.ClickException as error:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ccr.cli.app import App, json_option
+from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.render.messages import t
 from ccr.terminal import output
@@ -16,9 +17,9 @@ if TYPE_CHECKING:
 _JSON_FIELDS = ("pid", "ports", "cpu", "memory", "command", "project")
 
 
-@click.command(help=t("processes.help"))
-@click.option("--stop", "pid", metavar="PID", type=click.IntRange(min=1), help=t("processes.help_stop"))
-@click.option("-y", "--yes", is_flag=True, help=t("processes.help_yes"))
+@command("processes.help")
+@click.option("--stop", "pid", metavar="PID", type=click.IntRange(min=1), help="processes.help_stop")
+@click.option("-y", "--yes", is_flag=True, help="processes.help_yes")
 @json_option
 @click.pass_obj
 def ps_command(app: App, /, pid: int | None, yes: bool, as_json: bool) -> None:
@@ -26,7 +27,7 @@ def ps_command(app: App, /, pid: int | None, yes: bool, as_json: bool) -> None:
 
     if pid and as_json:
         raise MisuseError("processes.stop_with_json")
-    processes = ProcessSampler({session.cwd for session in app.catalog().sessions}).finish()
+    processes = ProcessSampler({session.cwd for session in app.catalog.ready().sessions}).finish()
     if pid:
         _stop(processes, pid, yes)
     elif as_json:

@@ -10,10 +10,10 @@ import click
 
 from ccr import paths
 from ccr.cli.app import App, F, json_option, session_argument, with_options
+from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Conversation, Session
 from ccr.render.messages import t
-from ccr.sources.base import TRANSCRIPT_SUFFIXES
 from ccr.terminal import output
 
 if TYPE_CHECKING:
@@ -23,21 +23,22 @@ if TYPE_CHECKING:
 _TURNS_VIEWED = 5
 _PIPE_WIDTH = 200
 _FORMATS = ("md", "json", "html")
+_TRANSCRIPT_SUFFIXES = (".jsonl", ".jsonl.zst")
 _POSITIVE = click.IntRange(min=1)
 
 
 def _turn_options(command: F) -> F:
     """Pass what these give to `_excerpt`."""
     options: tuple[Callable[[F], F], ...] = (
-        click.option("-n", "--last", metavar="N", type=_POSITIVE, help=t("reader.help_last")),
-        click.option("-r", "--range", "span", metavar="RANGE", help=t("reader.help_range")),
-        click.option("-a", "--all", "every", is_flag=True, help=t("reader.help_all")),
-        click.option("--branch", metavar="N", type=_POSITIVE, help=t("reader.help_branch")),
-        click.option("--no-stitch", is_flag=True, help=t("reader.help_no_stitch")),
-        click.option("--compact-summaries", is_flag=True, help=t("reader.help_summaries")),
-        click.option("--tools", is_flag=True, help=t("reader.help_tools")),
-        click.option("--timestamps", is_flag=True, help=t("reader.help_timestamps")),
-        click.option("--truncate", metavar="LEN", type=_POSITIVE, help=t("reader.help_truncate")),
+        click.option("-n", "--last", metavar="N", type=_POSITIVE, help="reader.help_last"),
+        click.option("-r", "--range", "span", metavar="RANGE", help="reader.help_range"),
+        click.option("-a", "--all", "every", is_flag=True, help="reader.help_all"),
+        click.option("--branch", metavar="N", type=_POSITIVE, help="reader.help_branch"),
+        click.option("--no-stitch", is_flag=True, help="reader.help_no_stitch"),
+        click.option("--compact-summaries", is_flag=True, help="reader.help_summaries"),
+        click.option("--tools", is_flag=True, help="reader.help_tools"),
+        click.option("--timestamps", is_flag=True, help="reader.help_timestamps"),
+        click.option("--truncate", metavar="LEN", type=_POSITIVE, help="reader.help_truncate"),
     )
     return with_options(command, options)
 
@@ -46,7 +47,7 @@ def _read(app: App, reference: str | None, full: bool = False) -> tuple[Session,
     session = app.find(reference)
     if session.skipped_lines:
         output.say(t("sessions.skipped_lines", count=session.skipped_lines))
-    return session, app.catalog().read(session, full)
+    return session, app.catalog.read(session, full)
 
 
 def _excerpt(
@@ -62,19 +63,19 @@ def _excerpt(
     if options["span"] is not None:
         span = turns.parse_span(options["span"])
     session, conversation = _read(app, reference, full=options["tools"])
-    choice = turns.Choice(span, options["branch"], not options["no_stitch"], options["truncate"])
+    extent = turns.Extent(span, options["branch"], not options["no_stitch"], options["truncate"])
     detail = Detail(options["tools"], options["timestamps"], options["compact_summaries"])
-    return session, turns.choose(conversation, choice), detail
+    return session, turns.choose(conversation, extent), detail
 
 
 def _selections(options: dict[str, Any]) -> int:
     return sum((options["last"] is not None, options["span"] is not None, options["every"]))
 
 
-@click.command(help=t("reader.help_view"))
+@command("reader.help_view")
 @session_argument()
 @_turn_options
-@click.option("--raw", is_flag=True, help=t("reader.help_raw"))
+@click.option("--raw", is_flag=True, help="reader.help_raw")
 @json_option
 @click.pass_obj
 def view_command(app: App, /, reference: str | None, raw: bool, as_json: bool, **options: Any) -> None:
@@ -82,7 +83,7 @@ def view_command(app: App, /, reference: str | None, raw: bool, as_json: bool, *
     if as_json:
         from ccr.render import export
 
-        output.print_json(export.as_json(session, app.catalog().details(session), excerpt, detail))
+        output.print_json(export.as_json(session, app.catalog.details(session), excerpt, detail))
         return
 
     from ccr.render.marking import Marker
@@ -99,7 +100,7 @@ def view_command(app: App, /, reference: str | None, raw: bool, as_json: bool, *
         )
 
 
-@click.command(help=t("reader.help_tree"))
+@command("reader.help_tree")
 @session_argument()
 @click.pass_obj
 def tree_command(app: App, /, reference: str | None) -> None:
@@ -115,7 +116,7 @@ def tree_command(app: App, /, reference: str | None) -> None:
         output.print_lines(tree.lines(session, conversation, _PIPE_WIDTH, Palette(False)))
 
 
-@click.command(help=t("reader.help_copy"))
+@command("reader.help_copy")
 @session_argument()
 @_turn_options
 @click.pass_obj
@@ -139,10 +140,10 @@ def copy_command(app: App, /, reference: str | None, **options: Any) -> None:
     output.say(done)
 
 
-@click.command(help=t("reader.help_export"))
+@command("reader.help_export")
 @session_argument()
-@click.option("-f", "--format", "kind", type=click.Choice(_FORMATS), help=t("reader.help_format"))
-@click.option("-o", "--output", "target", metavar="FILE", type=click.Path(readable=False), help=t("reader.help_output"))
+@click.option("-f", "--format", "kind", type=click.Choice(_FORMATS), help="reader.help_format")
+@click.option("-o", "--output", "target", metavar="FILE", type=click.Path(readable=False), help="reader.help_output")
 @_turn_options
 @click.pass_obj
 def export_command(app: App, /, reference: str | None, kind: str | None, target: str | None, **options: Any) -> None:
@@ -153,7 +154,7 @@ def export_command(app: App, /, reference: str | None, kind: str | None, target:
     session, excerpt, detail = _excerpt(app, reference, options)
     kind = kind or os.path.splitext(target or "")[1][1:].lower()
     if kind == "json":
-        document = encode(export.as_json(session, app.catalog().details(session), excerpt, detail), for_terminal=True)
+        document = encode(export.as_json(session, app.catalog.details(session), excerpt, detail), for_terminal=True)
     elif kind in ("html", "htm"):
         from ccr.render.page import as_html
 
@@ -173,15 +174,14 @@ def export_command(app: App, /, reference: str | None, kind: str | None, target:
 def _belongs_to_an_agent(app: App, target: str) -> bool:
     """Whether it is a transcript under any name, is named like one, or is another file in an agent's store."""
     real = os.path.realpath(target)
-    if any(name.lower().endswith(TRANSCRIPT_SUFFIXES) for name in (target, real)):
+    if any(name.lower().endswith(_TRANSCRIPT_SUFFIXES) for name in (target, real)):
         return True
     if not os.path.isfile(real):
         return False
-    catalog, inode = app.catalog(), os.stat(real).st_ino
-    files = (file for units in catalog.index.units.values() for unit in units.values() for file in unit.files)
-    return any(file.inode == inode and os.path.samefile(file.path, real) for file in files) or any(
-        paths.is_within(real, os.path.realpath(source.root)) for source in catalog.sources
-    )
+    if any(paths.is_within(real, os.path.realpath(store.root)) for store in app.catalog.include_every_store()):
+        return True
+    transcripts = {session.path for session in app.catalog.ready().sessions}
+    return any(os.path.exists(path) and os.path.samefile(path, real) for path in transcripts)
 
 
 def _write_private(target: str, document: bytes) -> None:

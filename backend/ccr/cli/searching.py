@@ -7,6 +7,7 @@ import click
 from msgspec.structs import replace
 
 from ccr.cli.app import App, json_option, scope_from, scope_options
+from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render.messages import t
@@ -19,11 +20,11 @@ _SESSIONS_ON_TERMINAL = 20
 _PASSAGES = 3
 
 
-@click.command(help=t("search.help"))
+@command("search.help")
 @click.argument("words", metavar="QUERY…", nargs=-1, required=True)
-@click.option("--deep", is_flag=True, help=t("search.help_deep"))
-@click.option("--regex", is_flag=True, help=t("search.help_regex"))
-@click.option("--limit", metavar="N", type=click.IntRange(min=1), help=t("search.help_limit"))
+@click.option("--deep", is_flag=True, help="search.help_deep")
+@click.option("--regex", is_flag=True, help="search.help_regex")
+@click.option("--limit", metavar="N", type=click.IntRange(min=1), help="search.help_limit")
 @scope_options
 @json_option
 @click.pass_obj
@@ -37,8 +38,9 @@ def search_command(
     if query.is_empty:
         raise MisuseError("search.empty")
     scope = scope_from(**options)
-    catalog = app.catalog(scope.expired)
-    results = catalog.search(query, app.sessions(scope))
+    catalog = app.catalog
+    results = catalog.search(query, catalog.select(scope))
+    app.say_what_is_missing()
     if results.allowed_typo:
         output.say(t("search.typo"))
     for path in sorted(results.unsearched):
@@ -52,9 +54,9 @@ def search_command(
     if is_table and not limit and len(shown) < len(results.sessions):
         output.say(t("search.more", shown=len(shown), total=len(results.sessions)))
     if not shown:
-        if not app.caller.every_agent and any(rule.name == "agent" for rule in query.filters):
+        if len(catalog.agents) == 1 and any(rule.name == "agent" for rule in query.filters):
             raise CcrError("search.nothing_here")
-        hidden = [] if scope.hidden else [s for s in app.sessions(replace(scope, hidden=True)) if s.hidden]
+        hidden = [] if scope.hidden else [s for s in app.catalog.select(replace(scope, hidden=True)) if s.hidden]
         if count := len(catalog.search(query, hidden).sessions):
             raise CcrError("search.only_hidden", count=count)
         raise CcrError("search.nothing_deep" if query.deep else "search.nothing")
@@ -66,7 +68,7 @@ def _print_json(app: App, results: "Results", sessions: list[Session]) -> None:
     output.print_json_array(
         session_json(session, details)
         | {"matches": [{"role": match.role, "text": match.text} for match in results.matches(session)]}
-        for session, details in app.catalog().with_details(sessions)
+        for session, details in app.catalog.with_details(sessions)
     )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ccr.cli.app import App
+from ccr.cli.command import command
 from ccr.errors import MisuseError
 from ccr.render.messages import t
 from ccr.terminal import output
@@ -15,12 +16,12 @@ if TYPE_CHECKING:
     from ccr.setup.report import Finding
 
 
-@click.command(help=t("setup.help"))
-@click.option("--cmd", "name", metavar="NAME", help=t("setup.help_cmd"))
-@click.option("--tip/--no-tip", default=None, help=t("setup.help_tip"))
-@click.option("--no-rc", is_flag=True, help=t("setup.help_no_rc"))
-@click.option("--no-tools", is_flag=True, help=t("setup.help_no_tools"))
-@click.option("--uninstall", is_flag=True, help=t("setup.help_uninstall"))
+@command("setup.help")
+@click.option("--cmd", "name", metavar="NAME", help="setup.help_cmd")
+@click.option("--tip/--no-tip", default=None, help="setup.help_tip")
+@click.option("--no-rc", is_flag=True, help="setup.help_no_rc")
+@click.option("--no-tools", is_flag=True, help="setup.help_no_tools")
+@click.option("--uninstall", is_flag=True, help="setup.help_uninstall")
 @click.option("--links", is_flag=True, hidden=True)  # For install.sh: also the links in CCR_INSTALL_DIR.
 @click.pass_obj
 def setup_command(

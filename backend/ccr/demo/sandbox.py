@@ -15,12 +15,20 @@ from ccr import atomic, launch, paths, sources
 from ccr.demo import showcase
 from ccr.errors import CcrError
 from ccr.render import messages, text
-from ccr.sources.script import inventor
+from ccr.sources.script import INVENTED_AGENTS
 from ccr.terminal import handoff, output
 from ccr.terminal.caller import Caller
 
 # Without these, everything falls back to its place under HOME.
-_REDIRECTS = ("CCR_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "LESSHISTFILE")
+_REDIRECTS = (
+    "CCR_CACHE",
+    "CCR_MANAGED_SETTINGS_DIR",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "LESSHISTFILE",
+)
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 _CLEANUP_SECONDS = 5
 _BEYOND_SHELL_DESCRIPTORS = 30
@@ -85,7 +93,7 @@ def _pass_on(number: int, pid: int) -> None:
     """To fzf as well, which would otherwise keep the terminal."""
     import psutil
 
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, SystemError, RuntimeError):
         root = psutil.Process(pid)
         for process in (*root.children(recursive=True), root):
             with suppress(psutil.Error):
@@ -93,7 +101,7 @@ def _pass_on(number: int, pid: int) -> None:
 
 
 def _environment(home: str) -> dict[str, str]:
-    dropped = {*_REDIRECTS, *(name for agent in sources.AGENTS for name in inventor(agent).VARIABLES)}
+    dropped = {*_REDIRECTS, *(name for agent in sources.AGENTS for name in sources.agent_named(agent).variables)}
     env = {name: value for name, value in os.environ.items() if name not in dropped}
     # These are found through the real HOME: packages from `pip install --user`, and the key to the X clipboard.
     env["PYTHONUSERBASE"] = site.getuserbase()
@@ -111,7 +119,7 @@ def _environment(home: str) -> dict[str, str]:
 def _write_stand_ins(home: str) -> str:
     folder = paths.make_private_dir(os.path.join(home, "stand-ins"))
     atomic.write(os.path.join(folder, "send2trash.py"), b"from ccr.demo.stand_in import send2trash\n")
-    for agent in sources.AGENTS:
+    for agent in INVENTED_AGENTS:
         path = os.path.join(folder, agent)
         command = shlex.join([sys.executable, "-P", "-m", "ccr.demo.stand_in", agent])
         atomic.write(path, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))

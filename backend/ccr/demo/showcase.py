@@ -9,10 +9,9 @@ from random import Random
 import msgspec.toml
 from msgspec import Struct
 
-from ccr import sources
 from ccr.demo import store
 from ccr.demo.context import Context
-from ccr.sources.script import Call, Exchange, Response, Script, Written, inventor
+from ccr.sources.script import INVENTED_AGENTS, Call, Exchange, Response, Script, Written, inventor
 
 _SECONDS_PER_TURN = 420
 _FILLER = "(The demo's projects are invented, so their files have no real contents.)\n"
@@ -63,7 +62,7 @@ def write(home: str) -> list[Written]:
             cwd = os.path.join(f"{folder}.worktrees", story.worktree) if story.worktree else folder
             if story.worktree:
                 store.add_worktree(folder, cwd)
-            agent = sources.AGENTS[story.agent % len(sources.AGENTS)]
+            agent = INVENTED_AGENTS[story.agent % len(INVENTED_AGENTS)]
             written += inventor(agent).write(home, _script(story, cwd, f"{project.folder} {n}"))
     return store.finish(home, written)
 

@@ -8,10 +8,9 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from random import Random
 
-from ccr import sources
 from ccr.demo.plot import Outline, script_for
 from ccr.demo.vocabulary import ADJECTIVES, NOUNS, VERBS
-from ccr.sources.script import Written, inventor
+from ccr.sources.script import INVENTED_AGENTS, Written, inventor
 
 RARE_WORD = "quillwort"
 """In a prompt of the sessions at `PLANTED_AT`, and nowhere else."""
@@ -35,7 +34,7 @@ def generate(
     sessions: int = 283,
     seed: int = 1,
     sizes: Curve = REAL_SIZES,
-    agents: Sequence[str] = sources.AGENTS,
+    agents: Sequence[str] = INVENTED_AGENTS,
     now: float | None = None,
 ) -> list[Written]:
     """Fill a new home folder with sessions and their project folders. Returns the sessions, newest first."""
@@ -48,7 +47,7 @@ def generate_huge(home: str, megabytes: int, seed: int = 1, now: float | None = 
     cwd = os.path.join(os.path.abspath(home), "src", "monorepo")
     os.makedirs(cwd, exist_ok=True)
     size, ended_at = megabytes * 981_000, (now or time.time()) - 300
-    outline = Outline(f"{seed} huge", sources.AGENTS[0], cwd, "main", size, 4 * megabytes, ended_at, is_plain=True)
+    outline = Outline(f"{seed} huge", INVENTED_AGENTS[0], cwd, "main", size, 4 * megabytes, ended_at, is_plain=True)
     outline.said, outline.printed = RARE_WORD, RARE_OUTPUT_WORD
     return _write_all(home, [outline])[0]
 

@@ -1,1 +1,1 @@
-"""The cache: one SQLite database, and each session's text in plain files. All of it can be rebuilt."""
+"""The cache: one SQLite database, and the files that searches derive from it. All of it can be rebuilt."""

@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,11 +12,15 @@ import msgspec
 
 from ccr import paths
 from ccr.index import database
-from ccr.index.text import CacheWriteError
 
 # A holder that has written nothing for this long is probably suspended, so waiting would be for ever.
 _LOCK_PATIENCE = 20.0
 _LOCK_POLL = 0.01
+
+
+class CacheWriteError(Exception):
+    """The cache cannot be written, as opposed to a transcript that cannot be read."""
+
 
 FAILURES = (sqlite3.Error, msgspec.DecodeError, CacheWriteError)
 """What using the cache can raise. `Cache.recover` deals with each."""
@@ -26,8 +30,8 @@ class Cache:
     def __init__(self) -> None:
         self.folder = paths.cache_dir()
         self.text_folder = os.path.join(self.folder, "text")
-        self.derived_folder = os.path.join(self.folder, "words")
-        """For what searches derive from the text."""
+        self.words_folder = os.path.join(self.folder, "words")
+        """This and `text_folder` hold what searches derive from the database."""
         self.unusable_because: str | None = None
         """Set once this process has given up on the disk and keeps its index in memory."""
         self.path = os.path.join(self.folder, database.FILE_NAME)
@@ -48,8 +52,7 @@ class Cache:
 
     def _create(self) -> sqlite3.Connection:
         try:
-            for folder in (self.text_folder, self.derived_folder):
-                empty_folder(folder)
+            self._remove_derived()
             return database.create(self.path)
         except OSError as error:
             raise CacheWriteError(str(error)) from error
@@ -87,15 +90,43 @@ class Cache:
         self._connection = database.in_memory(None if is_damaged or self.unusable_because else self.path)
         self.unusable_because = str(error)
 
-    def text_stem(self, store: str, session_id: str) -> str:
-        return f"{self.text_folder}/{store}-{session_id}"
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """A transaction on the sessions' rows. Call it with the lock."""
+        with database.transaction(self.db):
+            before = self.db.total_changes
+            yield
+            if self.db.total_changes != before:
+                self.set_note("is_unsettled", True)
+                self.set_note("state", os.urandom(8))
+
+    def purge(self) -> None:
+        """Leave no trace in any file of the text that has left the tables. Call it with the lock."""
+        if self.unusable_because:
+            return
+        try:
+            self._remove_derived()
+        except OSError as error:
+            raise CacheWriteError(str(error)) from error
+        # secure_delete misses the copies that SQLite leaves in a page when it moves rows to another.
+        self.db.execute("VACUUM")
+        if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise sqlite3.OperationalError("the log is in use")
+
+    def delete(self) -> None:
+        self._remove_derived()
+        database.delete(self.path)
+
+    def _remove_derived(self) -> None:
+        for folder in (self.text_folder, self.words_folder, paths.saved_screens_dir()):
+            empty_folder(folder)
 
     def wait_for_lock(self) -> Iterator[None]:
         """Take the write lock, yielding between attempts. The system releases it if this process is killed."""
         if self.unusable_because or self._lock is not None:
             return
         try:
-            paths.make_private_dir(self.text_folder)
+            paths.make_private_dir(self.folder)
             descriptor = os.open(os.path.join(self.folder, "lock"), os.O_CREAT | os.O_RDWR, 0o600)
         except OSError as error:
             raise CacheWriteError(str(error)) from error
@@ -110,6 +141,18 @@ class Cache:
             os.close(descriptor)
             raise
         self._lock = descriptor
+
+    def while_locked(self, steps: Iterator[None]) -> Iterator[None]:
+        """Wait for the lock and then take the steps, so that the caller can do other things in between."""
+        is_held = self._lock is not None
+        try:
+            yield from self.wait_for_lock()
+            for _ in steps:
+                self.show_progress()
+                yield
+        finally:
+            if not is_held:
+                self.unlock()
 
     def show_progress(self) -> None:
         """Tell those who wait for the lock that its holder is still at work."""
@@ -152,8 +195,6 @@ def _try_lock(descriptor: int) -> bool:
     return True
 
 
-def empty_folder(folder: str, keep: Callable[[str], bool] = lambda name: False) -> None:
-    if os.path.isdir(folder):
-        for name in os.listdir(folder):
-            if not keep(name):
-                os.unlink(os.path.join(folder, name))
+def empty_folder(folder: str) -> None:
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        os.unlink(os.path.join(folder, name))

@@ -4,33 +4,61 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from zlib import crc32
+from functools import cache
 
-from ccr import __version__
+from ccr.sources.discovery import digest
 
-# A session's rows in every table share its `slot`. The long values have their own tables, so that listing skips them.
-_SCHEMA = """
-CREATE TABLE sessions (
-    slot INTEGER PRIMARY KEY, store TEXT NOT NULL, id TEXT NOT NULL, signature INTEGER NOT NULL,
-    summary BLOB NOT NULL, folded_size INTEGER NOT NULL, original_size INTEGER NOT NULL,
-    bill BLOB, shares_requests INTEGER NOT NULL DEFAULT 0,
-    UNIQUE (store, id)
-);
-CREATE INDEX sharers ON sessions (slot) WHERE shares_requests;
-CREATE INDEX signatures ON sessions (store, id, signature);
-CREATE INDEX unbilled ON sessions (store) WHERE bill IS NULL;
-CREATE TABLE details (slot INTEGER PRIMARY KEY, details BLOB NOT NULL);
-CREATE TABLE progress (slot INTEGER PRIMARY KEY, problems BLOB NOT NULL, requests BLOB NOT NULL, state BLOB NOT NULL);
-CREATE TABLE request_keys (
-    slot INTEGER PRIMARY KEY, generation INTEGER, started_at REAL, last_active REAL, keys BLOB NOT NULL
-);
-CREATE TABLE spending (slot INTEGER PRIMARY KEY, spending BLOB NOT NULL);
+# What is asked about has a column; `summary` is the whole Session. The long values have tables of their own, under the
+# same `row`, so that listing skips them. `path`, `inode` and `size` are those of the file that the row came from.
+_COLUMNS = {
+    "sessions": "store id key version path inode size cwd title spare_title opening started_at last_active hidden"
+    " passage_count checksum problems summary",
+    "details": "details",
+    "requests": "generation request_keys requests",
+    "texts": "outline saved passages",
+}
+_FLAGS = {"sessions": ", is_retitled DEFAULT 0, is_billed DEFAULT 0, is_sharing DEFAULT 0"}
+_SCHEMA = (
+    "".join(
+        f"CREATE TABLE {table} (row INTEGER PRIMARY KEY, {', '.join(columns.split())}{_FLAGS.get(table, '')});"
+        for table, columns in _COLUMNS.items()
+    )
+    + """
+CREATE UNIQUE INDEX keys ON sessions (key);
+CREATE INDEX versions ON sessions (store, id, version);
+CREATE INDEX ids ON sessions (id COLLATE NOCASE);
+CREATE INDEX ages ON sessions (last_active);
+CREATE INDEX openings ON sessions (store, opening, started_at) WHERE opening NOT NULL;
+CREATE INDEX unbilled ON sessions (store) WHERE NOT is_billed;
+CREATE INDEX sharers ON sessions (row) WHERE is_sharing;
+CREATE TABLE spending (row INTEGER, time, model, is_priced, input, output, cache_read, cache_write, cost);
+CREATE INDEX spenders ON spending (row);
 CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 """
-SESSION_TABLES = ("sessions", "details", "progress", "request_keys", "spending")
-_VERSION = crc32((__version__ + _SCHEMA).encode()) >> 1
+)
+TABLES = (*_COLUMNS, "spending")
+INSERTS = [
+    f"INSERT OR REPLACE INTO {table} (row, {', '.join(columns.split())}) VALUES (:row, :{', :'.join(columns.split())})"
+    for table, columns in _COLUMNS.items()
+]
+# Whatever decides what the cache holds.
+_MADE_BY = ("model.py", "index", "pricing", "search", "sources")
 _PAGE_SIZE = "PRAGMA page_size = 16384"  # most values are several kilobytes
 FILE_NAME = "index.sqlite"
+
+
+@cache
+def _version() -> int:
+    """Follows ccr's own source files, so that a change to a decoder reaches the sessions that are cached."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    pending, files = [os.path.join(package, name) for name in _MADE_BY], []
+    for path in pending:
+        if path.endswith(".py"):
+            status = os.stat(path)
+            files.append((path, status.st_size, status.st_mtime_ns))
+        elif os.path.isdir(path) and not path.endswith("__pycache__"):
+            pending += (f"{path}/{name}" for name in os.listdir(path))
+    return digest(sorted(files)) >> 32
 
 
 def connect(path: str) -> sqlite3.Connection:
@@ -47,7 +75,7 @@ def open_current(path: str) -> sqlite3.Connection | None:
         return None
     try:
         connection = connect(path)
-        if connection.execute("PRAGMA user_version").fetchone()[0] == _VERSION:
+        if connection.execute("PRAGMA user_version").fetchone()[0] == _version():
             return connection
         connection.close()
     except sqlite3.DatabaseError as error:
@@ -62,7 +90,7 @@ def create(path: str) -> sqlite3.Connection:
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     connection = connect(path)
     connection.executescript(
-        f"{_PAGE_SIZE}; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT"
+        f"{_PAGE_SIZE}; PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} PRAGMA user_version = {_version()}; COMMIT"
     )
     return connection
 
@@ -83,7 +111,7 @@ def in_memory(path: str | None) -> sqlite3.Connection:
         # Without `immutable`, SQLite wants to create the log even to read.
         with suppress(sqlite3.Error):
             saved = sqlite3.connect(f"file:{quote(path)}?immutable=1", uri=True)
-            if saved.execute("PRAGMA user_version").fetchone()[0] == _VERSION:
+            if saved.execute("PRAGMA user_version").fetchone()[0] == _version():
                 saved.backup(connection)
                 saved.close()
                 return connection

@@ -1,26 +1,25 @@
-"""Who paid for which request, and the bills that result.
+"""Who paid for which request, and what each session spent.
 
-A fork copies its parent's responses. Sources leave out the copies that are marked as such; the ledger finds the rest
-by their keys, and gives each to the session of the lowest generation that began first, then ended first. That does not
-depend on the order in which files were indexed.
+A fork copies its parent's responses. Decoders leave out the copies that are marked as such. The ledger finds the rest
+by their keys, and gives each to one session in a way that does not depend on the order in which files were indexed.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from itertools import chain
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, msgpack
+from msgspec.structs import astuple
 
 from ccr.index.cache import Cache
-from ccr.model import Request, Session, Usage
+from ccr.index.rows import SESSION, as_json
+from ccr.model import Request, Total, Usage
+
+_REQUESTS = msgpack.Decoder(list[Request])
 
 
-class Bill(NamedTuple):
-    tokens: Usage
-    priced_cost: float
-    unpriced_tokens: int
-
-
-class Spending(Struct, array_like=True, gc=False):
+class Spending(Struct, gc=False):
     """One session's use of one model in a quarter of an hour, which no time zone's midnight splits."""
 
     time: int
@@ -34,15 +33,11 @@ class Spending(Struct, array_like=True, gc=False):
 
 
 class Unbilled(NamedTuple):
-    slot: int
+    row: int
     requests: list[Request]
     """Only those that this session paid for."""
-    shares_requests: bool
-
-
-BILL = msgpack.Decoder(Bill)
-_REQUESTS = msgpack.Decoder(list[Request])
-_SPENDING = msgpack.Decoder(list[Spending])
+    is_sharing: bool
+    """Whether another session holds any of its requests."""
 
 
 def _keys(data: bytes) -> memoryview:
@@ -53,72 +48,88 @@ class Ledger:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
-    def has_unbilled(self, store: str) -> bool:
-        query = "SELECT count(*) FROM sessions WHERE bill IS NULL AND store = ?"
-        return bool(self._cache.db.execute(query, (store,)).fetchone()[0])
+    def stores_with_unbilled(self) -> list[str]:
+        return [store for (store,) in self._cache.db.execute("SELECT DISTINCT store FROM sessions WHERE NOT is_billed")]
 
     def void_bills(self) -> None:
-        self._cache.db.execute("UPDATE sessions SET bill = NULL")
+        self._cache.db.execute("UPDATE sessions SET is_billed = 0")
 
-    def release(self, slot: int) -> None:
+    def release(self, row: int) -> None:
         """A session is about to change or go, so whoever holds copies of its requests may now own them."""
         db = self._cache.db
-        sharers = db.execute(
-            "SELECT slot, keys FROM sessions JOIN request_keys USING (slot) WHERE shares_requests AND bill NOT NULL"
-        ).fetchall()
-        if sharers:
-            (data,) = db.execute("SELECT keys FROM request_keys WHERE slot = ?", (slot,)).fetchone()
-            held = set(_keys(data))
-            affected = [(sharer,) for sharer, keys in sharers if not held.isdisjoint(_keys(keys))]
-            db.executemany("UPDATE sessions SET bill = NULL WHERE slot = ?", affected)
+        sharers = "SELECT row, request_keys FROM sessions JOIN requests USING (row) WHERE is_sharing"
+        for _, own in db.execute(f"{sharers} AND row = ?", (row,)).fetchall():
+            held = set(_keys(own))
+            affected = [(other,) for other, keys in db.execute(sharers).fetchall() if not held.isdisjoint(_keys(keys))]
+            db.executemany("UPDATE sessions SET is_billed = 0 WHERE row = ?", affected)
 
     def unbilled(self, store: str) -> Iterator[Unbilled]:
-        """The sessions without a bill, and those that may have lost a request to one of them."""
-        db = self._cache.db
-        accounts = db.execute(
-            "SELECT slot, bill IS NULL, keys FROM sessions JOIN request_keys USING (slot) WHERE store = ?"
-            " ORDER BY generation, started_at, last_active, id",
-            (store,),
-        ).fetchall()
-        due = {slot for slot, is_due, _ in accounts if is_due}
-        at_stake: set[int] | None = None
-        if len(due) < len(accounts):
-            at_stake = set().union(*(_keys(keys) for slot, _, keys in accounts if slot in due))
-            touched = [account for account in accounts if account[1] or not at_stake.isdisjoint(_keys(account[2]))]
-            if len(touched) == len(due):
-                accounts = touched
-            due.update(slot for slot, _, _ in touched)
-            at_stake.update(*(_keys(keys) for _, _, keys in touched))
-
+        """The sessions without a bill, and all that share requests with them."""
+        due, holders = self._due(store)
+        sharing = {row for row, keys in due.items() if any(holders[key] > 1 for key in _keys(keys))}
         claimed: set[int] = set()
-        for slot, _, keys in accounts:
-            held = set(_keys(keys)) if at_stake is None else at_stake.intersection(_keys(keys))
-            copies = held & claimed
-            claimed |= held
-            if slot in due:
-                (data,) = db.execute("SELECT requests FROM progress WHERE slot = ?", (slot,)).fetchone()
-                requests = _REQUESTS.decode(data)
-                if copies:
-                    requests = [request for request in requests if request.key not in copies]
-                yield Unbilled(slot, requests, bool(copies))
+        for row in sorted(sharing, key=lambda row: self._seniority(row, due[row], holders)):
+            yield Unbilled(row, [one for key, one in self._requests(row, due[row]) if key not in claimed], True)
+            claimed.update(_keys(due[row]))
+        for row in due.keys() - sharing:
+            yield Unbilled(row, [request for _, request in self._requests(row, due[row])], False)
 
-    def record(self, account: Unbilled, spending: list[Spending]) -> None:
-        tokens = Usage(
-            sum(item.input for item in spending),
-            sum(item.output for item in spending),
-            sum(item.cache_read for item in spending),
-            sum(item.cache_write for item in spending),
-        )
-        unpriced = sum(s.input + s.output + s.cache_read + s.cache_write for s in spending if not s.is_priced)
-        bill = Bill(tokens, sum(item.cost for item in spending), unpriced)
-        execute = self._cache.db.execute
-        execute(
-            "UPDATE sessions SET bill = ?, shares_requests = ? WHERE slot = ?",
-            (msgpack.encode(bill), account.shares_requests, account.slot),
-        )
-        execute("INSERT OR REPLACE INTO spending VALUES (?, ?)", (account.slot, msgpack.encode(spending)))
+    def _due(self, store: str) -> tuple[dict[int, bytes], Counter[int]]:
+        """Their request keys by row, and how many of them hold each key."""
+        query = "SELECT row, request_keys FROM sessions JOIN requests USING (row) WHERE store = ? AND is_billed = ?"
+        added, others = (dict(self._cache.db.execute(query, (store, is_billed))) for is_billed in (False, True))
+        due: dict[int, bytes] = {}
+        holders: Counter[int] = Counter()
+        while added:
+            due |= added
+            holders.update(chain.from_iterable(map(_keys, added.values())))
+            is_apart = holders.keys().isdisjoint
+            added = {row: keys for row, keys in others.items() if row not in due and not is_apart(_keys(keys).tolist())}
+        return due, holders
 
-    def spending(self, sessions: Collection[Session]) -> list[tuple[Session, list[Spending]]]:
-        wanted = {(session.store, session.id): session for session in sessions}
-        found = self._cache.db.execute("SELECT store, id, spending FROM sessions JOIN spending USING (slot)")
-        return [(wanted[store, key], _SPENDING.decode(data)) for store, key, data in found if (store, key) in wanted]
+    def _requests(self, row: int, keys: bytes) -> Iterator[tuple[int, Request]]:
+        (data,) = self._cache.db.execute("SELECT requests FROM requests WHERE row = ?", (row,)).fetchone()
+        return zip(_keys(keys), _REQUESTS.decode(data), strict=True)
+
+    def _seniority(self, row: int, keys: bytes, holders: Counter[int]) -> tuple[object, ...]:
+        """Sorts the likeliest payer first.
+
+        A fork copies all that its parent has at the time, and is made in order to be used. So of two sessions that
+        began together, the one that goes its own way first is the fork, however long the parent carries on afterwards.
+        """
+        query = "SELECT generation, started_at, last_active, id FROM sessions JOIN requests USING (row) WHERE row = ?"
+        generation, started_at, *rest = self._cache.db.execute(query, (row,)).fetchone()
+        own_times = (request.time for key, request in self._requests(row, keys) if holders[key] == 1)
+        return generation, started_at, -min(own_times, default=float("inf")), *rest
+
+    def record(self, unbilled: Unbilled, spending: list[Spending]) -> None:
+        db, row = self._cache.db, unbilled.row
+        session = SESSION.decode(db.execute("SELECT summary FROM sessions WHERE row = ?", (row,)).fetchone()[0])
+        session.is_billed, session.tokens, session.priced_cost, session.unpriced_tokens = True, Usage(), 0.0, 0
+        for item in spending:
+            tokens = Usage(item.input, item.output, item.cache_read, item.cache_write)
+            session.tokens += tokens
+            session.priced_cost += item.cost
+            session.unpriced_tokens += 0 if item.is_priced else tokens.total
+        update = "UPDATE sessions SET summary = ?, is_billed = 1, is_sharing = ? WHERE row = ?"
+        db.execute(update, (msgpack.encode(session), unbilled.is_sharing, row))
+        db.execute("DELETE FROM spending WHERE row = ?", (row,))
+        db.executemany(
+            "INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [(row, *astuple(s)) for s in spending]
+        )
+
+    def totals(
+        self,
+        by: Literal["time", "model", "key"],
+        among: Literal["store", "key"],
+        wanted: Collection[str],
+        period: tuple[float, float],
+    ) -> list[Total]:
+        """What those stores or sessions spent from the start of a period up to its end, in the order of `by`."""
+        found = self._cache.db.execute(
+            f"SELECT {by}, sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cost),"
+            " sum(iif(is_priced, 0, input + output + cache_read + cache_write)) FROM sessions JOIN spending USING (row)"
+            f" WHERE {among} IN (SELECT value FROM json_each(?)) AND time >= ? AND time < ? GROUP BY 1 ORDER BY 1",
+            (as_json(wanted), *period),
+        )
+        return [Total(str(group), Usage(*tokens), cost, unpriced) for group, *tokens, cost, unpriced in found]

@@ -1,5 +1,6 @@
-"""Parsing changed sessions into the values that the database stores, on all cores when there is enough to do."""
+"""Decoding changed sessions into the values that the database stores, on all cores when there is enough to do."""
 
+import os
 from array import array
 from collections.abc import Generator
 from contextlib import closing
@@ -7,116 +8,124 @@ from typing import NamedTuple
 
 from msgspec import MsgspecError, msgpack
 
-from ccr.index.text import CacheWriteError, TextWriter
-from ccr.model import Problem, Request
-from ccr.sources.base import Progress, Scan, Source, StartOverError, Unit, bad_file
+from ccr.model import Passage, Problem, session_key
+from ccr.sources import titles
+from ccr.sources.builder import Builder, Saved
+from ccr.sources.discovery import Location, bad_file, digest
+from ccr.sources.store import Store
+from ccr.sources.summary import summarise
 
-_WORTH_FORKING = 6 << 20
-_BYTES_PER_FILE = 50_000  # what opening a session and creating its text files costs, as bytes parsed
+# A smaller session decodes in about 10 ms, so nothing is kept to carry on from.
+WORTH_CONTINUING = 4 << 20
+_WORTH_A_POOL = 24 << 20
+_BYTES_PER_SESSION = 40_000  # what opening and summing up one costs, as bytes decoded
 
 
-class Saved(NamedTuple):
-    """What the database holds from a session's last scan."""
+class Earlier(NamedTuple):
+    """What the database holds from a session's last scan. The blobs are empty unless it can be continued."""
 
-    problems: bytes
-    requests: bytes
-    state: bytes
-    folded_size: int
-    original_size: int
+    passage_count: int
+    checksum: int
+    saved: bytes
+    passages: bytes
 
 
 class Job(NamedTuple):
-    source: Source
-    store: str
-    unit: Unit
-    text_stem: str | None
-    saved: Saved | None
-    """None unless the last scan can be continued."""
-
-    @property
-    def cost(self) -> int:
-        """Roughly how many bytes there are to parse."""
-        return _BYTES_PER_FILE + (0 if self.saved else sum(file.size for file in self.unit.files))
+    store: Store
+    location: Location
+    earlier: Earlier | None
 
 
-class Encoded(NamedTuple):
-    summary: bytes
-    details: bytes
-    problems: bytes
-    requests: bytes
-    state: bytes
-    request_keys: bytes
-    generation: int
+class Scanned(NamedTuple):
+    """The names are those of the database's columns."""
+
+    key: str
+    inode: int
+    size: int
+    cwd: str
+    title: str
+    spare_title: str | None
+    opening: int | None
     started_at: float
     last_active: float
-    folded_size: int
-    original_size: int
+    hidden: str | None
+    summary: bytes
+    details: bytes
+    problems: bytes | None
+    generation: int
+    request_keys: bytes
+    requests: bytes
+    passage_count: int
+    checksum: int
+    outline: bytes
+    passages: bytes
+    saved: bytes
+    has_lost_text: bool
 
 
-def scan_all(jobs: list[Job]) -> Generator[list[tuple[Job, Encoded | Problem]], None, None]:
+def weight(job: Job) -> int:
+    """Roughly how many bytes there are to decode. Checking those that were read before takes a twentieth as long."""
+    return _BYTES_PER_SESSION + job.location.size // (20 if job.earlier and job.earlier.saved else 1)
+
+
+def scan_all(jobs: list[Job]) -> Generator[list[tuple[Job, Scanned | Problem]], None, None]:
     """Batches of outcomes. A bad file costs only its own job."""
-    if sum(job.cost for job in jobs) < _WORTH_FORKING:
-        yield [(job, _outcome(_run(job))) for job in jobs]
+    if sum(map(weight, jobs)) < _WORTH_A_POOL:
+        yield [(job, _attempt(job)) for job in jobs]
         return
+    from ccr.parallel import in_parallel
 
-    from ccr.index.workers import in_parallel
-
-    for source in {job.source for job in jobs}:
-        source.prepare_to_scan()
-    unfinished = dict(enumerate(jobs))
-    with closing(in_parallel(_run, jobs)) as batches:
+    with closing(in_parallel(_attempt, jobs, weight)) as batches:
         for batch in batches:
-            yield [(unfinished.pop(position), _outcome(result)) for position, result in batch]
-    # The system kills a worker that takes too much memory. Give each of its leftovers a process of its own.
-    for job in unfinished.values():
-        results = [result for batch in in_parallel(_run, [job]) for _, result in batch]
-        yield [(job, _outcome(results[0]) if results else bad_file(job.unit.files[0].path, MemoryError()))]
+            yield [(job, outcome or bad_file(job.location.path, MemoryError())) for job, outcome in batch]
 
 
-def _outcome(result: tuple[str, tuple[object, ...]]) -> Encoded | Problem:
-    kind, values = result
-    if kind == "cache":
-        raise CacheWriteError(*values)
-    return Encoded._make(values) if kind == "scanned" else Problem("bad_file", str(values[0]), detail=str(values[1]))
-
-
-def _run(job: Job) -> tuple[str, tuple[object, ...]]:
-    """Only plain tuples can cross from a worker."""
+def _attempt(job: Job) -> Scanned | Problem:
     try:
-        return "scanned", tuple(_encode(*_scan(job)))
-    except CacheWriteError as error:
-        return "cache", error.args
-    except Exception as error:
-        problem = bad_file(job.unit.files[0].path, error)
-        return "failed", (problem.path, problem.detail)
-
-
-def _scan(job: Job) -> tuple[Scan, tuple[int, int]]:
-    if saved := job.saved:
         try:
-            progress = Progress(
-                saved.state,
-                msgpack.decode(saved.requests, type=list[Request]),
-                msgpack.decode(saved.problems, type=list[Problem]),
-            )
-            writer = TextWriter(job.text_stem, (saved.folded_size, saved.original_size))
-            return job.source.scan(job.unit, progress, writer.add), writer.finish()
-        except (StartOverError, MsgspecError):
-            pass
-    writer = TextWriter(job.text_stem)
-    return job.source.scan(job.unit, None, writer.add), writer.finish()
+            return _scan(job)
+        except MsgspecError:  # what was saved is damaged
+            return _scan(job._replace(earlier=job.earlier and job.earlier._replace(saved=b"")))
+    except Exception as error:
+        return bad_file(job.location.path, error)
 
 
-def _encode(scan: Scan, text_sizes: tuple[int, int]) -> Encoded:
-    return Encoded(
-        msgpack.encode(scan.session),
-        msgpack.encode(scan.details),
-        msgpack.encode(scan.problems),
-        msgpack.encode(scan.requests),
-        scan.state,
-        array("q", [request.key for request in scan.requests]).tobytes(),
-        scan.generation,
-        scan.session.started_at,
-        scan.session.last_active,
-        *text_sizes,
+def _scan(job: Job) -> Scanned:
+    store, location, earlier = job
+    status = os.stat(location.path)
+    out = Builder()
+    if earlier and earlier.saved:
+        out.earlier = msgpack.decode(earlier.saved, type=Saved), msgpack.decode(earlier.passages, type=list[Passage])
+    elif location.size >= WORTH_CONTINUING:
+        out.earlier = Saved(), []
+    store.decode(location, out)
+    session, details, spare_title, requests, problems = summarise(store, location, out)
+    session.key, session.store = session_key(store.id, location.id), store.id
+
+    def checksum(count: int) -> int:
+        return digest([passage.text for passage in out.passages[:count]])
+
+    return Scanned(
+        session.key,
+        status.st_ino >> 1,
+        status.st_size,
+        session.cwd,
+        session.title,
+        None if spare_title == session.title else spare_title,
+        digest(titles.opening_of(session.title)) if spare_title else None,
+        session.started_at,
+        session.last_active,
+        session.hidden,
+        msgpack.encode(session),
+        msgpack.encode(details),
+        msgpack.encode(problems) if problems else None,
+        out.facts.generation,
+        array("q", requests).tobytes(),
+        msgpack.encode(list(requests.values())),
+        len(out.passages),
+        checksum(len(out.passages)),
+        msgpack.encode(([node.parent for node in out.draft.nodes], out.draft.current)),
+        msgpack.encode(out.passages),
+        msgpack.encode(out.saved) if out.earlier else b"",
+        has_lost_text=earlier is not None and checksum(earlier.passage_count) != earlier.checksum,
     )

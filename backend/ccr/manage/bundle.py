@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from ccr import atomic, paths
 from ccr.errors import CcrError
 from ccr.manage import moving
-from ccr.sources.base import UUID, stat_file
+from ccr.sources.discovery import UUID, stat_file
 
 VERSION = 1
 MANIFEST = "manifest.json"

@@ -2,12 +2,11 @@
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ccr.errors import CcrError
-from ccr.index.index import Index
 from ccr.model import Session
-from ccr.sources.base import Retention, RetentionSetting, Source
+from ccr.sources.store import Expiring, Retention, RetentionSetting, Store
 
 DEFAULT_DAYS = 3650
 WARN_UNDER_DAYS = 90
@@ -16,7 +15,7 @@ _DAY = 86400
 
 def days_left(retention: Retention, session: Session) -> int | None:
     """Days until the agent may delete a session, rounded up: 0 if it is due, and None if it never will."""
-    if session.expires_from is None or session.origin != "cli":
+    if session.expires_from is None:
         return None
     idle_days = math.floor(max(time.time() - session.expires_from, 0) / _DAY)
     return max(retention.days - idle_days, 0)
@@ -27,26 +26,26 @@ def is_short(retention: Retention) -> bool:
     return not retention.is_set or retention.days < WARN_UNDER_DAYS
 
 
-def deleting_sources(index: Index) -> list[Source]:
-    return [source for source in index.sources.values() if source.is_primary and source.retention()]
+def expiring(stores: Iterable[Store]) -> list[Expiring]:
+    return [store for store in stores if isinstance(store, Expiring)]
 
 
-def set_days(source: Source, setting: RetentionSetting, days: int) -> None:
+def set_days(store: Expiring, setting: RetentionSetting, days: int) -> None:
     try:
-        source.set_retention(days)
+        store.set_retention(days)
     except OSError as error:
         raise CcrError("keep.unwritable", path=setting.path, reason=error.strerror or error, days=days) from error
 
 
-def overrides(index: Index, sessions: Collection[Session]) -> list[RetentionSetting]:
+def overrides(stores: Iterable[Store], sessions: Collection[Session]) -> list[RetentionSetting]:
     """Each project or managed setting that would delete sessions sooner than the user's own does."""
     found = []
-    for source in deleting_sources(index):
+    for store in expiring(stores):
         try:
-            own = source.own_retention()
+            own = store.own_retention()
         except CcrError:
             own = None
-        projects = {folder for s in sessions if s.agent == source.agent for folder in (s.cwd, s.repository) if folder}
-        settings = source.retention_overrides(sorted(projects))
+        projects = {folder for s in sessions if s.store == store.id for folder in (s.cwd, s.repository) if folder}
+        settings = store.retention_overrides(sorted(projects))
         found += [setting for setting in settings if setting.days < (own.days if own else DEFAULT_DAYS)]
-    return found
+    return list({setting.path: setting for setting in found}.values())

@@ -11,7 +11,7 @@ from msgspec import Struct
 from ccr import paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
-from ccr.manage import moving
+from ccr.manage import moving, trash
 from ccr.model import Session
 
 # What is missing from these may be a volume that is not mounted, or a folder of a container or another machine.
@@ -40,7 +40,7 @@ class Criteria(Struct):
         doubtful: Counter[str] = Counter()
         for session in matching:
             # A session that names no folder has not lost one.
-            answers = {folder: is_gone(folder) for folder in (session.cwd, *session.later_cwds) if folder}
+            answers = {folder: is_gone(folder) for folder in (session.cwd, *session.folders) if folder}
             if answers and all(answers.values()):
                 orphans.append(session)
             elif False not in answers.values():
@@ -102,13 +102,13 @@ def _composed(name: str) -> str:
 
 
 def space_freed(index: Index, sessions: list[Session]) -> dict[str, int]:
-    """Bytes by id, side files included. A file with hard links counts once, and only if every link goes."""
+    """Bytes by key, side files included. A file with hard links counts once, and only if every link goes."""
     links: Counter[tuple[int, int]] = Counter()
-    freed = dict.fromkeys((session.id for session in sessions), 0)
+    freed = dict.fromkeys((session.key for session in sessions), 0)
     for session in sessions:
-        for path in index.source(session).removable_paths(index.unit(session)):
+        for path in trash.removable_paths(index, session):
             for _, status in moving.walk(path):
                 links[status.st_dev, status.st_ino] += 1
                 if stat.S_ISREG(status.st_mode) and links[status.st_dev, status.st_ino] == status.st_nlink:
-                    freed[session.id] += status.st_size
+                    freed[session.key] += status.st_size
     return freed

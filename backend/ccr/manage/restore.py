@@ -4,16 +4,18 @@ import os
 import stat
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 
-from ccr import paths, sources
+from ccr import paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
 from ccr.manage import bundle, journal, moving, record, system_trash
 from ccr.manage.bundle import Deletion, Entry
 from ccr.manage.titles import quotable
-from ccr.sources.base import Discovery, Source
+from ccr.sources.discovery import Discovery
+from ccr.sources.store import Trashing
 
 
 class InTheWayError(CcrError):
@@ -25,19 +27,14 @@ class InTheWayError(CcrError):
         """The titles of the other sessions, which are back."""
 
 
-def restorable(index: Index) -> list[Deletion]:
-    """The deletions from the agents' present folders, newest first, each with the sessions that it still holds."""
-    agents = _agents(index)
-    homes: dict[tuple[str, ...], bool] = {}
+def restorable(index: Index, store_id: str | None = None) -> list[Deletion]:
+    """The deletions from the stores in use, or from one, newest first, each with the sessions that it still holds."""
 
-    def is_from_here(entry: Entry) -> bool:
-        key = (entry.agent, entry.paths[0].partition("/")[0], *entry.folders.values())
-        if key not in homes:
-            now = agents[entry.agent].folders().get(key[1]) if entry.agent in agents else None
-            homes[key] = now is not None and os.path.realpath(now) == os.path.realpath(entry.folders[key[1]])
-        return homes[key]
+    def is_wanted(entry: Entry) -> bool:
+        store = origin_of(index, entry)
+        return store is not None and store_id in (None, store.id)
 
-    deletions = (found.with_only(list(filter(is_from_here, found.sessions))) for found in _stored())
+    deletions = (found.with_only(list(filter(is_wanted, found.sessions))) for found in _stored())
     return [deletion for deletion in deletions if deletion.sessions]
 
 
@@ -88,11 +85,10 @@ def restore(index: Index, deletion: Deletion) -> list[str]:
             present = _still_held(deletion)
             if not os.access(present.folder, os.W_OK):
                 raise CcrError("changes.bundle_read_only", path=present.folder)
-            agents = _agents(index)
             is_recorded = present.name in record.read()
-            entries = [_vetted(present, entry, agents, is_recorded) for entry in present.sessions]
-            taken = _in_the_way(entries, agents)
-            free = present.with_only([entry for entry in entries if entry.id not in taken])
+            entries = [_vetted(present, entry, index, is_recorded) for entry in present.sessions]
+            taken = _in_the_way(entries, index)
+            free = present.with_only([entry for entry in entries if entry.original(entry.paths[0]) not in taken])
             if free.sessions:
                 journal.restore(free)
             if deletion.claim and not os.path.isdir(deletion.folder):
@@ -102,15 +98,25 @@ def restore(index: Index, deletion: Deletion) -> list[str]:
         path = error.filename2 or error.filename or deletion.folder
         raise CcrError("changes.restore_failed", path=path, reason=error.strerror or error) from error
     for entry in entries:
-        if entry.id in taken:
-            raise InTheWayError(entry, taken[entry.id], present.folder, free.titles)
+        if path := taken.get(entry.original(entry.paths[0])):
+            raise InTheWayError(entry, path, present.folder, free.titles)
     return free.titles
 
 
-def _agents(index: Index) -> dict[str, Source]:
-    """Every agent, since `ccr` may be asked for what `ccc` trashed."""
-    candidates = (*sources.load(every_agent=True), *index.sources.values())
-    return {source.agent: source for source in candidates if source.is_primary}
+def _stores_for(index: Index, entry: Entry) -> list[Trashing]:
+    return [s for s in index.stores.values() if isinstance(s, Trashing) and s.agent.name == entry.agent]
+
+
+def origin_of(index: Index, entry: Entry) -> Trashing | None:
+    """The store that it was taken from, if that is still in use."""
+    name = entry.paths[0].partition("/")[0]
+    homes = ((store, store.folders().get(name)) for store in _stores_for(index, entry))
+    return next((store for store, home in homes if home and _is_same(home, entry.folders[name])), None)
+
+
+@cache
+def _is_same(one: str, other: str) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _is_forbidden(place: str, name: str) -> bool:
@@ -156,17 +162,17 @@ def _still_held(deletion: Deletion) -> Deletion:
     return deletion.with_only(held)
 
 
-def _vetted(deletion: Deletion, entry: Entry, agents: dict[str, Source], is_recorded: bool) -> Entry:
-    """The entry, aimed at its agent's present folders. The manifest's own idea of those is never trusted."""
-    if not (source := agents.get(entry.agent)):
+def _vetted(deletion: Deletion, entry: Entry, index: Index, is_recorded: bool) -> Entry:
+    """The entry, aimed at the account that it came from, or else the present one. No other folder is trusted."""
+    if not (store := origin_of(index, entry) or next(iter(_stores_for(index, entry)), None)):
         raise CcrError("changes.newer_format", path=deletion.folder)
-    folders = source.folders()
+    folders = store.folders()
     real = Deletion(os.path.realpath(deletion.folder), deletion.manifest)
     for path in entry.paths:
         parent = os.path.dirname(real.stored(entry, path))
         if (
             path.partition("/")[0] not in folders
-            or not source.may_restore(entry.id, path)
+            or not store.may_restore(entry.id, path)
             or os.path.realpath(parent) != parent
             or paths.is_within(os.path.realpath(folders[path.partition("/")[0]]), real.folder)
         ):
@@ -179,10 +185,17 @@ def _vetted(deletion: Deletion, entry: Entry, agents: dict[str, Source], is_reco
     return msgspec.structs.replace(entry, folders=folders)
 
 
-def _in_the_way(entries: list[Entry], agents: dict[str, Source]) -> dict[str, str]:
-    """The transcripts that already have one of these ids, in whichever folder."""
-    found = Discovery({})
-    for agent in {entry.agent for entry in entries}:
-        agents[agent].discover(found)
-    taken = {unit.id: unit.files[0].path for unit in found.units}
-    return taken | {e.id: path for e in entries if moving.status_of(path := e.original(e.paths[0]))}
+def _in_the_way(entries: list[Entry], index: Index) -> dict[str, str]:
+    """By an entry's transcript, the one that already has its id in that store, in whichever folder."""
+
+    @cache
+    def present(store: Trashing) -> dict[str, str]:
+        store.discover(found := Discovery())
+        return {location.id: location.path for location in found.locations}
+
+    taken = {}
+    for entry in entries:
+        path, store = entry.original(entry.paths[0]), origin_of(index, entry)
+        if other := path if moving.status_of(path) else store and present(store).get(entry.id):
+            taken[path] = other
+    return taken

@@ -5,9 +5,11 @@
 
 import os
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import accumulate
+from typing import cast
 
 from ccr import paths
 from ccr.errors import CcrError
@@ -16,9 +18,9 @@ from ccr.manage import bundle, journal, moving, record
 from ccr.manage.bundle import Deletion, Entry
 from ccr.manage.titles import quotable
 from ccr.model import Session
-from ccr.sources.base import EVERY_SESSION
+from ccr.sources.store import EVERY_SESSION, Trashing
 
-__all__ = ["Deletion", "check", "hold", "release", "sort_out"]
+__all__ = ["Deletion", "check", "hold", "release", "removable_paths", "sort_out"]
 
 
 def check(index: Index, chosen: list[Session], everyone: list[Session], force: bool = False) -> list[CcrError]:
@@ -37,13 +39,13 @@ def sort_out(
     going: dict[str, Session] = {}
     refusals = []
     for session in chosen:
-        if refusal := running.get(session.id) or _refusal(index, session):
+        if refusal := running.get(session.key) or _refusal(index, session):
             refusals.append(refusal)
         else:
-            going[session.id] = session
+            going[session.key] = session
     # A session that has to stay may itself be a fork, which then keeps its own parent.
     warnings = []
-    staying = [session for session in everyone if session.id not in going]
+    staying = [session for session in everyone if session.key not in going]
     while staying:
         others, staying = staying, []
         for session, fork, is_required in list(_dependents(index, list(going.values()), others)):
@@ -51,42 +53,51 @@ def sort_out(
             problem = CcrError(key, title=quotable(session.title), fork=quotable(fork.title), fork_id=fork.id)
             if not is_required:
                 warnings.append(problem)
-            elif session.id in going:
+            elif session.key in going:
                 refusals.append(problem)
-                staying.append(going.pop(session.id))
+                staying.append(going.pop(session.key))
     return list(going.values()), refusals, warnings
 
 
 def _running(index: Index, sessions: list[Session], force: bool) -> dict[str, CcrError]:
-    """By id, the refusal of each session that is running or may be."""
-    states = {source: (source.running(), source.doubts()) for source in set(map(index.source, sessions))}
+    """By key, the refusal of each session that is running or may be."""
+    states = {store: store.running() for store in set(map(index.store_of, sessions))}
     refusals = {}
     for session in sessions:
-        running, doubts = states[index.source(session)]
-        if session.id in running and session.id not in doubts:
-            refusals[session.id] = CcrError("changes.running", title=quotable(session.title))
-        elif not force and (path := doubts.get(session.id) or doubts.get(EVERY_SESSION)):
-            title = quotable(session.title)
-            refusals[session.id] = CcrError("changes.may_be_running", title=title, id=session.id, path=path)
+        running, title = states[index.store_of(session)], quotable(session.title)
+        if session.id in running and running[session.id] is None:
+            refusals[session.key] = CcrError("changes.running", title=title)
+        elif not force and (path := running.get(session.id) or running.get(EVERY_SESSION)):
+            refusals[session.key] = CcrError("changes.may_be_running", title=title, id=session.id, path=path)
     return refusals
 
 
 def _refusal(index: Index, session: Session) -> CcrError | None:
-    if session.origin != "cli":
-        return CcrError(f"changes.trash_{session.origin}", title=quotable(session.title))
-    if session.id not in index.units[session.store] or not os.path.lexists(index.unit(session).files[0].path):
+    store, location = index.store_of(session), index.location_of(session)
+    if not isinstance(store, Trashing):
+        return CcrError(f"changes.trash_{store.origin}", title=quotable(session.title), agent=store.agent.label)
+    if not (location and os.path.lexists(location.path)):
         return CcrError("changes.gone", title=quotable(session.title))
     return None
+
+
+def _store(index: Index, id: str) -> Trashing:
+    """Of sessions that were not refused."""
+    return cast(Trashing, index.stores[id])
+
+
+def removable_paths(index: Index, session: Session) -> list[str]:
+    return _store(index, session.store).removable_paths(index.locations[session.store][session.id])
 
 
 def _dependents(index: Index, going: list[Session], others: list[Session]) -> Iterator[tuple[Session, Session, bool]]:
     """Each session with a fork that points into it, and whether the fork needs it."""
     for store in {session.store for session in going}:
-        units = index.units[store]
+        locations = index.locations[store]
         owners = {session.id: session for session in going if session.store == store}
         may_be_fork = _may_be_fork_of(list(owners.values()))
-        suspects = {s.id: s for s in others if s.store == store and s.id in units and may_be_fork(s)}
-        found = index.sources[store].dependents([units[key] for key in owners], [units[key] for key in suspects])
+        suspects = {s.id: s for s in others if s.store == store and s.id in locations and may_be_fork(s)}
+        found = _store(index, store).dependents([locations[id] for id in owners], [locations[id] for id in suspects])
         yield from ((owners[owner], suspects[fork], is_required) for owner, fork, is_required in found)
 
 
@@ -107,7 +118,10 @@ def hold(index: Index, chosen: list[Session], force: bool = False) -> Deletion:
 
     The bundle stays there until `release`, or until this process has ended and another one runs.
     """
-    chosen = list({session.id: session for session in chosen}.values())
+    chosen = list({session.key: session for session in chosen}.values())
+    # A bundle keeps each session under its id.
+    if twins := [id for id, count in Counter(session.id for session in chosen).items() if count > 1]:
+        raise CcrError("changes.twins", id=twins[0])
     try:
         with journal.locked():
             journal.finish_abandoned(index)
@@ -142,16 +156,18 @@ def release(deletion: Deletion) -> str | None:
 
 
 def _entry(index: Index, session: Session) -> Entry:
-    source, units = index.source(session), index.units[session.store]
-    folders = source.folders()
+    store, locations = _store(index, session.store), index.locations[session.store]
+    folders = store.folders()
     relative = []
-    for path in source.removable_paths(units[session.id]):
+    for path in removable_paths(index, session):
         # One of the folders may lie in another; the nearest counts.
         name = max((n for n in folders if paths.is_within(path, folders[n])), key=lambda n: len(folders[n]))
         relative.append(f"{name}/{os.path.relpath(path, folders[name])}")
     needs = []
-    if parent := units.get(session.forked_from or ""):
-        needs = [parent.id for *_, is_required in source.dependents([parent], [units[session.id]]) if is_required][:1]
+    if parent := locations.get(session.forked_from or ""):
+        needs = [parent.id for *_, is_required in store.dependents([parent], [locations[session.id]]) if is_required][
+            :1
+        ]
     return Entry(session.id, session.agent, session.title, session.cwd, folders, relative, needs)
 
 
@@ -176,5 +192,5 @@ def _purge_cache(index: Index, ids: list[str]) -> None:
         index.forget(set(ids))
     except OSError as error:
         # A cache that could never be made holds no text.
-        if os.path.isdir(index.cache.text_folder):
+        if os.path.isdir(index.cache.folder):
             raise CcrError("changes.cache_stuck", path=index.cache.folder, reason=error.strerror or error) from error

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
+from ccr.catalog import resuming
 from ccr.errors import CcrError
 from ccr.picker import fzf
 from ccr.picker.decision import Decision
@@ -19,7 +20,6 @@ from ccr.picker.view import View
 from ccr.render import style
 from ccr.render.messages import t
 from ccr.terminal import output
-from ccr.terminal.resume import agent_command
 
 if TYPE_CHECKING:
     from ccr.picker.changes import Changes
@@ -61,7 +61,7 @@ class Actions:
     def _plan(self, target: Target, action: Literal["resume", "new", "cd"] = "resume", **launch: bool) -> Decision:
         session = target.one()
         intent = replace(self._state.intent, action=action, launch=replace(self._state.intent.launch, **launch))
-        agent_command(self._view.catalog.source(session), session, intent)
+        resuming.check(self._view.catalog, session, intent)
         return Decision(session, intent)
 
     def _decide(self, decision: Decision) -> str:
@@ -153,7 +153,7 @@ class Actions:
         return self._relisted()
 
     def on_agent(self, target: Target) -> str:
-        agents = [None, *dict.fromkeys(source.agent for source in self._view.catalog.sources), None]
+        agents = [None, *self._view.catalog.agents, None]
         self._state.scope.agent = agents[agents.index(self._state.scope.agent) + 1]
         return self._relisted()
 
@@ -177,7 +177,7 @@ class Actions:
     def on_menu(self, target: Target) -> Outcome:
         sessions, paint = target.sessions(), self._view.paint
         settled = Target(target.query, lambda: sessions)
-        table = keys(self._view.every_agent)
+        table = keys(self._view.has_several_agents)
         labels = [f"{paint(key.label.ljust(7), style.BOLD)} {t(f'picker.key_{key.action}')}" for key in table]
         heading = [self._view.described(session) for session in sessions[:_NAMED_IN_MENU]]
         return Menu(heading, labels, lambda number: self.run(table[number].action, settled))

@@ -22,12 +22,13 @@ class Changes:
     def __init__(self, view: View, refresh: Callable[[], None]) -> None:
         self._view = view
         self._index = view.catalog.index
+        view.catalog.include_every_store()
         self._refresh = refresh
         self._held: list[Deletion] = []
         """Kept out of the system Trash until the picker closes, because macOS may not let them be taken back."""
 
     def rename(self, session: Session) -> Question:
-        rename.check(session)
+        rename.check(self._index, session)
         old = text.one_line(session.title)
 
         def save(new: str) -> None:
@@ -89,7 +90,7 @@ class Changes:
         from ccr.render.processes import lines
 
         view = self._view
-        view.find_processes()
+        view.find_processes(session.cwd for session in view.catalog.sessions)
         view.update()
         if not (processes := view.processes):
             raise CcrError("picker.no_processes")

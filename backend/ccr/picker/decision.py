@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from ccr.catalog import finding
 from ccr.catalog.catalog import Catalog
+from ccr.catalog.resuming import Intent
+from ccr.launch import quote
 from ccr.model import Session
 from ccr.terminal import handoff, output
 from ccr.terminal.caller import Caller
-from ccr.terminal.resume import Intent, open_session
+from ccr.terminal.resume import open_session
 
 
 class Decision(NamedTuple):
@@ -28,6 +31,8 @@ def act_on(decision: Decision, catalog: Catalog, caller: Caller) -> None:
         "--print": intent.only_print,
         "--copy": intent.copy,
     }
+    reference = finding.reference_to(catalog, session)
     if intent.launch.skip_permissions:
-        handoff.arm(caller, session.id)
-    output.print_lines([" ".join([caller.command_name, "resume", session.id, *(f for f, on in flags.items() if on)])])
+        handoff.arm(caller, reference)
+    words = [caller.command_name, "resume", quote(reference, caller.shell), *(flag for flag, on in flags.items() if on)]
+    output.print_lines([" ".join(words)])

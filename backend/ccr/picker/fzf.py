@@ -103,13 +103,13 @@ def find() -> Fzf:
     return Fzf(program, tools.version_of(program)[:2])
 
 
-def matching_options(every_agent: bool) -> list[str]:
+def matching_options(several_agents: bool) -> list[str]:
     """A row is its `view.Row`, [agent,] age, name, figures and, beyond the edge of the screen, its uncut text."""
     return [
         "--ansi",
         "--delimiter=\t",
         "--with-nth=2..",
-        f"--nth={'1,3,5' if every_agent else '2,4'}",
+        f"--nth={'1,3,5' if several_agents else '2,4'}",
         "--tiebreak=index",
     ]
 
@@ -120,8 +120,8 @@ def _appearance(program: Fzf) -> list[str]:
     return [*layout, *gutter, *colours.options(program.path)]
 
 
-def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, query: str) -> str:
-    asked = [*(key.key for key in keys(every_agent)), "ctrl-j"]
+def picker_options(program: Fzf, several_agents: bool, prompt: str, header: str, query: str) -> str:
+    asked = [*(key.key for key in keys(several_agents)), "ctrl-j"]
     in_dialog_only = {**MOVES, "esc": "cancel"}
     bindings = [
         *(f"{key}:transform:{_ask_about(key)}" for key in asked),
@@ -137,7 +137,7 @@ def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, qu
     if re.match(_HEX * 4, query):
         bindings.append(f"start:transform:{_ON_CHANGE}")
     options = [
-        *matching_options(every_agent),
+        *matching_options(several_agents),
         *_appearance(program),
         "--with-shell=sh -c",
         *("--sync", "--multi", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
@@ -154,11 +154,11 @@ def picker_options(program: Fzf, every_agent: bool, prompt: str, header: str, qu
     return shlex.join(options)
 
 
-def matching(program: Fzf, every_agent: bool, rows: str, query: str) -> list[str]:
+def matching(program: Fzf, several_agents: bool, rows: str, query: str) -> list[str]:
     """The first fields of the rows that fzf shows for a query, in its order."""
     import subprocess
 
-    options = f"{shlex.join(matching_options(every_agent))} {os.environ.get('CCR_FZF_OPTS', '')}"
+    options = f"{shlex.join(matching_options(several_agents))} {os.environ.get('CCR_FZF_OPTS', '')}"
     result = subprocess.run(
         [program.path, f"--filter={query}", "--no-print-query"],
         input=rows.encode(errors="replace"),

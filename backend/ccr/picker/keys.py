@@ -8,7 +8,7 @@ class Key(NamedTuple):
     """Names the handler in `Actions`, and the description in the catalogue."""
     key: str
     """As fzf spells it."""
-    only_with_every_agent: bool = False
+    only_with_several_agents: bool = False
 
     @property
     def label(self) -> str:
@@ -36,7 +36,7 @@ _KEYS = (
     Key("here", "ctrl-l"),
     Key("hidden", "alt-a"),
     Key("expired", "ctrl-x"),
-    Key("agent", "ctrl-a", only_with_every_agent=True),
+    Key("agent", "ctrl-a", only_with_several_agents=True),
     Key("sort_time", "ctrl-t"),
     Key("sort_title", "ctrl-o"),
     Key("sort_dir", "ctrl-g"),
@@ -52,5 +52,5 @@ def action_of(key: str) -> str:
     return {"ctrl-j": "resume", "?": "menu", **{entry.key: entry.action for entry in _KEYS}}[key]
 
 
-def keys(every_agent: bool) -> list[Key]:
-    return [key for key in _KEYS if every_agent or not key.only_with_every_agent]
+def keys(several_agents: bool) -> list[Key]:
+    return [key for key in _KEYS if several_agents or not key.only_with_several_agents]

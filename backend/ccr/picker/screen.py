@@ -3,14 +3,13 @@
 import os
 from contextlib import suppress
 
-from ccr import atomic, paths
-from ccr.index.cache import FAILURES
+from ccr import paths
 from ccr.picker import fzf
 from ccr.picker.fzf import Fzf
 from ccr.picker.view import View
 
 _ROWS = 80
-_PLACES = ("CCR_PROJECTS_DIR", "XDG_CONFIG_HOME")
+_PLACES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
 _LOOKS = ("HOME", "CCR_LANG", "LC_ALL", "LC_MESSAGES", "LANG", "NO_COLOR", "FZF_DEFAULT_OPTS", "FZF_DEFAULT_OPTS_FILE")
 
 
@@ -21,18 +20,18 @@ def script() -> str:
 def first_screen(view: View, fzf_program: Fzf) -> tuple[str, str]:
     """fzf's options, and the rows to show until the backend has fresh ones."""
     query = view.state.query
-    options = fzf.picker_options(fzf_program, view.every_agent, view.prompt(), view.header(), query)
+    options = fzf.picker_options(fzf_program, view.has_several_agents, view.prompt(), view.header(), query)
     return options, view.first_rows(0 if query.startswith("/") else _ROWS)
 
 
 def save(view: View, program: str, fzf_program: Fzf) -> None:
     """`view` must be in the default state. `screen_is_current` in picker.sh reads what this writes."""
-    sources = view.catalog.sources
-    places = dict.fromkeys((*_PLACES, *(name for source in sources for name in source.home_variables)))
+    stores = view.catalog.stores
+    places = dict.fromkeys((*_PLACES, *(name for store in stores for name in store.agent.variables)))
     values = [os.environ.get(name, "") for name in places]
-    if view.catalog.index.cache.unusable_because or not all(os.path.isabs(value) for value in values if value):
+    if not all(os.path.isabs(value) for value in values if value):
         return
-    links = [(source.root, os.path.realpath(source.root)) for source in sources if os.path.exists(source.root)]
+    links = [(store.root, os.path.realpath(store.root)) for store in stores if os.path.exists(store.root)]
     options, rows = first_screen(view, fzf_program)
     lines = [
         fzf_program.path,
@@ -45,12 +44,7 @@ def save(view: View, program: str, fzf_program: Fzf) -> None:
         rows,
     ]
     files = {"script": script() + "\n", f"{program}.options": options, f"{program}.rows": "\n".join(lines)}
-    with suppress(OSError, *FAILURES), view.catalog.index.cache.locked():
-        # With the lock held, no trash can slip in between this check and the write.
-        if all(os.path.exists(session.path) for session in view.sessions[:_ROWS]):
-            folder = paths.make_private_dir(paths.saved_screens_dir())
-            for name, content in files.items():
-                atomic.write(os.path.join(folder, name), os.fsencode(content))
+    view.catalog.cache_files(paths.saved_screens_dir(), {name: os.fsencode(text) for name, text in files.items()})
 
 
 def find_fzf(program: str) -> Fzf:

@@ -4,6 +4,7 @@ import signal
 from contextlib import suppress
 from functools import cache, partial
 
+from ccr import sources
 from ccr.catalog.catalog import Catalog
 from ccr.errors import AbandonedError, CcrError
 from ccr.model import Session
@@ -62,8 +63,8 @@ class Server:
         self._caller = caller
         self._channel = channel
         self._fzf_program = cache(partial(screen.find_fzf, caller.program))
-        self.catalog = Catalog(caller.every_agent)
-        self._view = View(self.catalog, state, caller.every_agent)
+        self.catalog = Catalog(sources.listed_by(caller.program))
+        self._view = View(self.catalog, state)
         self._scheduler = Scheduler(self._view, channel, self._save_screen)
         self._targets = Targets(self._view, self._scheduler, self._fzf_program)
         self.actions = Actions(self._view, self._scheduler)
@@ -91,9 +92,10 @@ class Server:
             raise CcrError(self._channel.failure)
 
     def close(self) -> None:
+        has_refreshed = self._scheduler.has_refreshed
         self._scheduler.close()
         kept = self.actions.close()
-        if self._scheduler.has_refreshed:
+        if has_refreshed:
             self._save_screen()
         # The terminal may have been closed.
         with suppress(OSError):
@@ -105,7 +107,7 @@ class Server:
         if self._saved is not self.catalog.sessions and self._view.state.language is None:
             self._saved = self.catalog.sessions
             with suppress(OSError, CcrError):
-                view = View(self.catalog, State(), self._caller.every_agent)
+                view = View(self.catalog, State())
                 screen.save(view, self._caller.program, self._fzf_program())
 
     def _serve(self, request: Request, answer: Answer) -> None:

@@ -4,9 +4,10 @@ import os
 import signal
 import sys
 
+from ccr import sources
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
-from ccr.index.index import Status
+from ccr.model import Progress
 from ccr.picker import screen
 from ccr.picker.state import State
 from ccr.picker.view import View
@@ -23,12 +24,12 @@ def open_picker(caller: Caller, state: State) -> int:
     except OSError as error:
         raise CcrError("picker.no_terminal") from error
     program = screen.find_fzf(caller.program)
-    catalog = Catalog(caller.every_agent)
+    catalog = Catalog(sources.listed_by(caller.program))
     catalog.refresh(state.scope.expired, budget=_BYTES_BEFORE_PAINTING)
-    view = View(catalog, state, caller.every_agent)
-    on_disk = sum(map(len, catalog.index.units.values()))
+    view = View(catalog, state)
+    on_disk = sum(map(len, catalog.index.locations.values()))
     if len(catalog.sessions) < on_disk:
-        view.progress = Status(len(catalog.sessions), on_disk)
+        view.progress = Progress(len(catalog.sessions), on_disk)
     options, rows = screen.first_screen(view, program)
     catalog.close()
 

@@ -5,8 +5,8 @@ import json
 import msgspec
 from msgspec import Struct, field
 
+from ccr.catalog.resuming import Intent
 from ccr.catalog.selection import Scope
-from ccr.terminal.resume import Intent
 
 
 class State(Struct):

@@ -61,8 +61,8 @@ class Targets:
             return view.sessions
         if by_id := view.with_id(query):
             return by_id
-        lines = fzf.matching(self._fzf_program(), view.every_agent, view.filterable_rows(), query)
-        return [view.catalog.by_id[Row.parse(line).key] for line in lines]
+        lines = fzf.matching(self._fzf_program(), view.has_several_agents, view.filterable_rows(), query)
+        return [view.catalog.by_key[Row.parse(line).key] for line in lines]
 
     def of(self, request: Request, is_typed_ahead: bool) -> Target:
         return Target(request.query, lambda: self._resolve(request, is_typed_ahead))
@@ -98,8 +98,8 @@ class Targets:
         return [session]
 
     def _session(self, row: Row) -> Session:
-        if row.key not in self._view.catalog.by_id:
+        if row.key not in self._view.catalog.by_key:
             self._scheduler.finish_refresh()
-        if row.key not in self._view.catalog.by_id:
+        if row.key not in self._view.catalog.by_key:
             raise CcrError("picker.row_gone")
-        return self._view.catalog.by_id[row.key]
+        return self._view.catalog.by_key[row.key]

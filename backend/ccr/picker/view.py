@@ -2,16 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from msgspec.structs import replace
 
-from ccr.catalog import selection
+from ccr.catalog import finding, selection
 from ccr.catalog.catalog import Catalog
-from ccr.index.index import Status
-from ccr.manage.keep import days_left, is_short
-from ccr.model import Session
+from ccr.manage.keep import days_left, expiring, is_short
+from ccr.model import Progress, Session
 from ccr.picker.keys import IN_HEADER, keys
 from ccr.picker.state import State
 from ccr.render import style, text, units
@@ -61,13 +61,13 @@ def _labelled(lines: list[str], version: int, mark: str = "") -> str:
 
 
 class View:
-    def __init__(self, catalog: Catalog, state: State, every_agent: bool) -> None:
+    def __init__(self, catalog: Catalog, state: State) -> None:
         self.catalog = catalog
         self.state = state
-        self.every_agent = every_agent
+        self.has_several_agents = len(catalog.agents) > 1
         self.paint = style.Palette(True)
         self.columns = terminal_columns()
-        self.progress: Status | None = None
+        self.progress: Progress | None = None
         """Set while sessions are still being read."""
         self.processes: list[Process] = []
         self.notice: tuple[str, str] | None = None
@@ -92,7 +92,7 @@ class View:
             self.columns - _GUTTER,
             self.paint,
             sort=self.state.sort,
-            show_agent=self.every_agent,
+            show_agent=self.has_several_agents,
             busy_folders={process.project for process in self.processes},
         )
         # Rows take longer to make than anything else here, and most changes leave most of them as they were.
@@ -106,19 +106,19 @@ class View:
         self.update()
         self.version_asked_for = self.version
 
-    def find_processes(self) -> None:
+    def find_processes(self, folders: Iterable[str]) -> None:
         """This waits for a CPU sample. Call `update` afterwards."""
         from ccr.processes.scan import ProcessSampler
 
-        self.processes = ProcessSampler({session.cwd for session in self.catalog.sessions}).finish()
+        self.processes = ProcessSampler(set(folders)).finish()
 
     def _row(self, session: Session) -> tuple[Session, str, str]:
         """The line, and its uncut text pushed off the screen. In `ccc`, `^codex` must not match a title."""
-        row = self._lines.get(session.id)
+        row = self._lines.get(session.key)
         if row is None or (row[0] is not session and replace(row[0], number=session.number) != session):
-            gap = " " * max(self.columns - self._layout.width, 0) + ("\t│" if self.every_agent else "\t")
-            line = session.id + "\t" + self._layout.line(session, "\t")
-            row = self._lines[session.id] = session, line, gap + self._layout.full_text(session)
+            gap = " " * max(self.columns - self._layout.width, 0) + ("\t│" if self.has_several_agents else "\t")
+            line = session.key + "\t" + self._layout.line(session, "\t")
+            row = self._lines[session.key] = session, line, gap + self._layout.full_text(session)
         return row
 
     def filterable_lines(self) -> list[str]:
@@ -146,7 +146,7 @@ class View:
     def with_id(self, query: str) -> list[Session]:
         """If the query starts an id: those sessions, then the ones that have it in their title. Otherwise none."""
         query = query.strip().lower()
-        by_id = selection.with_id_prefix(self.sessions, query) if _ID_START.fullmatch(query) else []
+        by_id = finding.with_id_prefix(self.sessions, query) if _ID_START.fullmatch(query) else []
         in_title = (s for s in self.sessions if query in s.title.lower() and not s.id.lower().startswith(query))
         return by_id and [*by_id, *in_title]
 
@@ -173,7 +173,7 @@ class View:
             facts.append(t("picker.status_with_hidden"))
         elif self._hidden_count:
             facts.append(t("picker.status_hidden", count=self._hidden_count))
-        if unreadable := len(self.catalog.index.unreadable):
+        if unreadable := len(self.catalog.unreadable()):
             facts.append(t("sessions.some_unreadable", count=unreadable))
         if scope.expired:
             facts.append(t("picker.status_with_expired"))
@@ -188,11 +188,11 @@ class View:
     def header(self) -> str:
         width = self.columns - _GUTTER
         lines = [*self._pane(width), self._keys(width), self._status(width)]
-        for source in self.catalog.sources:
-            retention = source.retention()
-            if retention and source.is_primary and is_short(retention):
-                warning = t("picker.retention", agent=source.label, days=retention.days)
+        for store in expiring(self.catalog.stores):
+            if is_short(retention := store.retention()):
+                warning = t("picker.retention", agent=store.agent.label, days=retention.days)
                 lines.append(self.paint(text.cut(warning, width), style.YELLOW))
+                break
         if self.notice:
             message, colour = self.notice
             lines += [self.paint(line, colour) for line in text.wrap(text.one_line(message), width, 3)]
@@ -211,15 +211,15 @@ class View:
         return pane
 
     def _keys(self, width: int) -> str:
-        labels = {key.action: key.short_label for key in keys(self.every_agent)}
+        labels = {key.action: key.short_label for key in keys(self.has_several_agents)}
         hints = [(labels[action], t(f"picker.hint_{action}")) for action in IN_HEADER if action in labels]
         always = [("/", t("picker.hint_contents")), ("?", t("picker.hint_menu"))]
         while hints and sum(text.width(f"{key} {hint}  ") for key, hint in hints + always) - 2 > width:
             hints.pop()
         return "  ".join(f"{self.paint(key, style.BOLD)} {self.paint(hint, style.DIM)}" for key, hint in hints + always)
 
-    def preview(self, session_id: str, query: str, columns: int, lines: int = 24) -> str:
-        session = self.catalog.by_id.get(session_id)
+    def preview(self, key: str, query: str, columns: int, lines: int = 24) -> str:
+        session = self.catalog.by_key.get(key)
         if session is None:
             return "\n".join(text.wrap(text.one_line(self._why_no_row(query)), columns, 6))
         preview = Preview(session, columns, self.paint)
@@ -234,8 +234,9 @@ class View:
         matches = results.matches(session, limit=8) if results else []
         if any(match.role != "title" for match in matches):
             return "\n".join(notes + preview.matches(matches))
-        retention = self.catalog.source(session).retention()
-        days = days_left(retention, session) if retention else None
+        days = next(
+            (days_left(store.retention(), session) for store in expiring([self.catalog.store_of(session)])), None
+        )
         return "\n".join(notes + preview.overview(self.catalog.details(session), days, lines))
 
     def _why_no_row(self, query: str) -> str:

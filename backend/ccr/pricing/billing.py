@@ -1,7 +1,6 @@
 """Gives every changed session its bill: each request at the rates of its own date and size."""
 
 import os
-from collections.abc import Collection
 from importlib import import_module
 from importlib.machinery import PathFinder
 
@@ -30,10 +29,10 @@ def preload_if_needed(index: Index) -> None:
         threading.Thread(target=import_module, args=("ccr.pricing.lookup",), daemon=True).start()
 
 
-def settle(index: Index, stores: Collection[str]) -> None:
+def settle(index: Index) -> None:
     cache, ledger = index.cache, index.ledger
     version = prices_version()
-    if cache.note("prices version", str) == version and not any(map(ledger.has_unbilled, stores)):
+    if cache.note("prices version", str) == version and not ledger.stores_with_unbilled():
         return
     with cache.locked(), database.transaction(cache.db):
         tariffs: Tariffs = {}
@@ -42,9 +41,9 @@ def settle(index: Index, stores: Collection[str]) -> None:
         else:
             ledger.void_bills()
             cache.set_note("prices version", version)
-        for store in stores:
-            for account in ledger.unbilled(store):
-                ledger.record(account, price(account.requests, tariffs))
+        for store in ledger.stores_with_unbilled():
+            for unbilled in ledger.unbilled(store):
+                ledger.record(unbilled, price(unbilled.requests, tariffs))
         cache.set_note("tariffs", tariffs)
 
 

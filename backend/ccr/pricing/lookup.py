@@ -10,6 +10,7 @@ from ccr.pricing.tariff import Rates, Tariff
 
 # What clouds and agents add to a model's name without making it another model.
 _PREFIX = re.compile(r"^(?:[a-z-]+/|(?:[a-z-]+\.)?anthropic\.)")
+_BEDROCK = re.compile(r"(?:[a-z-]+\.)?anthropic\.claude[^/]*$")
 _SUFFIX = re.compile(r"(?:\[1m\]|-v\d+(?::\d+)?|[-@]\d{8}|-\d{4}-\d\d-\d\d|-latest)+$")
 
 
@@ -47,17 +48,27 @@ def _seconds_into_day(moment: time) -> float:
 
 
 def _find(model: str) -> types.ModelInfo | None:
-    name = _PREFIX.sub("", model.lower())
-    names = (name, _SUFFIX.sub("", name))
-    for candidate in names:
+    spelled = model.lower()
+    name = _PREFIX.sub("", spelled)
+    # Bedrock's regional endpoints cost more than its global one, so its own prices come first.
+    on_bedrock = _BEDROCK.search(spelled)
+    return (_known_as(on_bedrock[0], "aws") if on_bedrock else None) or _known_as(name, None)
+
+
+def _known_as(name: str, provider: str | None) -> types.ModelInfo | None:
+    for candidate in (name, _SUFFIX.sub("", name)):
         try:
-            _, info = data_snapshot.get_snapshot().find_provider_model(candidate, None, None, None)
+            _, info = data_snapshot.get_snapshot().find_provider_model(candidate, None, provider, None)
         except LookupError:
             continue
         # genai-prices also matches by prefix, which would price a new model as an old one.
-        if any(alias in names for alias in (_SUFFIX.sub("", info.id), *_exact_names(info.match, candidate))):
+        if _bare(name) in map(_bare, (info.id, *_exact_names(info.match, candidate))):
             return info
     return None
+
+
+def _bare(name: str) -> str:
+    return _SUFFIX.sub("", _PREFIX.sub("", name))
 
 
 def _exact_names(match: object, name: str) -> Iterator[str]:

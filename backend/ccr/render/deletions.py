@@ -19,7 +19,7 @@ _Row = tuple[str, float, str, str, int]
 
 
 def prune_lines(sessions: list[Session], sizes: dict[str, int], width: int | None) -> list[str]:
-    rows = [(s.id, s.last_active, s.title, s.cwd, sizes[s.id]) for s in sessions]
+    rows = [(s.id, s.last_active, s.title, s.cwd, sizes[s.key]) for s in sessions]
     return _lines(rows, t("sessions.column_last_used"), width)
 
 

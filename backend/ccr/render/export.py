@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from ccr.catalog.turns import Excerpt
@@ -18,6 +19,8 @@ _FENCE = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 def as_json(session: Session, details: Details, excerpt: Excerpt, detail: Detail) -> dict[str, Any]:
     turns = [_turn_json(number, turn, detail) for number, turn in excerpt.numbered()]
     document: dict[str, Any] = {"session": session_json(session, details), "turns": turns}
+    if any((before_prompts := _typed_within(excerpt.preamble)).values()):
+        document["before_first_turn"] = before_prompts
     if detail.summaries:
         before = [(excerpt.first - 1, excerpt.preamble)]
         document["compactions"] = [
@@ -42,6 +45,14 @@ def _turn_json(number: int, turn: Turn, detail: Detail) -> dict[str, Any]:
         "prompt": turn.prompt,
         "reply": turn.reply,
         "tools": tools,
+        **_typed_within(turn.steps),
+    }
+
+
+def _typed_within(happened: list[Step]) -> dict[str, Any]:
+    return {
+        "answers": [{"question": step.name or None, "text": step.text} for step in happened if step.kind == "answer"],
+        "commands": [step.text for step in happened if step.kind == "command"],
     }
 
 
@@ -56,19 +67,32 @@ def as_markdown(session: Session, excerpt: Excerpt, detail: Detail) -> str:
 
 
 def turns_as_markdown(session: Session, excerpt: Excerpt, detail: Detail) -> str:
-    you, agent = t("reader.you"), session.agent.capitalize()
+    you = t("reader.you")
     blocks = []
     for number, turn in excerpt.numbered():
         when = f" · {units.local_time(turn.timestamp)}" if detail.timestamps and turn.timestamp else ""
-        prompt = text.clean(turn.prompt).strip("\n")
-        # A prompt is not Markdown, so any that could be taken for it is fenced.
-        blocks += [f"## {number}. {you}{when}", prompt if _is_prose(prompt) else _fenced(prompt)]
-        if answer := list(_steps(session, turn.steps, detail)):
-            blocks += [f"### {agent}", *answer]
+        blocks += [f"## {number}. {you}{when}", _typed(turn.prompt), *_steps(session, turn.steps, detail)]
     return "\n\n".join(blocks)
 
 
+def _typed(words: str) -> str:
+    """The user's words are not Markdown, so any that could be taken for it are fenced."""
+    words = text.clean(words).strip("\n")
+    return words if _is_prose(words) else _fenced(words)
+
+
 def _steps(session: Session, happened: list[Step], detail: Detail) -> Iterator[str]:
+    """Under a heading for each change of speaker."""
+    for is_user, run in groupby(happened, lambda step: step.kind == "answer"):
+        if is_user:
+            yield f"### {t('reader.you')}"
+            for step in run:
+                yield from filter(None, (step.name and f"> {_code(text.one_line(step.name))}", _typed(step.text)))
+        elif blocks := list(_agents_steps(session, list(run), detail)):
+            yield from (f"### {session.agent.capitalize()}", *blocks)
+
+
+def _agents_steps(session: Session, happened: list[Step], detail: Detail) -> Iterator[str]:
     calls: list[str] = []
     for step in happened:
         blocks = []
@@ -79,7 +103,7 @@ def _steps(session: Session, happened: list[Step], detail: Detail) -> Iterator[s
             calls.append(f"- {call}" + (f" ({t('reader.failed')})" if step.failed else ""))
             blocks = [_fenced(content) for content in (steps.tool_input(step), step.output) if content and detail.tools]
         elif step.kind == "command":
-            calls.append(f"- ❯ {_code(steps.glimpse(step.text, 200))}")
+            calls.append(f"- ❯ {_code(text.one_line(step.text))}")
         elif step.kind == "reply":
             blocks = [_with_fences_closed(text.clean(step.text).strip("\n"))]
         elif step.kind == "compaction":

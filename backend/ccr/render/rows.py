@@ -9,6 +9,7 @@ from ccr.render import style, text, units
 from ccr.render.messages import t
 from ccr.render.style import Palette
 
+FORK_MARK = "↳ "
 _BAR = " │ "
 _MARKS = 3
 _MIN_TITLE, _MAX_TITLE = 36, 90
@@ -24,7 +25,12 @@ def place(session: Session) -> str:
     where = units.folder(session.cwd)
     if session.repository:
         where = f"{units.folder(session.repository)} ⎇ {units.folder(os.path.basename(session.cwd))}"
-    return f"{t('sessions.desktop')} · {where}" if session.origin == "desktop" else where
+    label = _label(session)
+    return f"{label} · {where}" if label else where
+
+
+def _label(session: Session) -> str | None:
+    return t("sessions.desktop") if session.origin == "desktop" else session.account
 
 
 class Rows:
@@ -50,7 +56,7 @@ class Rows:
         self._age_width = max(text.width(t("sessions.just_now")), text.width(t("sessions.months_ago", n=10)))
         self._agent_width = max(map(len, {session.agent for session in sessions}), default=0) if show_agent else 0
 
-        examples = {(session.cwd, session.repository, session.origin): session for session in sessions}
+        examples = {(session.cwd, session.repository, session.store): session for session in sessions}
         self._places = {key: place(session) for key, session in examples.items()}
         widest_place = max(map(text.width, self._places.values()), default=0)
         branches = {session.branch or "" for session in sessions}
@@ -80,7 +86,7 @@ class Rows:
     def line(self, session: Session, separator: str = " ") -> str:
         """`separator` stands between the agent, the age, the part that names the session, and the figures."""
         tint = style.GREY if session.origin == "expired" else style.MAGENTA if session.origin == "desktop" else ""
-        title = text.fit(text.one_line(session.title[:400]), self._title_width)
+        title = text.fit(FORK_MARK * bool(session.forked_from) + text.one_line(session.title[:400]), self._title_width)
         title = self._paint(title, tint or (style.DIM if session.hidden else ""))
         fields = [
             self._age(session, tint),
@@ -93,7 +99,7 @@ class Rows:
 
     def full_text(self, session: Session) -> str:
         """The title, folder and branch uncut, for filtering."""
-        where = self._places[session.cwd, session.repository, session.origin]
+        where = self._places[session.cwd, session.repository, session.store]
         path = f" {units.folder(session.cwd)}" if session.repository else ""
         return f"{text.one_line(session.title)} {where}{path} {text.one_line(session.branch or '')}"
 
@@ -113,12 +119,12 @@ class Rows:
         return state + (self._paint("⚙", style.YELLOW) + " " if session.cwd in self._busy_folders else "  ")
 
     def _whereabouts(self, session: Session, tint: str) -> str:
-        key = (session.cwd, session.repository, session.origin, session.branch)
+        key = (session.cwd, session.repository, session.store, session.branch)
         if key not in self._cells:
             cell = ""
             if self._folder_width:
                 where = self._places[key[:3]]
-                label, found, rest = where.partition(" · ") if session.origin == "desktop" else ("", "", where)
+                label, found, rest = where.partition(" · ") if _label(session) else ("", "", where)
                 where = label + found + text.cut(rest, max(self._folder_width - len(label + found), 1), keep_end=True)
                 cell = f" {self._bar} " + self._paint(text.fit(where, self._folder_width), tint or style.CYAN)
             if "branch" in self._shown:
@@ -148,4 +154,5 @@ class Rows:
 def brief(session: Session) -> str:
     """One plain line that tells a session from the others, for confirmations and lists of candidates."""
     title = text.cut(text.one_line(session.title), 60)
-    return f"{session.id}  {title}  ({place(session)}, {units.age(session.last_active)})"
+    account = f"{session.account}:" if session.account else ""
+    return f"{account}{text.one_line(session.id)}  {title}  ({place(session)}, {units.age(session.last_active)})"

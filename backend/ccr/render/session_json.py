@@ -36,6 +36,7 @@ def session_json(session: Session, details: Details) -> dict[str, Any]:
     return {
         "id": session.id,
         "agent": session.agent,
+        "account": session.account,
         "origin": session.origin,
         "title": session.title,
         "first_prompt": details.first_prompt,

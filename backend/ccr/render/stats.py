@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import astuple
 
-from ccr.catalog.stats import Row, Stats
-from ccr.model import Session
+from ccr.catalog.stats import Stats
+from ccr.model import Session, Total
 from ccr.render import style, text, units
 from ccr.render.messages import t
 from ccr.render.style import Palette
@@ -19,14 +19,14 @@ _LONGEST_LABEL = 48
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def chart(stats: Stats, by: str, sessions: Mapping[str, Session], columns: int, paint: Palette) -> list[str]:
+def chart(stats: Stats, by: str, columns: int, paint: Palette) -> list[str]:
     """A table that ends with the total. The bars show cost, or tokens when nothing has a price."""
-    labels = [_label(row.key, by, sessions) for row in stats.rows]
+    labels = [_label(row.key, by, stats.sessions) for row in stats.rows]
     shows_kinds = columns >= max(map(text.width, labels)) + _KINDS_WIDTH + _FIGURES_WIDTH + _MIN_BAR
     headings = [t(f"stats.column_{kind}") for kind in _KINDS if shows_kinds]
     headings += [t("sessions.column_tokens"), t("sessions.column_cost")]
 
-    def cells(label: str, row: Row) -> list[str]:
+    def cells(label: str, row: Total) -> list[str]:
         counts = (*(astuple(row.tokens) if shows_kinds else ()), row.tokens.total)
         return [label, *map(units.tokens, counts), units.money(row.priced_cost, row.unpriced_tokens)]
 

@@ -26,7 +26,7 @@ _has_markup = re.compile(r"[*_`#|>\[<~&\\]|^ *(?:[-+=]|\d+[.)])", re.MULTILINE).
 def shown_text(turn: Turn) -> Iterator[str]:
     """What the reader always shows of a turn."""
     yield turn.prompt
-    yield from (step.text for step in turn.steps if step.kind in ("reply", "tool", "command"))
+    yield from (step.text for step in turn.steps if step.kind in ("reply", "tool", "command", "answer"))
 
 
 def all_text(turn: Turn) -> Iterator[str]:
@@ -105,8 +105,11 @@ class Transcript:
             label += f"· {units.local_time(turn.timestamp)} "
         yield ""
         yield self._paint(label.ljust(self._columns or len(label) + 2, "─"), style.DIM)
-        yield from self._block(turn.prompt, f"{style.BOLD};{style.BLUE}", self._indent, self._paint("❯ ", style.BLUE))
+        yield from self._typed(turn.prompt)
         yield from self._steps(turn.steps)
+
+    def _typed(self, words: str) -> Iterator[str]:
+        return self._block(words, f"{style.BOLD};{style.BLUE}", self._indent, self._paint("❯ ", style.BLUE))
 
     def _steps(self, happened: list[Step]) -> Iterator[str]:
         follows_a_call = False
@@ -123,7 +126,11 @@ class Transcript:
                 case "tool":
                     yield from self._tool(step)
                 case "command":
-                    yield from self._call("❯ ", step.text, style.DIM)
+                    yield from self._block(f"❯ {step.text}", style.DIM, self._indent)
+                case "answer":
+                    if step.name:
+                        yield from self._block(step.name, "", self._indent)
+                    yield from self._typed(step.text)
                 case "thinking":
                     yield from self._aside(t("sessions.role_thinking"), step.text)
                 case "compaction":

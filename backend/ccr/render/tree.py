@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from ccr.catalog.turns import Place, walk
+from ccr.catalog.turns import TreePosition, walk
 from ccr.model import Conversation, Session, Step, Subagent, Turn
 from ccr.render import steps, style, text
 from ccr.render.messages import t
@@ -30,7 +30,7 @@ def lines(session: Session, conversation: Conversation, columns: int, paint: Pal
             if step.kind == "compaction":
                 yield margin + paint(f"⋯ {t('reader.compacted')}", style.YELLOW)
 
-    def turn_line(place: Place, rails: str) -> str:
+    def turn_line(place: TreePosition, rails: str) -> str:
         is_active = place.turn in active
         label = ""
         if place.branch and branches > 1:

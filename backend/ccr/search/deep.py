@@ -1,78 +1,104 @@
 """Search beyond the saved text: tool output, thinking and subagents, read from the transcripts themselves."""
 
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from typing import NamedTuple, TypeVar
 
 from ccr.errors import AbandonedError
 from ccr.index.index import Index
-from ccr.index.text import fold_passages
 from ccr.model import Passage, Session
 from ccr.search import ripgrep
+from ccr.search.folding import fold_passages
 from ccr.search.raw_pattern import raw_pattern
 from ccr.search.terms import Term
+from ccr.sources.discovery import Location
+from ccr.sources.store import Store
 
-WORTH_FORKING = 8 << 20
+R = TypeVar("R")
+WORTH_A_POOL = 16 << 20
+_CHARACTERS_PER_BATCH = 100_000
 
 
 class _EnoughError(Exception):
     pass
 
 
-def read_deep(index: Index, session: Session, take: Callable[[list[Passage]], bool]) -> None:
-    """Pass a session's deep text to `take`, a batch at a time, until that returns True."""
+class DeepText(NamedTuple):
+    """A session's, in a form that a worker process can be given."""
 
-    def emit(passages: list[Passage]) -> None:
-        if passages and take(passages):
-            raise _EnoughError
+    key: str
+    store: Store
+    location: Location
 
-    # A KeyError means that the session went away in the meantime.
-    with suppress(_EnoughError, OSError, KeyError):
-        index.source(session).emit_deep(index.unit(session), emit)
+    def read(self, take: Callable[[list[Passage]], bool]) -> bool:
+        """Pass it to `take`, a batch at a time, until that returns True. Returns whether it did."""
+        from ccr.sources.builder import Builder
 
+        batch: list[Passage] = []
+        size = 0
 
-def verdicts(
-    sessions: list[Session], test: Callable[[Session], bool], is_wanted: Callable[[], bool]
-) -> list[bool | None]:
-    """`test` for each session, on all cores if there is much to read. None where it ran out of memory."""
+        def gather(passage: Passage) -> None:
+            nonlocal batch, size
+            batch.append(passage)
+            if (size := size + len(passage.text)) > _CHARACTERS_PER_BATCH:
+                if take(batch):
+                    raise _EnoughError
+                batch, size = [], 0
 
-    def attempt(session: Session) -> bool | None:
         try:
-            return test(session)
-        except MemoryError:
-            return None
+            self.store.decode(self.location, Builder("whole", gather))
+        except _EnoughError:
+            return True
+        except OSError:  # the session has gone in the meantime
+            return False
+        return take(batch)
 
-    if sum(session.size for session in sessions) < WORTH_FORKING or len(sessions) == 1:
-        return list(map(attempt, sessions))
 
-    from ccr.index.workers import in_parallel
+def texts_of(index: Index, sessions: Iterable[Session]) -> list[DeepText]:
+    return [DeepText(s.key, index.store_of(s), place) for s in sessions if (place := index.location_of(s))]
 
-    results: dict[int, bool | None] = {}
-    with closing(in_parallel(attempt, sessions)) as batches:
+
+def each(
+    test: Callable[[DeepText], R], texts: list[DeepText], is_wanted: Callable[[], bool]
+) -> Iterator[tuple[str, R | None]]:
+    """`test` by key, on all cores if there is much to read. None where it ran out of memory."""
+    if len(texts) < 2 or sum(text.location.size for text in texts) < WORTH_A_POOL:
+        for text in texts:
+            try:
+                yield text.key, test(text)
+            except MemoryError:
+                yield text.key, None
+        return
+    from ccr.parallel import in_parallel
+
+    with closing(in_parallel(test, texts, lambda text: text.location.size)) as batches:
         for batch in batches:
-            results.update(batch)
+            yield from ((text.key, result) for text, result in batch)
             if not is_wanted():
                 raise AbandonedError
-    return list(map(results.get, range(len(sessions))))
 
 
-def might_hold(index: Index, term: Term, sessions: list[Session]) -> set[str]:
-    """The ids of the sessions whose deep text ripgrep cannot rule out."""
-    files = {session.id: index.source(session).deep_files(index.unit(session)) for session in sessions}
+def might_hold(term: Term, texts: list[DeepText]) -> set[str]:
+    """The keys of those that ripgrep cannot rule out."""
+    files = {text.key: text.store.deep_files(text.location) for text in texts}
     pattern = raw_pattern(term)
     searchable = list(dict.fromkeys(path for paths in files.values() for path in paths or ()))
     found = ripgrep.files_matching(pattern, searchable) if pattern else None
     return {key for key, paths in files.items() if found is None or paths is None or not found.isdisjoint(paths)}
 
 
-def terms_held(index: Index, session: Session, terms: dict[int, Term]) -> list[int]:
-    """The keys of the terms that a session's deep text holds."""
-    missing = dict(terms)
+def has_passage(is_wanted: Callable[[Passage], bool], text: DeepText) -> bool:
+    return text.read(lambda passages: any(map(is_wanted, passages)))
+
+
+def terms_held(terms: list[Term], text: DeepText) -> set[int]:
+    """The positions of those that it holds."""
+    held: set[int] = set()
 
     def take(passages: list[Passage]) -> bool:
-        text = fold_passages(passages)
-        for key in [key for key, term in missing.items() if term.is_in(text)]:
-            del missing[key]
-        return not missing
+        folded = fold_passages(passages)
+        held.update([n for n, term in enumerate(terms) if n not in held and term.is_in(folded)])
+        return len(held) == len(terms)
 
-    read_deep(index, session, take)
-    return [key for key in terms if key not in missing]
+    text.read(take)
+    return held

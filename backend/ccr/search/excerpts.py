@@ -6,9 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 from unicodedata import combining, is_normalized
 
-from ccr.index.text import fold_case
 from ccr.model import Role
-from ccr.search.terms import Span, Term
+from ccr.search.folding import fold_case
+from ccr.search.terms import Pattern, Span, Term
 
 _BEFORE, _LENGTH = 60, 240
 _MAX_SPANS = 500
@@ -22,9 +22,9 @@ class Match(NamedTuple):
     spans: list[Span]
 
 
-def find_spans(text: str, terms: Sequence[Term], pattern: re.Pattern[str] | None) -> list[Span]:
+def find_spans(text: str, terms: Sequence[Term], pattern: Pattern | None) -> list[Span]:
     """In order, and not overlapping."""
-    found = [match.span() for match in islice(pattern.finditer(text), _MAX_SPANS)] if pattern else []
+    found = list(islice(pattern.spans(text), _MAX_SPANS)) if pattern else []
     if terms:
         folded = fold_case(text)
         spans = [match.span() for term in terms for match in islice(term.highlighter.finditer(folded), _MAX_SPANS)]
@@ -53,7 +53,7 @@ def _origins(text: str) -> list[Span]:
     return origins
 
 
-def excerpt(role: Role, text: str, terms: Sequence[Term], pattern: re.Pattern[str] | None) -> Match:
+def excerpt(role: Role, text: str, terms: Sequence[Term], pattern: Pattern | None) -> Match:
     """The stretch of a passage that has the most different matches."""
     spans = find_spans(text, terms, pattern)
 

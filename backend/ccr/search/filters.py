@@ -4,11 +4,10 @@ import os
 from collections.abc import Callable
 
 from ccr.index.index import Index
-from ccr.index.ledger import Spending
-from ccr.index.text import fold_case
-from ccr.model import Session
+from ccr.model import Session, Total
 from ccr.search import folders
 from ccr.search.dates import Period
+from ccr.search.folding import fold_case
 from ccr.search.query import Filter
 
 
@@ -19,14 +18,13 @@ def is_same_file(path: str, wanted: str) -> bool:
 
 
 def in_use(
-    period: Period, sessions: list[Session], spending: Callable[[list[Session]], list[tuple[Session, list[Spending]]]]
+    period: Period, sessions: list[Session], spent: Callable[[list[Session], Period], list[Total]]
 ) -> Callable[[Session], bool]:
     """A session that began before a day and was resumed after it counts only if it made a request on that day."""
     start, end = period
     spanning = [session for session in sessions if session.started_at < start and session.last_active >= end]
-    spent = spending(spanning) if spanning else []
-    worked = {session.id for session, items in spent if any(start <= item.time < end for item in items)}
-    return lambda s: start <= s.started_at < end or start <= s.last_active < end or s.id in worked
+    worked = {total.key for total in spent(spanning, period)} if spanning else set()
+    return lambda s: start <= s.started_at < end or start <= s.last_active < end or s.key in worked
 
 
 class Filters:
@@ -41,9 +39,14 @@ class Filters:
         return sessions
 
     def edited_files(self, sessions: list[Session]) -> dict[str, tuple[str, ...]]:
-        if unknown := [session for session in sessions if session.id not in self._edited]:
-            self._edited.update((key, details.edited_files) for key, details in self._index.details(unknown).items())
+        if unknown := [session for session in sessions if session.key not in self._edited]:
+            self._edited.update(
+                (key, details.edited_files) for key, details in self._index.rows.details(unknown).items()
+            )
         return self._edited
+
+    def _spent(self, sessions: list[Session], period: Period) -> list[Total]:
+        return self._index.ledger.totals("key", "key", [session.key for session in sessions], period)
 
     def _test(self, rule: Filter, sessions: list[Session]) -> Callable[[Session], bool]:
         value = fold_case(rule.value)
@@ -52,7 +55,7 @@ class Filters:
             case "file":
                 edited = self.edited_files(sessions)
                 name = os.path.basename(value.rstrip("/"))
-                return lambda s: any(is_same_file(p, rule.value) for p in edited[s.id] if name in fold_case(p))
+                return lambda s: any(is_same_file(p, rule.value) for p in edited[s.key] if name in fold_case(p))
             case "dir" if value in (".", "..", "~") or value.startswith(("./", "../", "~/")):
                 is_inside = folders.inside(os.path.expanduser(rule.value))
                 return lambda s: is_inside(s.cwd) or is_inside(s.repository)
@@ -71,4 +74,4 @@ class Filters:
             case "before":
                 return lambda s: s.last_active < start
             case _:
-                return in_use(rule.period, sessions, self._index.ledger.spending)
+                return in_use(rule.period, sessions, self._spent)

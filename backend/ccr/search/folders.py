@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from unicodedata import normalize
 
-from ccr.index.text import fold_case
+from ccr.search.folding import fold_case
 
 
 def inside(folder: str) -> Callable[[str | None], bool]:

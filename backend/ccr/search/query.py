@@ -9,7 +9,7 @@ from ccr import sources
 from ccr.errors import MisuseError
 from ccr.model import Role
 from ccr.search import dates
-from ccr.search.terms import Term
+from ccr.search.terms import Pattern, Term
 
 FILTERS = ("file", "cmd", "by", "dir", "branch", "agent", "model", "pr", "date", "since", "before", "in", "not")
 LENGTH_LIMIT = 4000
@@ -34,7 +34,7 @@ class Query(Struct):
     commands: list[Term] = []
     excluded: list[Term] = []
     filters: list[Filter] = []
-    pattern: re.Pattern[str] | None = None
+    pattern: Pattern | None = None
     roles: tuple[Role, ...] | None = None
     deep: bool = False
 
@@ -79,7 +79,7 @@ def parse(text: str, *, regex: bool = False, deep: bool = False, forgiving: bool
                     raise
     query.excluded += [Term(word, query.roles) for word in excluded]
     if regex and words:
-        query.pattern = _compile(" ".join(word for word, _ in words), forgiving)
+        query.pattern = Pattern(" ".join(word for word, _ in words))
     else:
         query.words = [Term(word, query.roles, is_quoted) for word, is_quoted in words if word.strip()]
     return query
@@ -114,12 +114,3 @@ def _add_filter(query: Query, name: str, value: str, is_negated: bool) -> None:
         case _:
             hint = "date" if name in ("since", "before") else name
             raise MisuseError(f"search.bad_{hint}", filter=name, value=value, agents=", ".join(sources.AGENTS))
-
-
-def _compile(pattern: str, forgiving: bool) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
-    except (re.error, OverflowError, RecursionError) as error:
-        if forgiving:
-            return re.compile(re.escape(pattern), re.IGNORECASE)
-        raise MisuseError("search.bad_pattern", pattern=pattern, reason=error) from error

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain, groupby
 from unicodedata import normalize
 
-from ccr.index.text import fold_case
+from ccr.search.folding import fold_case
 from ccr.search.terms import Spelling, Term
 
 _SHORTEST_USEFUL = 2

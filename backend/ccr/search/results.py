@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from ccr.index.index import Index
-from ccr.index.text import fold, fold_passages
 from ccr.model import Passage, Session
+from ccr.search import deep
 from ccr.search.corpus import Corpus
 from ccr.search.excerpts import Match, excerpt, find_spans
 from ccr.search.filters import Filters, is_same_file
+from ccr.search.folding import fold_passages
 from ccr.search.query import Query
 from ccr.search.terms import Span, Term
 
@@ -40,9 +41,9 @@ class Results:
     def matches(self, session: Session, limit: int = 5) -> list[Match]:
         """Passages that between them show every term, the fullest first."""
         passages = self._by_pattern(session, limit) if self.query.pattern else self._by_terms(session, limit)
-        matches = [excerpt(role, text, self._terms, self.query.pattern) for role, text in passages]
+        matches = [excerpt(one.role, one.text, self._terms, self.query.pattern) for one in passages]
         if self._files:
-            edited = self._filters.edited_files([session])[session.id]
+            edited = self._filters.edited_files([session])[session.key]
             files = [(path, name) for path in edited for name in self._files if is_same_file(path, name)]
             matches += [excerpt("path", path, [Term(name)], None) for path, name in files]
         return list({match.text: match for match in reversed(matches)}.values())[::-1][:limit]
@@ -50,16 +51,16 @@ class Results:
     def _by_terms(self, session: Session, limit: int) -> list[Passage]:
         if not self._terms:
             return []
-        text = self._corpus.folded(session)
+        text = self._corpus.folded(session.key)
         # With one term, every passage that holds it weighs the same.
-        weighed = self._weigh(text, limit if len(self._terms) == 1 else _PASSAGES_WEIGHED)
+        weighed = self._weigh(text, limit + 1 if len(self._terms) == 1 else _PASSAGES_WEIGHED)
+        in_title = weighed.pop(0, set())
         numbers = _choose(weighed, limit)
-        passages = self._corpus.passages(session, numbers)
+        written = self._corpus.passages(session.key, session.title)
+        passages = [written[number] for number in numbers if number < len(written)]
         missing = set(range(len(self._terms))).difference(*(weighed[number] for number in numbers))
-        title = fold(session.title)
-        in_title = {n for n, term in enumerate(self._terms) if term.roles is None and term.is_in(title)}
         if in_title & missing:
-            passages.insert(0, ("title", session.title))
+            passages.insert(0, written[0])
         if self.query.deep and missing - in_title:
             passages[:0] = self._deep(session, missing - in_title, limit)
         return passages
@@ -97,22 +98,22 @@ class Results:
             found.extend(passage for passage in passages if len(found) < limit and pattern_holds(self.query, passage))
             return len(found) >= limit
 
-        take(self._corpus.passages(session))
+        title, *passages = self._corpus.passages(session.key, session.title)
+        take(passages)
         if not found:
-            take([("title", session.title)])
+            take([title])
         if not found and self.query.deep:
             self._read_deep(session, take)
         return found
 
     def _read_deep(self, session: Session, take: Callable[[list[Passage]], bool]) -> None:
-        from ccr.search.deep import read_deep
-
-        read_deep(self._index, session, take)
+        for text in deep.texts_of(self._index, [session]):
+            text.read(take)
 
 
 def pattern_holds(query: Query, passage: Passage) -> bool:
-    role, text = passage
-    return bool(query.pattern and (query.roles is None or role in query.roles) and query.pattern.search(text))
+    is_wanted = query.roles is None or passage.role in query.roles
+    return bool(query.pattern and is_wanted and next(query.pattern.spans(passage.text), None))
 
 
 def _passage_starts(term: Term, text: bytes) -> Iterator[int]:

@@ -1,34 +1,41 @@
-"""Asks ripgrep which files match."""
+"""Asks ripgrep what matches. An answer is None if there is no ripgrep or it failed."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from ccr import tools
 
 # Left to itself, ripgrep reads the user's config, stops at binary-looking bytes, and transcodes after a BOM.
-_OPTIONS = ("--no-config", "--text", "--encoding=none", "--no-messages", "--files-with-matches", "--null")
+_OPTIONS = ("--no-config", "--text", "--encoding=none", "--no-messages")
 
 
 def files_matching(pattern: str, files: Sequence[str]) -> set[str] | None:
-    """None if there is no ripgrep or it failed, in which case the caller must look at every file."""
-    program = tools.ripgrep()
-    if program is None:
-        return None
-
-    import subprocess
-
     found: set[str] = set()
     for batch in _batches(files):
-        try:
-            result = subprocess.run(
-                [program, *_OPTIONS, "--regexp", pattern, "--", *batch], stdin=subprocess.DEVNULL, capture_output=True
-            )
-        except OSError:
+        if (printed := _run(["--files-with-matches", "--null"], pattern, batch)) is None:
             return None
-        if result.returncode not in (0, 1):
-            return None
-        found.update(os.fsdecode(result.stdout).split("\0")[:-1])
+        found.update(os.fsdecode(printed).split("\0")[:-1])
     return found
+
+
+def records_matching(pattern: str, path: str) -> list[int] | None:
+    """Where each matching record starts, in a file of records that end in NUL."""
+    printed = _run(["--null-data", "--byte-offset", "--no-line-number", "--max-columns=1"], pattern, [path])
+    return None if printed is None else list(map(int, re.findall(rb"(\d+):", printed)))
+
+
+def _run(options: list[str], pattern: str, files: Sequence[str]) -> bytes | None:
+    if (program := tools.ripgrep()) is None:
+        return None
+    import subprocess
+
+    command = [program, *_OPTIONS, *options, "--regexp", pattern, "--", *files]
+    try:
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:
+        return None
+    return result.stdout if result.returncode in (0, 1) else None
 
 
 def _batches(files: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from ccr.index.text import ROLE_MARKS, fold
+from ccr.errors import MisuseError
 from ccr.model import Role
+from ccr.search.folding import ROLE_MARKS, fold
 
 Span = tuple[int, int]
 Spelling = tuple[str | None, ...]
@@ -16,6 +17,7 @@ _ANY_LETTER = rb"(?:[0-9a-z_]|[\xc2-\xf4][\x80-\xbf]+)"
 # Anything is one typo away from a shorter word.
 _SHORTEST_WITH_TYPO = 4
 _LONGEST_WITH_TYPO = 64
+SECONDS_PER_MESSAGE = 2
 
 
 class Term:
@@ -114,6 +116,27 @@ class TypoTerm(Term):
 
     def is_in(self, text: bytes) -> bool:
         return any(self.occurrences(text))
+
+
+class Pattern:
+    """A user's regular expression. Some take for ever on ordinary text, and only the `regex` module can be stopped."""
+
+    def __init__(self, source: str) -> None:
+        import regex
+
+        try:
+            self._compiled = regex.compile(source, regex.IGNORECASE | regex.MULTILINE)
+        except (regex.error, OverflowError, RecursionError) as error:
+            raise MisuseError("search.bad_pattern", pattern=source, reason=error) from error
+
+    def spans(self, text: str) -> Iterator[Span]:
+        try:
+            limit = SECONDS_PER_MESSAGE * (1 + len(text) / 1e6)
+            yield from (match.span() for match in self._compiled.finditer(text, timeout=limit))
+        except TimeoutError as error:
+            raise MisuseError(
+                "search.slow_pattern", pattern=self._compiled.pattern, seconds=SECONDS_PER_MESSAGE
+            ) from error
 
 
 def bytes_pattern(spellings: list[Spelling]) -> bytes:

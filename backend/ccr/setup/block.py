@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from ccr import atomic
 from ccr.errors import CcrError
-from ccr.sources.base import stat_file
+from ccr.sources.discovery import stat_file
 
 START, END = "# >>> ccr >>>", "# <<< ccr <<<"
 _NO_LAST_NEWLINE = b" (added a line break)"

@@ -13,9 +13,11 @@ from ccr.model import Problem
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.render.text import one_line
+from ccr.setup.accounts import unlisted_folders
 from ccr.setup.report import Finding, Level, shell_path
-from ccr.sources.base import Source
+from ccr.sources.agent import Agent
 from ccr.sources.jsonl import LINE_LIMIT
+from ccr.sources.store import Expiring
 
 _FILES_SHOWN = 10
 _LINES_SHOWN = 8
@@ -23,32 +25,41 @@ _LINES_SHOWN = 8
 
 def agents(catalog: Catalog) -> Iterator[Finding]:
     counts = Counter(session.store for session in catalog.sessions)
-    for source in catalog.sources:
-        count = counts[source.store]
-        values = {"agent": source.label, "path": units.folder(source.root), "count": count}
-        if source.is_primary:
-            yield _command(source, is_used=count > 0)
-        if os.path.isdir(source.root) and not os.access(source.root, os.R_OK | os.X_OK):
-            yield Finding(Level.BROKEN, t("doctor.root_unreadable", **values), f"chmod u+rx {shell_path(source.root)}")
+    for store in catalog.stores:
+        count, agent, is_main = counts[store.id], store.agent, store.origin == "cli"
+        label = f"{agent.label} ({store.account.name})" if store.account.name else agent.label
+        values = {"agent": label, "path": units.folder(store.root), "count": count}
+        if is_main and store.account.is_current:
+            yield _command(agent, is_used=any(session.agent == agent.name for session in catalog.sessions))
+            yield from _unlisted_accounts(agent)
+        if os.path.isdir(store.root) and not os.access(store.root, os.R_OK | os.X_OK):
+            yield Finding(Level.BROKEN, t("doctor.root_unreadable", **values), f"chmod u+rx {shell_path(store.root)}")
         elif count:
-            yield Finding(Level.GOOD, t("doctor.expired" if source.on_request else "doctor.sessions", **values))
-        elif source.is_primary:
+            yield Finding(Level.GOOD, t("doctor.expired" if store.origin == "expired" else "doctor.sessions", **values))
+        elif is_main:
             yield Finding(Level.NOTE, t("doctor.no_sessions", **values))
-        if count and source.is_primary and (retention := source.retention()):
+        if count and isinstance(store, Expiring):
+            retention = store.retention()
             if keep.is_short(retention):
                 text = t("doctor.short_retention", days=retention.days, **values)
-                is_policy = source.retention_overrides([])
+                is_policy = store.retention_overrides([])
                 yield Finding(Level.WARNING, text, t("doctor.ask_administrator" if is_policy else "doctor.run_keep"))
             else:
                 yield Finding(Level.GOOD, t("doctor.retention", days=retention.days, **values))
-    for setting in keep.overrides(catalog.index, catalog.sessions):
+    for setting in keep.overrides(catalog.stores, catalog.sessions):
         text = t("doctor.override", path=units.folder(setting.path), days=setting.days)
         yield Finding(Level.WARNING, text, t("doctor.override_remedy"))
 
 
-def _command(source: Source, is_used: bool) -> Finding:
-    values = {"agent": source.label, "command": source.agent}
-    if found := shutil.which(source.agent):
+def _unlisted_accounts(agent: Agent) -> Iterator[Finding]:
+    for name, folder in unlisted_folders(agent):
+        remedy = f"{t('help.program')} accounts add {name} {shell_path(folder)} --agent {agent.name}"
+        yield Finding(Level.NOTE, t("accounts.unlisted", folder=units.folder(folder), agent=agent.label), remedy)
+
+
+def _command(agent: Agent, is_used: bool) -> Finding:
+    values = {"agent": agent.label, "command": agent.executable}
+    if found := shutil.which(agent.executable):
         return Finding(Level.GOOD, t("doctor.agent", path=units.folder(found), **values))
     if is_used:
         return Finding(Level.WARNING, t("doctor.no_agent", **values), t("doctor.get_agent", **values))
@@ -96,12 +107,7 @@ def _line_numbers(path: str, offsets: list[int]) -> list[int]:
 
 
 def _prices(catalog: Catalog) -> Iterator[Finding]:
-    tokens: Counter[str] = Counter()
-    for _, rows in catalog.spending([session for session in catalog.sessions if session.unpriced_tokens]):
-        for row in rows:
-            if not row.is_priced:
-                tokens[row.model] += row.input + row.output + row.cache_read + row.cache_write
-    if tokens := +tokens:
+    if tokens := +Counter({total.key: total.unpriced_tokens for total in catalog.totals("model")}):
         models = ", ".join(f"{one_line(model) or '?'} ({units.tokens(count)})" for model, count in tokens.most_common())
         yield Finding(Level.WARNING, t("doctor.unpriced", models=models), t("doctor.unpriced_remedy"))
 

@@ -2,12 +2,19 @@
 
 from importlib import import_module
 
-from ccr.sources.base import Source
+from ccr.sources.agent import Agent
 
-# `ccr` shows the first agent, `ccc` all of them. Each package has a function `sources()`.
-AGENTS = ("claude", "codex")
+# By package. Each has an `AGENT`, and a module `store` with a function `stores(account)`. `ccr` lists the first.
+AGENTS = {
+    "claude": "ccr.sources.claude",
+    "codex": "ccr.sources.codex",
+}
 
 
-def load(every_agent: bool) -> list[Source]:
-    agents = AGENTS if every_agent else AGENTS[:1]
-    return [source for agent in agents for source in import_module(f"{__name__}.{agent}").sources()]
+def listed_by(program: str) -> list[str]:
+    return list(AGENTS) if program == "ccc" else list(AGENTS)[:1]
+
+
+def agent_named(name: str) -> Agent:
+    agent: Agent = import_module(AGENTS[name]).AGENT
+    return agent

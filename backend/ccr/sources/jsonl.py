@@ -1,68 +1,36 @@
 """Reading JSON Lines quickly, where a bad line costs only that line."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BytesIO
-from typing import IO, Generic, TypeVar
-from zlib import crc32
+from typing import IO, Annotated, Generic, TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from ccr.model import Problem
-from ccr.sources.base import File, StartOverError
 
 T = TypeVar("T")
+Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
+"""A token count. The bound keeps a corrupt one from overflowing a sum."""
 
 LINE_LIMIT = 256 << 20
 BLOCK_SIZE = 256 << 10
-# A session smaller than this parses in about a millisecond, so no state is kept to continue from.
-WORTH_CONTINUING = 256 << 10
-_CHECKED_BYTES = 8 << 10
 _FIRST_LINE_LIMIT = 8 << 20
 _DECODE_ERRORS = (ValueError, RecursionError, msgspec.MsgspecError)
-
-
-class Cursor(Struct, array_like=True):
-    """How far a file was read, and enough about it to tell an append from any other change."""
-
-    file: File
-    offset: int
-    checksum: int
-
-
-def _checksum(descriptor: int, offset: int) -> int:
-    length = min(offset, _CHECKED_BYTES)
-    return crc32(os.pread(descriptor, length, offset - length), crc32(os.pread(descriptor, length, 0)))
-
-
-def cursor_at(file: File, offset: int) -> Cursor:
-    with open(file.path, "rb", buffering=0) as stream:
-        return Cursor(file, offset, _checksum(stream.fileno(), offset))
-
-
-def appended_from(file: File, cursor: Cursor) -> int:
-    """The offset at which a file's unread lines start. Raises StartOverError unless it only grew."""
-    before = cursor.file
-    if file == before:
-        return cursor.offset
-    if (file.path, file.inode) != (before.path, before.inode):
-        raise StartOverError
-    if file.size <= before.size or file.mtime_ns < before.mtime_ns:
-        raise StartOverError
-    with open(file.path, "rb", buffering=0) as stream:
-        if _checksum(stream.fileno(), cursor.offset) != cursor.checksum:
-            raise StartOverError
-        # A last line that was whole but for its newline has been read; it must not have grown.
-        if cursor.offset and b"\n" not in os.pread(stream.fileno(), 2, cursor.offset - 1):
-            raise StartOverError
-    return cursor.offset
 
 
 class Records(Generic[T]):
     """Iterates over a stream's records in batches, from the stream's position to its last complete line."""
 
-    def __init__(self, stream: IO[bytes], path: str, decoder: msgspec.json.Decoder[T]) -> None:
+    def __init__(
+        self,
+        stream: IO[bytes],
+        path: str,
+        decoder: msgspec.json.Decoder[T],
+        witness: Callable[[bytes | memoryview], None] | None = None,
+    ) -> None:
+        """`witness` is shown the bytes of the lines as they are decoded."""
+        self._witness = witness
         self.offset = stream.tell()
         """Where the first unread line starts."""
         self.problems: list[Problem] = []
@@ -108,6 +76,8 @@ class Records(Generic[T]):
         return self._stream.read(length)
 
     def _decode(self, lines: bytes | memoryview) -> list[T]:
+        if self._witness:
+            self._witness(lines)
         try:
             records = self._decoder.decode_lines(lines)
         except _DECODE_ERRORS:
@@ -123,14 +93,14 @@ class Records(Generic[T]):
         return records
 
 
-def decode_leniently(data: bytes, decoder: msgspec.json.Decoder[T]) -> T | None:
-    """One JSON object, without any field that has the wrong type; None if it is not an object at all."""
+def decode_leniently(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
+    """One JSON value, without any field that has the wrong type; None if it is of another type altogether."""
     try:
         return decoder.decode(data)
     except _DECODE_ERRORS:
         from ccr.sources.salvage import salvage
 
-        record: T | None = salvage(data, decoder.type)
+        record: T | None = salvage(bytes(data), decoder.type)
         return record
 
 

@@ -8,18 +8,18 @@ from typing import Any, Union, get_args, get_origin
 
 import msgspec
 
-from ccr.sources.common import Count
+from ccr.sources.jsonl import Count
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _UNUSABLE = object()
 
 
 def salvage(data: bytes, record_type: Any) -> Any:
-    """A record of that type, or None if the data is not a JSON object."""
+    """A value of that type, or None."""
     try:
         # A crash can leave NULs in front of the next record.
         value = json.loads(data.decode(errors="replace").strip("\0\ufeff\n"), strict=False)
-        record = _fit(_without_surrogates(value), record_type) if isinstance(value, dict) else None
+        record = _fit(_without_surrogates(value), record_type)
     except (ValueError, RecursionError, MemoryError):  # this path takes several times a line's size
         return None
     return None if record is _UNUSABLE else record
@@ -42,6 +42,8 @@ def _fields(struct: type[msgspec.Struct]) -> tuple[msgspec.structs.FieldInfo, ..
 
 def _fit(value: Any, expected: Any) -> Any:
     """`value` as the expected type, leaving out the fields and items that are of another."""
+    if expected is msgspec.Raw:
+        return msgspec.Raw(msgspec.json.encode(value))
     for option in get_args(expected) if get_origin(expected) in (Union, UnionType) else (expected,):
         if isinstance(value, dict) and isinstance(option, type) and issubclass(option, msgspec.Struct):
             present = (field for field in _fields(option) if field.encode_name in value)

@@ -1,15 +1,17 @@
-"""An invented session, in no agent's format. Each agent's `invent` module writes it out as that agent would."""
+"""An invented session, in no agent's format. An agent's `invent` module writes it out as that agent would."""
 
 import os
 import time
 from collections.abc import Iterable
 from importlib import import_module
+from importlib.util import find_spec
 from random import Random
 from typing import Literal, Protocol, cast
 
 from msgspec import Struct
 
 from ccr.model import Usage
+from ccr.sources import AGENTS
 
 
 class Call(Struct, gc=False):
@@ -97,9 +99,6 @@ class Written(Struct):
 class Inventor(Protocol):
     """What `ccr.sources.<agent>.invent` offers. Everything goes to the agent's default place under `home`."""
 
-    VARIABLES: tuple[str, ...]
-    """The variables that would send the agent, or ccr, to another place."""
-
     def write(self, home: str, script: Script) -> list[Written]:
         """Write a session and its fork. Several processes may do so at once."""
 
@@ -111,7 +110,10 @@ class Inventor(Protocol):
 
 
 def inventor(agent: str) -> Inventor:
-    return cast(Inventor, import_module(f"ccr.sources.{agent}.invent"))
+    return cast(Inventor, import_module(f"{AGENTS[agent]}.invent"))
+
+
+INVENTED_AGENTS = tuple(name for name, package in AGENTS.items() if find_spec(f"{package}.invent"))
 
 
 def iso(moment: float) -> str:

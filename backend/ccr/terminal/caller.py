@@ -33,7 +33,3 @@ class Caller(NamedTuple):
     @property
     def command_name(self) -> str:
         return self.name or self.program
-
-    @property
-    def every_agent(self) -> bool:
-        return self.program == "ccc"

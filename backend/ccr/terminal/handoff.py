@@ -19,7 +19,7 @@ _ARMED_SECONDS = 30
 
 def hand_over(plan: Plan, caller: Caller) -> None:
     if caller.reply:
-        _create(caller.reply, b"".join(os.fsencode(field) + b"\0" for field in (plan.folder, *plan.command)))
+        _create(caller.reply, b"".join(os.fsencode(field) + b"\0" for field in plan.fields))
     elif plan.command:
         _become(plan)
     else:
@@ -32,8 +32,7 @@ def take_reply(path: str) -> Plan | None:
     data = _take(path)
     if not data:
         return None
-    folder, *command = map(os.fsdecode, data.split(b"\0")[:-1])
-    return Plan(folder, command)
+    return Plan.from_fields(list(map(os.fsdecode, data.split(b"\0")[:-1])))
 
 
 def _become(plan: Plan) -> None:
@@ -45,7 +44,8 @@ def _become(plan: Plan) -> None:
     # Python sets this by itself in the C locale, and ignores SIGPIPE. The agent should inherit neither.
     if sys.flags.utf8_mode and "PYTHONUTF8" not in environment and environment.get("LC_CTYPE") == "C.UTF-8":
         del environment["LC_CTYPE"]
-    environment = hooks.applied_to(environment)
+    environment = hooks.applied_to(environment) | dict(plan.variables)
+    environment = {name: value for name, value in environment.items() if value or name not in plan.variables}
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execvpe(plan.command[0], plan.command, environment)
@@ -64,7 +64,7 @@ def arm(caller: Caller, session_id: str) -> None:
 
 
 def take_armed(caller: Caller, session_id: str | None) -> bool:
-    armed_id, _, moment = (_take(_armed_path(caller)) if caller.reply else b"").decode().partition(" ")
+    armed_id, _, moment = (_take(_armed_path(caller)) if caller.reply else b"").decode().rpartition(" ")
     return armed_id == session_id and time.time() - float(moment) < _ARMED_SECONDS
 
 

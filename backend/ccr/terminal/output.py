@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 
-from ccr.catalog.selection import AmbiguousError
+from ccr.catalog.finding import AmbiguousError
 from ccr.errors import CcrError
 from ccr.render.messages import t
 

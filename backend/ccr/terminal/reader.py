@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ccr.catalog import turns
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.turns import Choice, Excerpt
+from ccr.catalog.turns import Excerpt, Extent
 from ccr.errors import CcrError
 from ccr.model import Session, Turn
 from ccr.render.marking import Highlight, Marker
@@ -39,10 +39,10 @@ def _locate(
         if finder:
             searched = catalog.read(session, full=True) if full else conversation
             has_match = _matcher(finder, full)
-            if choice := turns.branch_with(searched, has_match):
-                excerpt = turns.choose(searched, choice)
+            if extent := turns.branch_with(searched, has_match):
+                excerpt = turns.choose(searched, extent)
                 return excerpt, next(n for n, turn in enumerate(excerpt.turns) if has_match(turn))
-    excerpt = turns.choose(conversation, Choice())
+    excerpt = turns.choose(conversation, Extent())
     return excerpt, len(excerpt.turns) - 1
 
 

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
+from ccr.catalog.projects import project_of
 from ccr.errors import MisuseError
 from ccr.model import Session
 from ccr.search.query import parse
@@ -25,7 +26,7 @@ def parameters(given: Mapping[str, object], kind: type[T]) -> T:
         raise MisuseError("web.bad_request", reason=error) from error
 
 
-class Filters(Struct, frozen=True):
+class Listed(Struct, frozen=True):
     q: str = ""
     sort: str = ""
     """Empty for the best match first, or the newest when there is no query."""
@@ -49,17 +50,12 @@ class Found(NamedTuple):
     """None without a query."""
 
 
-def project_of(session: Session) -> str:
-    """A worktree belongs to its repository."""
-    return session.repository or session.cwd
-
-
 def search(catalog: Catalog, text: str, sessions: list[Session]) -> Results | None:
     query = parse(text, forgiving=True)
     return None if query.is_empty else catalog.search(query, sessions)
 
 
-def find(catalog: Catalog, filters: Filters) -> Found:
+def find(catalog: Catalog, filters: Listed) -> Found:
     sessions = selection.select(catalog.sessions, filters.scope)
     if filters.project:
         sessions = [session for session in sessions if filters.project in (project_of(session), session.cwd)]

@@ -11,12 +11,13 @@ from msgspec import Struct
 
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
+from ccr.catalog.projects import project_of
 from ccr.model import Session
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.render.session_json import encode_array
 from ccr.terminal.output import explain
-from ccr.web.filters import Count, Filters, Found, find, project_of
+from ccr.web.filters import Count, Found, Listed, find
 from ccr.web.library import Library
 from ccr.web.rows import project_name, row
 
@@ -36,10 +37,10 @@ class Listing:
     """Call it with the catalog's lock."""
 
     def __init__(self) -> None:
-        self._key: tuple[Filters, str] | None = None
+        self._key: tuple[Listed, str] | None = None
         self._found = Found([], None)
 
-    def find(self, catalog: Catalog, filters: Filters, version: str, window: Window) -> Found:
+    def find(self, catalog: Catalog, filters: Listed, version: str, window: Window) -> Found:
         """Scrolling asks for more of the same list, which needs no second search."""
         if not window.offset or self._key != (filters, version):
             self._found, self._key = find(catalog, filters), (filters, version)
@@ -53,12 +54,12 @@ def page(library: Library, found: Found, window: Window) -> Iterator[bytes]:
 
     def rows(batch: list[Session]) -> list[dict[str, Any]]:
         with library.catalog() as catalog:
-            return [row(*pair, found.results, window.worded) for pair in catalog.with_details(batch)]
+            return [row(catalog, *pair, found.results, window.worded) for pair in catalog.with_details(batch)]
 
     return encode_array(chain.from_iterable(map(rows, batches)))
 
 
-def summary(catalog: Catalog, found: Found, filters: Filters) -> dict[str, Any]:
+def summary(catalog: Catalog, found: Found, filters: Listed) -> dict[str, Any]:
     sessions = found.sessions
     is_by_time = filters.sort == "time" or (not filters.sort and found.results is None)
     cost = units.money(sum(s.priced_cost for s in sessions), sum(s.unpriced_tokens for s in sessions))
@@ -90,7 +91,7 @@ def groups(newest_first: list[Session], now: datetime) -> list[tuple[str, int]]:
     return [group for group in counts if group[1]]
 
 
-def projects(catalog: Catalog, filters: Filters) -> list[dict[str, Any]]:
+def projects(catalog: Catalog, filters: Listed) -> list[dict[str, Any]]:
     """Most recently used first."""
     counts = Counter(filter(None, map(project_of, selection.select(catalog.sessions, filters.scope))))
     names = project_names(list(counts))

@@ -13,6 +13,7 @@ from ccr.render.html import markdown_to_html
 from ccr.render.messages import t
 from ccr.render.text import clean, one_line
 from ccr.search.results import Results
+from ccr.sources.discovery import Location
 from ccr.web.filters import Count
 
 TURNS_A_PAGE = 40
@@ -20,7 +21,7 @@ _LONGEST_OUTPUT = 200_000
 _LONGEST_LABEL = 200
 
 
-class Place(Struct):
+class Bookmark(Struct):
     q: str = ""
     page: Count = 0
     """From 1. Zero asks for the page with the first match, or else the first page."""
@@ -30,12 +31,12 @@ class Reader:
     """Keeps the last transcript that it parsed, since turning a page or opening a tool call needs it again."""
 
     def __init__(self) -> None:
-        self._last: tuple[tuple[str, int, float], Conversation] | None = None
+        self._last: tuple[tuple[str, int], Conversation] | None = None
 
-    def read(self, catalog: Catalog, session: Session) -> Conversation:
-        key, last = (session.id, session.size, session.last_active), self._last
+    def read(self, catalog: Catalog, session: Session, location: Location) -> Conversation:
+        key, last = (session.key, location.version), self._last
         if last is None or last[0] != key:
-            last = self._last = key, catalog.read(session, full=True)
+            last = self._last = key, catalog.read(session, full=True, location=location)
         return last[1]
 
 
@@ -76,6 +77,8 @@ def _turn(number: int, turn: Turn, folder: str) -> dict[str, Any]:
 def _step(step: Step, folder: str) -> dict[str, Any]:
     if step.kind == "reply":
         return {"kind": step.kind, "html": markdown_to_html(step.text)}
+    if step.kind == "answer":
+        return {"kind": step.kind, "question": clean(step.name), "text": clean(step.text)}
     name = one_line(step.name) or t(f"web.step_{step.kind}")
     label = step.text.removeprefix(f"{folder}/") if folder else step.text
     return {"kind": step.kind, "name": name, "text": one_line(label[:_LONGEST_LABEL]), "failed": step.failed}

@@ -5,6 +5,7 @@ import os
 
 from flask import Flask, Response, make_response, render_template, request
 
+from ccr.catalog.catalog import GoneError
 from ccr.errors import CcrError, MisuseError
 from ccr.launch import Plan, command_line
 from ccr.model import Session
@@ -12,12 +13,11 @@ from ccr.render import messages, units
 from ccr.render.messages import t
 from ccr.render.messages.web import MESSAGES
 from ccr.render.session_json import encode
-from ccr.sources.base import Source
 from ccr.terminal.caller import Caller
 from ccr.terminal.output import explain
 from ccr.web import costs, desktop, listing, opening, reader, startup, terminals
 from ccr.web.access import Gate, harden
-from ccr.web.filters import Filters, parameters, search
+from ccr.web.filters import Listed, parameters, search
 from ccr.web.library import Library, UnknownSessionError
 from ccr.web.opening import Answers, UndecidedError
 from ccr.web.rows import row
@@ -41,13 +41,15 @@ def _json(value: object, status: int = 200) -> Response:
 
 
 def _explained(error: CcrError) -> Response:
-    status = 404 if isinstance(error, UnknownSessionError) else 400 if isinstance(error, MisuseError) else 422
+    status = (
+        404 if isinstance(error, UnknownSessionError | GoneError) else 400 if isinstance(error, MisuseError) else 422
+    )
     return _json({"error": explain(error)}, status)
 
 
 def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
     with library.catalog() as catalog:
-        agents = {source.agent: source.label for source in catalog.sources if source.is_primary}
+        agents = {store.agent.name: store.agent.label for store in catalog.stores}
 
     @app.get("/")
     def page() -> Response:
@@ -87,9 +89,9 @@ def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
 def _add_lists(app: Flask, library: Library) -> None:
     lists = listing.Listing()
 
-    def prepared() -> tuple[Filters, listing.Window]:
+    def prepared() -> tuple[Listed, listing.Window]:
         given = request.args.to_dict()
-        filters, window = parameters(given, Filters), parameters(given, listing.Window)
+        filters, window = parameters(given, Listed), parameters(given, listing.Window)
         if filters.expired:
             library.include_expired()
         if window.wait:
@@ -124,24 +126,24 @@ def _add_lists(app: Flask, library: Library) -> None:
 def _add_reader(app: Flask, library: Library) -> None:
     transcripts = reader.Reader()
 
-    @app.get("/api/sessions/<session_id>")
+    @app.get("/api/sessions/<path:session_id>")
     def transcript(session_id: str) -> Response:
-        place = parameters(request.args.to_dict(), reader.Place)
+        place = parameters(request.args.to_dict(), reader.Bookmark)
         with library.holding(session_id) as (catalog, session):
             results = search(catalog, place.q, [session])
-            heading = row(session, catalog.details(session))
+            heading, location = row(catalog, session, catalog.details(session)), catalog.locate(session)
         # Parsing touches nothing that the lock guards, and a huge transcript must not hold up the list.
-        conversation = transcripts.read(catalog, session)
+        conversation = transcripts.read(catalog, session, location)
         warning = t("sessions.skipped_lines", count=session.skipped_lines) if session.skipped_lines else ""
         return _json(
             {"session": heading, "warning": warning, **reader.page(conversation, session.cwd, place.page, results)}
         )
 
-    @app.get("/api/sessions/<session_id>/turns/<int:turn>/steps/<int:position>")
+    @app.get("/api/sessions/<path:session_id>/turns/<int:turn>/steps/<int:position>")
     def step(session_id: str, turn: int, position: int) -> Response:
-        with library.holding(session_id) as held:
-            pass
-        return _json(reader.step_parts(transcripts.read(*held), turn, position))
+        with library.holding(session_id) as (catalog, session):
+            location = catalog.locate(session)
+        return _json(reader.step_parts(transcripts.read(catalog, session, location), turn, position))
 
 
 def _answers() -> Answers:
@@ -149,9 +151,9 @@ def _answers() -> Answers:
 
 
 def _add_launching(app: Flask, library: Library) -> None:
-    def planned(session_id: str) -> tuple[Plan, Session, Source]:
+    def planned(session_id: str) -> tuple[Plan, Session]:
         with library.holding(session_id) as (catalog, session):
-            return opening.plan(catalog, session, _answers()), session, catalog.source(session)
+            return opening.plan(catalog, session, _answers()), session
 
     @app.get("/api/terminals")
     def available_terminals() -> Response:
@@ -162,21 +164,21 @@ def _add_launching(app: Flask, library: Library) -> None:
         terminals.choose(_answers().terminal)
         return available_terminals()
 
-    @app.post("/api/sessions/<session_id>/command")
+    @app.post("/api/sessions/<path:session_id>/command")
     def command(session_id: str) -> Response:
-        plan, _, _ = planned(session_id)
+        plan, _ = planned(session_id)
         return _json({"command": command_line(plan, os.path.basename(startup.login_shell()))})
 
-    @app.post("/api/sessions/<session_id>/editor")
+    @app.post("/api/sessions/<path:session_id>/editor")
     def editor(session_id: str) -> Response:
-        plan, _, _ = planned(session_id)
+        plan, _ = planned(session_id)
         desktop.open_in_editor(plan.folder)
         return _json({"message": t("web.opened_editor", folder=units.folder(plan.folder))})
 
-    @app.post("/api/sessions/<session_id>/resume")
+    @app.post("/api/sessions/<path:session_id>/resume")
     def resume(session_id: str) -> Response:
-        plan, session, source = planned(session_id)
+        plan, session = planned(session_id)
         terminal = terminals.named(_answers().terminal)
-        terminals.run(terminal, startup.write_script(plan, source.home_variables))
+        terminals.run(terminal, startup.write_script(plan))
         key = "web.forked" if opening.is_fork(session, _answers()) else "web.resumed"
         return _json({"message": t(key, terminal=terminal.label, folder=units.folder(plan.folder))})

@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ccr.catalog import finding
+from ccr.catalog.catalog import Catalog
+from ccr.catalog.projects import project_of
 from ccr.model import Details, Session
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.render.session_json import session_json
 from ccr.render.text import one_line
 from ccr.search.results import Results
-from ccr.web.filters import project_of
 
 _LINE = 300
 _FAMILY = re.compile("opus|sonnet|haiku|gpt|gemini")
@@ -36,7 +38,9 @@ def marked(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
     return [*pieces, text[position:]]
 
 
-def row(session: Session, details: Details, results: Results | None = None, worded: bool = True) -> dict[str, Any]:
+def row(
+    catalog: Catalog, session: Session, details: Details, results: Results | None = None, worded: bool = True
+) -> dict[str, Any]:
     data = session_json(session, details)
     matches = [] if results is None else results.matches(session, limit=3)
     if results is not None:
@@ -46,6 +50,7 @@ def row(session: Session, details: Details, results: Results | None = None, word
         if passage := next((match for match in matches if match.role != "title"), None):
             shown.update(role=t(f"sessions.role_{passage.role}"), prompt=marked(passage.text, passage.spans))
         data.update(hidden=session.hidden, priced_cost=session.priced_cost, shown=shown)
+        data["reference"] = finding.reference_to(catalog, session)
     return data
 
 
@@ -61,7 +66,7 @@ def _wording(session: Session, details: Details, results: Results | None) -> dic
     return {
         "title": line(session.title),
         "prompt": [] if details.first_prompt == session.title else line(details.first_prompt or ""),
-        "project": project_name(project_of(session)),
+        "project": " · ".join(filter(None, (session.account, project_name(project_of(session))))),
         "folder": units.folder(session.cwd),
         "branch": one_line(session.branch or ""),
         "tokens": "" if is_expired else units.tokens(session.tokens.total),

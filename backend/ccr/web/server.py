@@ -9,6 +9,7 @@ import webbrowser
 
 from waitress.server import create_server
 
+from ccr import sources
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
 from ccr.render import units
@@ -24,7 +25,7 @@ from ccr.web.routes import create_app
 def serve(caller: Caller, port: int, open_browser: bool) -> None:
     listener = _listen(port)
     gate = Gate(listener.getsockname()[1])
-    library = Library(Catalog(caller.every_agent))
+    library = Library(Catalog(sources.listed_by(caller.program)))
     # Waitress warns whenever a request has to wait for a thread, as some do on every page load.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = create_app(caller, library, gate)

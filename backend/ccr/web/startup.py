@@ -9,7 +9,6 @@ import pwd
 import shlex
 import shutil
 import tempfile
-from collections.abc import Mapping
 
 from ccr import paths
 from ccr.launch import Plan, quote
@@ -35,7 +34,8 @@ def _through_shell(plan: Plan) -> list[str]:
     """Runs the agent as the user would, so that their aliases and PATH apply, and then leaves them at a prompt."""
     shell = login_shell()
     name = os.path.basename(shell)
-    words = {"command": " ".join(quote(word, name) for word in plan.command), "shell": quote(shell, name)}
+    command = plan.fields[1:] if name in _CODE else plan.command
+    words = {"command": " ".join(quote(word, name) for word in command), "shell": quote(shell, name)}
     agent = shutil.which(plan.command[0])
     arguments = [plan.folder, f":{os.path.dirname(agent)}" if agent else ""]
     if name in _CODE:
@@ -47,13 +47,9 @@ def _through_shell(plan: Plan) -> list[str]:
     return [shell, "-i", "-c", "{command}; exec {shell} -l".format_map(words)]
 
 
-def write_script(plan: Plan, home_variables: Mapping[str, str]) -> str:
-    """`home_variables` are those that move the agent's files, each with the folder that it defaults to."""
+def write_script(plan: Plan) -> str:
     lines = ['rm -f -- "$0"']
-    for name, default in home_variables.items():
-        folder = paths.from_env(name, default)
-        is_default = folder == os.path.expanduser(default)
-        lines.append(f"unset {name}" if is_default else f"export {name}={shlex.quote(folder)}")
+    lines += [f"export {name}={shlex.quote(to)}" if to else f"unset {name}" for name, to in plan.variables.items()]
     lines += [f"cd {shlex.quote(plan.folder)} || exit", f"exec {shlex.join(_through_shell(plan))}"]
     descriptor, path = tempfile.mkstemp(".sh", "resume-", paths.make_private_dir(storage.path("scripts")))
     with open(descriptor, "wb") as script:

@@ -1,15 +1,27 @@
-"""What Codex and expired sessions cannot do, and why."""
+"""What an agent or a session cannot do, and why."""
 
 from ccr.render.messages import Messages
 
 MESSAGES: Messages = {
-    "codex_remote": (
-        "Codex has no Remote Control; resume this session without it",
-        "Codex 沒有 Remote Control；請直接繼續這個工作階段",
+    "no_remote": (
+        "{agent} has no Remote Control; resume this session without it",
+        "{agent} 沒有 Remote Control；請直接繼續這個工作階段",
     ),
-    "codex_too_old": (
-        "Codex can no longer resume sessions in this early format; read it with {program} view {id}",
-        "Codex 已無法繼續這種早期格式的工作階段；可以用 {program} view {id} 閱讀",
+    "no_fork": (
+        "{agent} has no option to fork a session; resume it as it is",
+        "{agent} 沒有分叉工作階段的選項；請直接繼續",
+    ),
+    "no_skip_permissions": (
+        "{agent} has no option to skip permissions; leave that out",
+        "{agent} 沒有略過權限確認的選項；請不要使用它",
+    ),
+    "id_is_a_flag": (
+        '{agent} would take the id "{id}" for an option; open this session from its own picker',
+        "{agent} 會把 ID「{id}」當成選項；請從它自己的選擇器開啟這個工作階段",
+    ),
+    "too_old": (
+        "{agent} can no longer resume sessions in this early format; read it with {program} view {id}",
+        "{agent} 已無法繼續這種早期格式的工作階段；可以用 {program} view {id} 閱讀",
     ),
     "codex_archived": (
         "Codex cannot rename an archived session; run codex unarchive {id} first",

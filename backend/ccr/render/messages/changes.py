@@ -49,6 +49,18 @@ MESSAGES: Messages = {
     "renamed": ('Renamed "{old}" to "{title}".', "已將「{old}」重新命名為「{title}」。"),
     "blank_title": ("a title cannot be blank; give a few words", "標題不能空白；請輸入幾個字"),
     "long_title": ("that title is too long; use {limit:,} characters at most", "標題太長；最多 {limit:,} 個字元"),
+    "rename_cli": (
+        'only {agent} itself can rename "{title}"; resume it, and rename it there',
+        "只有 {agent} 本身能重新命名「{title}」；請繼續該工作階段，再從裡面改名",
+    ),
+    "trash_cli": (
+        '"{title}" cannot be trashed, since {agent} offers no way to put it back; delete it in {agent} instead',
+        "「{title}」無法移到垃圾桶，因為 {agent} 沒有還原的方法；請改在 {agent} 中刪除",
+    ),
+    "twins": (
+        "two accounts hold {id}; trash one account's sessions at a time, naming them as ACCOUNT:ID",
+        "有兩個帳號都有 {id}；請以 ACCOUNT:ID 指定，一次只刪除一個帳號的工作階段",
+    ),
     "rename_desktop": (
         '"{title}" is a Claude Desktop conversation; rename it in Desktop',
         "「{title}」是 Claude Desktop 的對話；請在 Desktop 中重新命名",

@@ -5,7 +5,6 @@ from ccr.render.messages import Messages
 MESSAGES: Messages = {
     "usage": ("Usage:", "用法："),
     "options": ("Options", "選項"),
-    "help": ("Show this message and exit.", "顯示這段說明。"),
     "default": ("default: {default}", "預設：{default}"),
     "invalid": ("Invalid value for {param_hint}: {message}", "{param_hint} 的值無效：{message}"),
     "missing": ("Missing argument", "缺少引數"),

@@ -13,6 +13,12 @@ MESSAGES: Messages = {
         "there is not enough memory for this session; close other programs, or raise the limit (ulimit -v)",
         "記憶體不足以處理這個工作階段；請關閉其他程式，或提高上限（ulimit -v）",
     ),
+    "did_you_mean": (
+        'there is no command "{word}"; did you mean {program} {command}?',
+        "沒有「{word}」這個指令；是不是要用 {program} {command}？",
+    ),
+    "program": ("{program}", "{program}"),
+    "help": ("Show this message and exit.", "顯示這則說明後結束。"),
     "json": ("Print JSON.", "輸出 JSON。"),
     "here": ("Only this folder and below, with its worktrees.", "只限此資料夾及其下層，包含其 worktree。"),
     "project": ("Only that folder and below, with its worktrees.", "只限該資料夾及其下層，包含其 worktree。"),

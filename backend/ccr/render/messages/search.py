@@ -59,6 +59,11 @@ MESSAGES: Messages = {
         "{filter}: 無法解讀「{value}」；請寫 today、monday、last-week、2026-12、2026-12-31，或 3h、2d 這類時間長度。"
         "date: 也接受「較早..較晚」",
     ),
+    "slow_pattern": (
+        'the pattern "{pattern}" took over {seconds} seconds on one message;'
+        " avoid a repeat inside a repeat, as in (a+)+",
+        "樣式「{pattern}」在單一訊息上花了超過 {seconds} 秒；請避免重複之中再重複，例如 (a+)+",
+    ),
     "bad_pattern": (
         '"{pattern}" is not a regular expression: {reason}; fix it, or leave out --regex',
         "「{pattern}」不是有效的正規表示式：{reason}；請修正，或不要使用 --regex",

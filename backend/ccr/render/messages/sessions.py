@@ -66,11 +66,18 @@ MESSAGES: Messages = {
         "無法讀取 {path}：{reason}；請執行 {program} doctor",
     ),
     "some_unreadable": (
-        "{count:plural:session} could not be read; see {program} doctor",
-        "有 {count} 個工作階段無法讀取；請見 {program} doctor",
+        "{count:plural:file or folder|files or folders} could not be read; see {program} doctor",
+        "有 {count} 個檔案或資料夾無法讀取；請見 {program} doctor",
     ),
-    "cannot_rename": ("this {agent} session cannot be renamed", "這個 {agent} 工作階段無法重新命名"),
-    "cannot_trash": ("this {agent} session cannot be trashed", "這個 {agent} 工作階段無法移到垃圾桶"),
+    "left_out": (
+        "{count:plural:file or folder|files or folders} could not be read, so sessions may be missing"
+        " ({path}: {reason}); see {program} doctor",
+        "有 {count} 個檔案或資料夾無法讀取，因此可能缺少工作階段（{path}：{reason}）；請見 {program} doctor",
+    ),
+    "gone": (
+        "session {id} is no longer there; if it was trashed, {program} restore puts it back",
+        "工作階段 {id} 已經不在了；如果是被移到垃圾桶，{program} restore 可以還原",
+    ),
     "skipped_lines": (
         "{count:plural:line} of this transcript could not be read; {program} doctor says which",
         "這份對話記錄有 {count} 行無法讀取；{program} doctor 會指出是哪些",

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ccr.sources.base import UUID, Discovery, Unit, is_uuid
 from ccr.sources.claude import layout
+from ccr.sources.discovery import UUID, Discovery, Location, is_uuid
 from ccr.sources.jsonl import BLOCK_SIZE
 
 # In each of these, and in a project folder, the name of whatever belongs to a session starts with its id.
@@ -32,16 +32,16 @@ class Belongings:
         is_elsewhere = os.path.realpath(own_projects) != os.path.realpath(projects)
         self._originals = _by_id(_project_folders(own_projects) if is_elsewhere else ())
 
-    def of(self, unit: Unit) -> list[str]:
-        transcript = unit.files[0].path
-        found = [transcript, *self._in_projects.get(unit.id, ())]
-        for subagent in unit.extra.subagents:
+    def of(self, location: Location) -> list[str]:
+        transcript = location.path
+        found = [transcript, *self._in_projects.get(location.id, ())]
+        for subagent in location.extra.subagents:
             if not subagent.path.startswith(layout.side_folder(transcript) + "/"):
                 found += [subagent.path, subagent.path.removesuffix(".jsonl") + ".meta.json"]
-        if unit.id not in self._originals:
-            found += self._in_config.get(unit.id, ())
-            job = os.path.join(self._config, "jobs", unit.id[:_JOB_NAME_LENGTH])
-            if os.path.lexists(job) and self._id_starts[unit.id[:_JOB_NAME_LENGTH]] == 1:
+        if location.id not in self._originals:
+            found += self._in_config.get(location.id, ())
+            job = os.path.join(self._config, "jobs", location.id[:_JOB_NAME_LENGTH])
+            if os.path.lexists(job) and self._id_starts[location.id[:_JOB_NAME_LENGTH]] == 1:
                 found.append(job)
         return [path for path in dict.fromkeys(found) if path == transcript or os.path.lexists(path)]
 
@@ -63,11 +63,13 @@ def could_belong(session_id: str, path: str) -> bool:
     return match is not None and session_id.startswith(match["id"] or match["job"] or "")
 
 
-def loans(units: Iterable[Unit], others: Iterable[Unit]) -> Iterator[tuple[str, str]]:
-    """The id of one of `units`, and of one of `others` that points into its saved tool output, as a fork does."""
-    lenders = {u.id.encode() for u in units if any(map(layout.saved_outputs, (u.files[0].path, *u.extra.duplicates)))}
+def loans(locations: Iterable[Location], others: Iterable[Location]) -> Iterator[tuple[str, str]]:
+    """The id of one of `locations`, and of one of `others` that points into its saved tool output, as a fork does."""
+    lenders = {
+        one.id.encode() for one in locations if any(map(layout.saved_outputs, (one.path, *one.extra.duplicates)))
+    }
     for other in others if lenders else ():
-        transcript = other.files[0]
+        transcript = other.extra.transcript
         for lender in sorted(lenders & _lenders(transcript.path, transcript.size, transcript.mtime_ns)):
             yield lender.decode(), other.id
 

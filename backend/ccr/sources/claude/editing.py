@@ -6,24 +6,24 @@ import time
 from datetime import UTC, datetime
 
 from ccr import atomic, paths
-from ccr.sources.base import Unit
 from ccr.sources.claude import layout
+from ccr.sources.discovery import Location
 
 # A long record reaches the file in several writes. A last line that has been still for this long is torn for good.
 _QUIET_AFTER = 0.25
 _LONGEST_WAIT = 3.0
 
 
-def rename(unit: Unit, title: str) -> None:
+def rename(location: Location, title: str) -> None:
     """Write what `/rename` does: two records and the sidecar."""
     records = (
-        {"type": "custom-title", "customTitle": title, "sessionId": unit.id},
-        {"type": "agent-name", "agentName": title, "sessionId": unit.id},
+        {"type": "custom-title", "customTitle": title, "sessionId": location.id},
+        {"type": "agent-name", "agentName": title, "sessionId": location.id},
     )
     lines = b"".join(_compact(record) + b"\n" for record in records)
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     # Claude reads whichever copy of a duplicated session is in the current project's folder.
-    copies = {os.path.realpath(path): path for path in (*unit.extra.duplicates, unit.files[0].path)}
+    copies = {os.path.realpath(path): path for path in (*location.extra.duplicates, location.path)}
     for transcript in reversed(copies.values()):
         # Without O_CREAT, a transcript that has just moved is not recreated as a stub.
         descriptor = os.open(transcript, os.O_RDWR | os.O_APPEND)

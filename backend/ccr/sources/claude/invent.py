@@ -10,8 +10,6 @@ from msgspec.json import encode
 from ccr.sources.claude.layout import TITLE_SIDECAR, side_folder
 from ccr.sources.script import Call, Exchange, Response, Script, Written, iso, new_uuid, token, with_parent_folder
 
-VARIABLES = ("CLAUDE_CONFIG_DIR", "CCR_PROJECTS_DIR")
-
 _MODELS = ("claude-opus-4-6", "claude-sonnet-4-6", "claude-opus-4-5-20251101", "claude-sonnet-4-5-20250929")
 _SUBAGENT_MODEL = "claude-haiku-4-5-20251001"
 _CONTINUED = "This session is being continued from a previous conversation that ran out of context.\n\n"

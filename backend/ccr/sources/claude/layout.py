@@ -9,7 +9,8 @@ from msgspec.json import Decoder
 
 from ccr import paths
 from ccr.model import Problem
-from ccr.sources.base import UUID, Discovery, File, Unit
+from ccr.sources.agent import Account
+from ccr.sources.discovery import UUID, Discovery, File, Location
 from ccr.sources.jsonl import first_record
 
 TITLE_SIDECAR = "custom-title.json"
@@ -17,53 +18,57 @@ _is_transcript = re.compile(UUID + r"\.jsonl").fullmatch
 
 
 class Parts(Struct, gc=False):
-    """A unit's `extra`: what its files are, besides the transcript."""
+    """A session's files. It is a location's `extra`."""
 
+    transcript: File
     subagents: list[File] = []
-    title_sidecar: str | None = None
+    title_sidecar: File | None = None
+    desktop_record: File | None = None
     duplicates: list[str] = []
     """Transcripts with the same id in other project folders."""
+
+    def location(self, id: str) -> Location:
+        return Location.of_files(
+            id, [self.transcript, *self.subagents], self, (self.title_sidecar, self.desktop_record)
+        )
 
 
 class _SessionRef(Struct, rename="camel"):
     session_id: str | None = None
 
 
-def config_dir() -> str:
-    return paths.from_env("CLAUDE_CONFIG_DIR", "~/.claude")
-
-
-def projects_dir() -> str:
-    return paths.from_env("CCR_PROJECTS_DIR", os.path.join(config_dir(), "projects"))
+def projects_dir(account: Account) -> str:
+    own = os.path.join(account.folder, "projects")
+    return paths.from_env("CCR_PROJECTS_DIR", own) if account.is_current else own
 
 
 def side_folder(transcript: str) -> str:
     return transcript.removesuffix(".jsonl")
 
 
-def find_sessions(projects: str, found: Discovery) -> dict[str, Unit]:
-    units: dict[str, Unit] = {}
+def find_sessions(projects: str, found: Discovery) -> dict[str, Parts]:
+    sessions: dict[str, Parts] = {}
     loose_subagents: list[File] = []
-    for project in found.entries(projects):
-        entries = {entry.name: entry.path for entry in found.entries(project.path)}
+    is_placed = found.last_seen and os.path.dirname(known := os.path.dirname(found.last_seen)) == projects
+    for project in [known] if is_placed else [entry.path for entry in found.entries(projects)]:
+        if found.only and not os.path.lexists(f"{project}/{found.only}.jsonl"):
+            continue
+        entries = {entry.name: entry.path for entry in found.entries(project)}
         for name, path in entries.items():
-            if _is_transcript(name):
-                if transcript := found.stat(path):
-                    unit = Unit(name[:36], [transcript], extra=Parts())
-                    if unit.id in entries:
-                        _add_side_files(unit, found)
-                    units[unit.id] = _fuller(unit, units[unit.id]) if unit.id in units else unit
-            elif _is_subagent(name) and (file := found.stat(path)):
-                loose_subagents.append(file)
+            if _is_subagent(name):
+                loose_subagents += filter(None, [found.stat(path)])
+            elif found.only in (None, id := name[:-6]) and _is_transcript(name) and (transcript := found.stat(path)):
+                parts = Parts(transcript)
+                if id in entries:
+                    _add_side_files(parts, found)
+                sessions[id] = _fuller(parts, sessions[id]) if id in sessions else parts
     # Before 2.1.2, subagents lay beside the sessions, and only their records name the parent.
     for file in sorted(loose_subagents, key=attrgetter("path")):
-        if parent := units.get(found.recall(file, _session_named_in)):
-            parent.files.append(file)
-            parent.extra.subagents.append(file)
-    for unit in units.values():
-        for duplicate in unit.extra.duplicates:
-            found.problems.append(Problem("duplicate", duplicate, detail=unit.files[0].path))
-    return units
+        if parent := sessions.get(found.recall(file, _session_named_in)):
+            parent.subagents.append(file)
+    for parts in sessions.values():
+        found.problems += [Problem("duplicate", path, detail=parts.transcript.path) for path in parts.duplicates]
+    return sessions
 
 
 def _is_subagent(name: str) -> bool:
@@ -76,23 +81,20 @@ def _session_named_in(path: str) -> str | None:
     return record.session_id if record else None
 
 
-def _fuller(one: Unit, other: Unit) -> Unit:
+def _fuller(one: Parts, other: Parts) -> Parts:
     """Of two copies, the longer one: the shorter is an older state, or a stub that a running CLI recreated."""
-    dropped, kept = sorted((one, other), key=lambda unit: (unit.files[0].size, unit.files[0].path))
-    kept.extra.duplicates += [dropped.files[0].path, *dropped.extra.duplicates]
+    dropped, kept = sorted((one, other), key=lambda parts: (parts.transcript.size, parts.transcript.path))
+    kept.duplicates += [dropped.transcript.path, *dropped.duplicates]
     return kept
 
 
-def _add_side_files(unit: Unit, found: Discovery) -> None:
-    parts: Parts = unit.extra
+def _add_side_files(parts: Parts, found: Discovery) -> None:
     # Asking for the two names is much cheaper than listing the folder.
-    folder = side_folder(unit.files[0].path)
-    if os.access(path := f"{folder}/{TITLE_SIDECAR}", os.F_OK) and (sidecar := found.stat(path)):
-        parts.title_sidecar = sidecar.path
-        unit.files.append(sidecar)
+    folder = side_folder(parts.transcript.path)
+    if os.access(path := f"{folder}/{TITLE_SIDECAR}", os.F_OK):
+        parts.title_sidecar = found.stat(path)
     _find_subagents(f"{folder}/subagents", found, parts.subagents)
     parts.subagents.sort(key=attrgetter("path"))
-    unit.files += parts.subagents
 
 
 def _find_subagents(folder: str, found: Discovery, files: list[File]) -> None:
@@ -104,6 +106,10 @@ def _find_subagents(folder: str, found: Discovery, files: list[File]) -> None:
                 files.append(file)
         elif entry.is_dir(follow_symlinks=False):
             _find_subagents(entry.path, found, files)
+
+
+def deep_files(location: Location) -> list[str]:
+    return [location.path, *(file.path for file in location.extra.subagents), *saved_outputs(location.path)]
 
 
 def saved_outputs(transcript: str) -> list[str]:

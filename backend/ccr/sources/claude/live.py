@@ -8,8 +8,8 @@ from functools import cache
 from msgspec import Struct
 from msgspec.json import Decoder
 
-from ccr.sources.base import EVERY_SESSION, Running
 from ccr.sources.jsonl import read_json
+from ccr.sources.store import EVERY_SESSION, Running
 
 # A process that began this long after it supposedly registered is another one with the same pid.
 _CLOCK_SLACK = 5.0

@@ -3,24 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 from msgspec.json import Decoder
 
-from ccr.sources.common import Count
-
-
-class ToolInput(Struct, gc=False):
-    # Any, because an MCP tool may use these names for anything.
-    command: Any = None
-    file_path: Any = None
-    notebook_path: Any = None
-    path: Any = None
-    pattern: Any = None
-    url: Any = None
-    query: Any = None
-    description: Any = None
-    skill: Any = None
-    subject: Any = None
+from ccr.sources.jsonl import Count, decode_leniently
 
 
 class Block(Struct, gc=False):
@@ -28,9 +14,12 @@ class Block(Struct, gc=False):
     text: str = ""
     id: str = ""
     name: str = ""
-    input: ToolInput | None = None
+    input: Any = None
     tool_use_id: str = ""
     is_error: bool | None = None
+    # These two are long and seldom needed; see `text_of`.
+    thinking: Raw = Raw()
+    content: Raw = Raw()
 
 
 class CacheCreation(Struct, gc=False):
@@ -87,6 +76,34 @@ class WorktreeSession(Struct, rename="camel", gc=False):
     worktree_path: str | None = None
 
 
+class Segment(Struct, rename="camel", gc=False):
+    head_uuid: str | None = None
+
+
+class CompactMetadata(Struct, rename="camel", gc=False):
+    preserved_segment: Segment | None = None
+
+
+class Outcome(Struct, gc=False):
+    """What a tool's result holds of the user's replies to AskUserQuestion, by question."""
+
+    answers: Any = None
+    annotations: Any = None
+
+    def typed(self) -> list[tuple[str, str]]:
+        found = []
+        for question, answer in self.answers.items() if isinstance(self.answers, dict) else ():
+            found.append((question, ", ".join(map(str, answer)) if isinstance(answer, list) else str(answer)))
+            match self.annotations.get(question) if isinstance(self.annotations, dict) else None:
+                case {"notes": str(notes)} if notes != answer:
+                    found.append(("", notes))
+        return found
+
+
+class Progress(Struct, gc=False):
+    message: "Record | str | None" = None
+
+
 class Record(Struct, rename="camel", gc=False):
     type: str = ""
     uuid: str | None = None
@@ -103,10 +120,15 @@ class Record(Struct, rename="camel", gc=False):
     is_compact_summary: bool | None = None
     origin: Origin | None = None
     attachment: Attachment | None = None
+    tool_use_result: Outcome | str | list[Raw] | None = None
+    data: Progress | None = None
+    request_id: str | None = None
     request_session_id: str | None = None
     forked_from: ForkedFrom | None = None
     subtype: str | None = None
-    content: Any = None
+    operation: str | None = None
+    content: str | list[Block] | None = None
+    compact_metadata: CompactMetadata | None = None
     logical_parent_uuid: str | None = None
     leaf_uuid: str | None = None
     explicit: bool | None = None
@@ -118,22 +140,6 @@ class Record(Struct, rename="camel", gc=False):
     pr_number: Annotated[int, Meta(ge=0, le=2**31)] | None = None
 
 
-class FullBlock(Block, gc=False):
-    input: Any = None
-    thinking: str = ""
-    content: "str | list[Block] | None" = None
-
-
-class FullMessage(Message, gc=False):
-    content: str | list[FullBlock] = ""  # type: ignore[assignment]
-
-
-class FullRecord(Record, gc=False):
-    """A record with thinking and the whole input and output of tools."""
-
-    message: FullMessage | None = None
-
-
 class TitleSidecar(Struct, rename="camel", gc=False):
     custom_title: str | None = None
 
@@ -143,4 +149,9 @@ class SubagentMeta(Struct, gc=False):
 
 
 RECORD = Decoder(Record)
-FULL_RECORD: Decoder[Record] = Decoder(FullRecord)
+_CONTENT: Decoder[str | list[Block] | None] = Decoder(str | list[Block] | None)
+
+
+def text_of(raw: Raw) -> str:
+    content = decode_leniently(raw, _CONTENT) if raw else None
+    return content if isinstance(content, str) else "\n".join(block.text for block in content or () if block.text)

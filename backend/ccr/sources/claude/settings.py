@@ -11,7 +11,8 @@ import msgspec
 
 from ccr import atomic, paths
 from ccr.errors import CcrError
-from ccr.sources.base import Discovery, Retention, RetentionSetting, stat_file
+from ccr.sources.discovery import Discovery, stat_file
+from ccr.sources.store import Retention, RetentionSetting
 
 _KEY = "cleanupPeriodDays"
 _DEFAULT_DAYS = 30

@@ -1,56 +1,72 @@
 """The requests that a session paid for."""
 
-from ccr.model import Request, request_key
-from ccr.sources.claude.facts import Facts
+from msgspec import Struct
+
+from ccr.model import Request
+from ccr.sources.builder import Builder
 from ccr.sources.claude.records import Message, Record, Tokens
-from ccr.sources.common import seconds
+from ccr.sources.times import seconds
+
+_SHORTEST_UNIQUE_ID = 16
 
 
-class Meter:
-    def __init__(self, session_id: str, facts: Facts, requests: dict[int, Request]) -> None:
-        self._session_id = session_id
-        self._facts = facts
-        self._requests = requests
-        self._last_counted: tuple[str, int | None] = ("", 0)
+class _Response(Struct, array_like=True, gc=False):
+    name: str
+    request_id: str | None
+    inputs: int
+    output: int
+    prompts: int
+    results: int
 
-    def count(self, record: Record, message: Message, uuid: str) -> None:
-        """Keep each response's largest usage, unless another session paid for it."""
-        payer = record.request_session_id
-        if payer and payer != self._session_id:
-            if not record.forked_from:
-                self._facts.forked_from = payer
-            return
+
+class Meter(Struct):
+    """A response is a record for each of its blocks, all with one id. But a relay may give every response that id."""
+
+    latest: dict[str, _Response] = {}
+    prompts: int = 0
+    results: int = 0
+    """How many the decoder has met. A new response cannot begin without one or the other."""
+
+    def count(self, out: Builder, record: Record, message: Message) -> None:
         usage, model = message.usage, message.model or ""
-        if record.forked_from or usage is None or model == "<synthetic>":
+        if usage is None or model == "<synthetic>":
             return
-        if record.session_id != self._session_id and record.session_id:
-            self._facts.copied_from.add(record.session_id)
-        response = message.id or uuid
-        # A response is a record for each of its blocks, and they usually agree.
-        if (response, usage.output_tokens) == self._last_counted and not usage.iterations:
-            return
-        self._last_counted = (response, usage.output_tokens)
-        self._keep_largest(request_key(response), record, model, usage)
+        id, output = message.id or record.uuid or "", usage.output_tokens or 0
+        inputs = (usage.input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+        inputs += usage.cache_creation_input_tokens or 0
+        known = self.latest.get(id)
+        if known and self._continues(known, record, inputs):
+            if output <= known.output and not usage.iterations:
+                return
+            name = known.name
+        else:
+            is_unique = not known and len(id) >= _SHORTEST_UNIQUE_ID
+            name = id if is_unique else f"{id} {record.timestamp} {self.prompts} {self.results}"
+        self.latest[id] = _Response(name, record.request_id, inputs, output, self.prompts, self.results)
+        time = seconds(record.timestamp) or 0.0
+        out.usage(name, _request(time, model, usage))
         for number, iteration in enumerate(usage.iterations or ()):
             if iteration.type == "advisor_message":
-                self._keep_largest(request_key(f"{response} {number}"), record, iteration.model or "", iteration)
+                out.usage(f"{name} {number}", _request(time, iteration.model or "", iteration))
 
-    def _keep_largest(self, key: int, record: Record, model: str, usage: Tokens) -> None:
-        known = self._requests.get(key)
-        output = usage.output_tokens or 0
-        if known and known.output >= output:
-            return
-        cache_write = usage.cache_creation_input_tokens or 0
-        for_an_hour = (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0
-        self._requests[key] = Request(
-            key,
-            seconds(record.timestamp) or 0.0,
-            model,
-            "speed=fast" if usage.speed == "fast" else "",
-            usage.input_tokens or 0,
-            output,
-            usage.cache_read_input_tokens or 0,
-            cache_write,
-            for_an_hour and min(for_an_hour, cache_write),
-            (usage.server_tool_use.web_search_requests or 0) if usage.server_tool_use else 0,
-        )
+    def _continues(self, known: _Response, record: Record, inputs: int) -> bool:
+        if (known.prompts, known.results) == (self.prompts, self.results):
+            return True
+        is_same_request = known.request_id == record.request_id and (known.request_id or known.prompts == self.prompts)
+        return bool(is_same_request) and known.inputs == inputs
+
+
+def _request(time: float, model: str, usage: Tokens) -> Request:
+    cache_write = usage.cache_creation_input_tokens or 0
+    for_an_hour = (usage.cache_creation.ephemeral_1h_input_tokens or 0) if usage.cache_creation else 0
+    return Request(
+        time,
+        model,
+        usage.input_tokens or 0,
+        usage.output_tokens or 0,
+        usage.cache_read_input_tokens or 0,
+        cache_write,
+        for_an_hour and min(for_an_hour, cache_write),
+        (usage.server_tool_use.web_search_requests or 0) if usage.server_tool_use else 0,
+        "speed=fast" if usage.speed == "fast" else "",
+    )

@@ -11,16 +11,18 @@ from typing import Any
 
 from ccr import __version__
 from ccr.errors import CcrError
+from ccr.sources.agent import Account
 
 TIME_LIMIT = 10
 _EXIT_SECONDS = 2
 
 
-def call(method: str, params: dict[str, Any]) -> Any:
+def call(account: Account, method: str, params: dict[str, Any]) -> Any:
     """The result of one request to a server that is started for it."""
     try:
         process = subprocess.Popen(
             ["codex", "app-server"],
+            env=account.environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -8,36 +8,21 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ccr.sources.codex.records import Change, Payload
-from ccr.sources.common import strings_in
+from ccr.sources.builder import strings_in
+from ccr.sources.codex.records import Payload
 
 PATCH_APPLIED = "Success. Updated the following files"
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
 _ENTERED_FOLDER = re.compile(r"""cd (["']?)([^\n"']+?)\1 *&&""")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _FAILURES = ("apply_patch verification failed", "patch rejected", "exec command rejected", "Script failed", "aborted")
-_TARGETS = ("pattern", "query", "url", "task_name", "description")
 
 
 class Call(NamedTuple):
     given: Any
     """The tool's whole input."""
     command: str
-    paths: list[str]
-    is_patch: bool
-
-    @property
-    def target(self) -> str:
-        fields = self.given if isinstance(self.given, dict) else {}
-        script = self.given.strip().partition("\n")[0] if isinstance(self.given, str) else ""
-        others = (value for name in _TARGETS if isinstance(value := fields.get(name), str))
-        return self.command or ", ".join(self.paths) or next(others, script)
-
-    @property
-    def arguments(self) -> str:
-        if isinstance(self.given, str):
-            return self.given
-        return msgspec.json.format(msgspec.json.encode(self.given)).decode()
+    patched: list[str]
 
 
 def describe(payload: Payload, cwd: str) -> Call:
@@ -50,9 +35,8 @@ def describe(payload: Payload, cwd: str) -> Call:
     if patched := _PATCHED_FILE.findall(patch):
         if entered := _ENTERED_FOLDER.match(command):
             cwd = os.path.join(cwd, entered[2])
-        return Call(given, "", [_absolute(path.strip(), cwd) for path in patched], True)
-    path = fields.get("path") or fields.get("file_path")
-    return Call(given, command, [path] if isinstance(path, str) else [], False)
+        return Call(given, "", [os.path.normpath(os.path.join(cwd, path.strip())) for path in patched])
+    return Call(given, command, [])
 
 
 def command_text(command: Any) -> str:
@@ -67,9 +51,19 @@ def command_text(command: Any) -> str:
     return ""
 
 
-def changed_files(changes: dict[str, Change] | None, cwd: str) -> list[str]:
-    named = (path for old, change in (changes or {}).items() for path in (old, change.move_path) if path)
-    return [_absolute(path, cwd) for path in named]
+def questions_in(given: Any) -> dict[str, str]:
+    """What `request_user_input` asks, by id."""
+    match given:
+        case {"questions": list(asked)}:
+            return {str(one.get("id")): str(one.get("question", "")) for one in asked if isinstance(one, dict)}
+    return {}
+
+
+def answers_in(output: str, questions: dict[str, str]) -> list[tuple[str, str]]:
+    match _decoded(output):
+        case {"answers": dict(answers)}:
+            return [(questions.get(id, ""), strings_in(answer)) for id, answer in answers.items()]
+    return []
 
 
 def outcome(output: Any) -> tuple[str, bool]:
@@ -92,7 +86,3 @@ def _decoded(value: Any) -> Any:
         with suppress(ValueError, RecursionError, msgspec.MsgspecError):
             return msgspec.json.decode(value)
     return value
-
-
-def _absolute(path: str, cwd: str) -> str:
-    return os.path.normpath(os.path.join(cwd, path))

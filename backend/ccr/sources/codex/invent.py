@@ -14,8 +14,6 @@ from msgspec.json import encode
 from ccr.model import Usage
 from ccr.sources.script import Call, Exchange, Response, Script, Written, iso, new_uuid, token, with_parent_folder
 
-VARIABLES = ("CODEX_HOME", "CODEX_SQLITE_HOME")
-
 _MODELS = ("gpt-5.4", "gpt-5.3-codex")
 _INSTRUCTIONS = "You are a coding agent that works in the user's folder. Keep changes small, and test them.\n" * 230
 _THREADS = """CREATE TABLE IF NOT EXISTS threads (

@@ -6,18 +6,20 @@ names its base, and the ordinal at which it leaves it.
 
 import os
 import re
+from collections.abc import Iterator
 from typing import IO, Any, cast
 
 from msgspec import Struct, field
 from msgspec.json import Decoder
 
-from ccr import paths
 from ccr.model import Problem
-from ccr.sources.base import UUID, Discovery, File
+from ccr.sources.discovery import UUID, Discovery, File
 from ccr.sources.jsonl import first_record
 
 COMPRESSED = ".zst"
 _ROLLOUT_NAME = re.compile(rf"rollout-.*?({UUID})(?:_({UUID}))?\.jsonl(?:\.zst)?")
+_Listed = tuple[str, str, bool]
+"""A rollout's name, its path, and whether it is archived."""
 
 
 class Rollout(Struct, gc=False):
@@ -36,7 +38,7 @@ class Rollout(Struct, gc=False):
 
 
 class Thread(Struct, gc=False):
-    """A unit's `extra`."""
+    """A location's `extra`."""
 
     id: str
     own: list[Rollout]
@@ -50,6 +52,10 @@ class Thread(Struct, gc=False):
     @property
     def current(self) -> Rollout:
         return self.own[-1]
+
+    @property
+    def is_subagent(self) -> bool:
+        return self.own[0].parent is not None
 
     @property
     def owned(self) -> list[Rollout]:
@@ -79,10 +85,6 @@ class _FirstLine(Struct):
 
 
 _FIRST_LINE = Decoder(_FirstLine)
-
-
-def codex_home() -> str:
-    return paths.from_env("CODEX_HOME", "~/.codex")
 
 
 def open_rollout(path: str) -> IO[bytes]:
@@ -134,10 +136,19 @@ def _parent_named_in(header: _Header) -> str | None:
 
 
 def find_threads(home: str, found: Discovery) -> dict[str, Thread]:
-    """The threads that the user started, each with its subagents at any depth."""
+    """The threads that the user started, each with its subagents at any depth; and subagents with no parent."""
+    listed = [
+        (entry.name, entry.path, is_archived)
+        for folder, is_archived in (("sessions", False), ("archived_sessions", True))
+        for entry in _rollout_files(os.path.join(home, folder), 3, found)
+    ]
     rollouts: dict[str, Rollout] = {}
-    _find_rollouts(os.path.join(home, "sessions"), False, 3, found, rollouts)
-    _find_rollouts(os.path.join(home, "archived_sessions"), True, 3, found, rollouts)
+    for name, path, is_archived in _related(listed, found) if found.only else listed:
+        named = _ROLLOUT_NAME.fullmatch(name)
+        if named and (file := found.stat(path)) and (links := found.recall(file, _links)) is not None:
+            rollout = Rollout(file, named[1], named[2] or named[1], is_archived, *links)
+            twin = rollouts.get(rollout.id)
+            rollouts[rollout.id] = _better(rollout, twin, found) if twin else rollout
     threads: dict[str, Thread] = {}
     # Rollout ids are UUIDv7, so they sort by time. The time in a file's name is local, and may not.
     for rollout in sorted(rollouts.values(), key=lambda rollout: (rollout.id != rollout.thread_id, rollout.id)):
@@ -147,23 +158,37 @@ def find_threads(home: str, found: Discovery) -> dict[str, Thread]:
             threads[rollout.thread_id] = Thread(rollout.thread_id, [rollout])
     started = {}
     for thread in threads.values():
-        if thread.own[0].parent is None:
+        if (root := _root_of(thread, threads)) is thread:
             started[thread.id] = thread
-            _inherit(thread, rollouts)
-        elif root := _root_of(thread, threads):
+            if not thread.is_subagent:
+                _inherit(thread, rollouts)
+        else:
             root.subagents.append(thread)
     return started
 
 
-def _find_rollouts(folder: str, is_archived: bool, depth: int, found: Discovery, rollouts: dict[str, Rollout]) -> None:
+def _rollout_files(folder: str, depth: int, found: Discovery) -> Iterator[os.DirEntry[str]]:
     for entry in found.entries(folder):
-        if not (named := _ROLLOUT_NAME.fullmatch(entry.name)):
-            if depth:
-                _find_rollouts(entry.path, is_archived, depth - 1, found, rollouts)
-        elif (file := found.stat(entry.path)) and (links := found.recall(file, _links)) is not None:
-            rollout = Rollout(file, named[1], named[2] or named[1], is_archived, *links)
-            twin = rollouts.get(rollout.id)
-            rollouts[rollout.id] = _better(rollout, twin, found) if twin else rollout
+        if entry.name.startswith("rollout-"):
+            yield entry
+        elif depth:
+            yield from _rollout_files(entry.path, depth - 1, found)
+
+
+def _related(listed: list[_Listed], found: Discovery) -> list[_Listed]:
+    """The rollouts that may be tied to the one thread that is wanted, going by what was remembered of their links."""
+    if any(map(_ROLLOUT_NAME.fullmatch, {one[0] for one in listed} - found.remembered.keys())):
+        return listed
+    ties: dict[str, set[str]] = {}
+    for name, (_, links) in found.remembered.items():
+        if links and (named := _ROLLOUT_NAME.fullmatch(name)):
+            for other in filter(None, (named[2], *links[::3])):  # its base and its parent
+                ties.setdefault(named[1], set()).add(other)
+                ties.setdefault(other, set()).add(named[1])
+    wanted = {found.only or ""}
+    while more := set().union(*(ties.pop(id, ()) for id in wanted)) - wanted:
+        wanted |= more
+    return list(dict.fromkeys(one for id in wanted for one in listed if id in one[0]))
 
 
 def _better(one: Rollout, other: Rollout, found: Discovery) -> Rollout:
@@ -179,12 +204,14 @@ def _better(one: Rollout, other: Rollout, found: Discovery) -> Rollout:
     return kept
 
 
-def _root_of(subagent: Thread, threads: dict[str, Thread]) -> Thread | None:
-    thread: Thread | None = subagent
-    seen = set()
-    while thread and (parent := thread.own[0].parent) is not None:
-        seen.add(thread.id)
-        thread = None if parent in seen else threads.get(parent)
+def _root_of(start: Thread, threads: dict[str, Thread]) -> Thread:
+    """The eldest ancestor that is there. A thread in a cycle is its own."""
+    thread, seen = start, {start.id}
+    while parent := threads.get(thread.own[0].parent or ""):
+        if parent.id in seen:
+            return start
+        seen.add(parent.id)
+        thread = parent
     return thread
 
 
@@ -195,9 +222,9 @@ def _inherit(thread: Thread, rollouts: dict[str, Rollout]) -> None:
             rollout = base
 
 
-def inherited_files(thread: Thread) -> list[File]:
-    """Only the start of each counts, so they are described in a way that appending to them does not change."""
-    files = []
+def files_of(thread: Thread) -> list[File]:
+    """The current one first. Only the start of an inherited one counts, so appending to that changes nothing here."""
+    files = [rollout.file for rollout in reversed(thread.own)]
     for base in thread.inherited:
         file = base.file
         if not file.path.endswith(COMPRESSED):

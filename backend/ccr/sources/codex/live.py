@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ccr.sources.base import EVERY_SESSION, Running, is_uuid
+from ccr.sources.discovery import is_uuid
+from ccr.sources.store import EVERY_SESSION, Running
 
 _TRIES, _PAUSE = 10, 0.005
 

@@ -1,4 +1,4 @@
-"""The fields of a rollout that ccr reads. msgspec skips the rest, which is most of the bytes."""
+"""The fields of a rollout that ccr reads. msgspec skips the rest, and Raw ones wait until they are needed."""
 
 from datetime import datetime
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from ccr.sources.common import Count
+from ccr.sources.jsonl import Count, decode_leniently
 
 
 class Tokens(Struct, gc=False):
@@ -42,6 +42,10 @@ class Change(Struct, gc=False):
     move_path: str | None = None
 
 
+class Goal(Struct, gc=False):
+    objective: str = ""
+
+
 class Item(Struct, gc=False):
     type: str = ""
     id: str = ""
@@ -50,6 +54,7 @@ class Item(Struct, gc=False):
     command: list[str] | str | None = None
     source: str | None = None
     status: str | None = None
+    aggregated_output: Raw = Raw()
     changes: dict[str, Change] | None = None
 
 
@@ -71,13 +76,15 @@ class Payload(Settings, gc=False):
     message: Any = None
     kind: Any = None
     num_turns: int = 0
+    goal: Goal | None = None
+    role: str | None = None
+    content: Raw = Raw()
     name: str | None = None
     call_id: str | None = None
     arguments: Any = None
     input: Any = None
     action: Any = None
     output: Raw = Raw()
-    """Left undecoded: the index only asks whether a patch applied."""
     summary: list[Part] | str | None = None
     success: bool | None = None
     changes: dict[str, Change] | None = None
@@ -92,25 +99,11 @@ class Record(Payload, gc=False):
     timestamp: datetime | None = None
     ordinal: int | None = None
     payload: Payload | None = None
-    role: str | None = None
-    content: list[Part] | None = None
-
-
-class FullItem(Item, gc=False):
-    aggregated_output: str | None = None
-
-
-class FullPayload(Payload, gc=False):
-    item: FullItem | None = None
-    output: Any = None
-
-
-class FullRecord(Record, gc=False):
-    """A record with the output of tools."""
-
-    payload: FullPayload | None = None
-    output: Any = None
 
 
 RECORD = Decoder(Record)
-FULL_RECORD: Decoder[Record] = Decoder(FullRecord)
+_ANYTHING = Decoder()
+
+
+def value_of(raw: Raw) -> Any:
+    return decode_leniently(raw, _ANYTHING) if raw else None

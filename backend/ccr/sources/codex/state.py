@@ -5,19 +5,18 @@ All of it is optional. A database that is missing, locked, damaged or of another
 
 import os
 import re
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.json import Decoder
 
 from ccr import paths
+from ccr.sources import sqlite
+from ccr.sources.agent import Account
 from ccr.sources.jsonl import Records
 
-_BUSY_SECONDS = 0.02
 _DATABASE_NAME = re.compile(r"state_([0-9]+)\.sqlite")
-_TO_ESCAPE = str.maketrans({"%": "%25", "?": "%3f", "#": "%23"})
 
 
 class Row(NamedTuple):
@@ -41,22 +40,14 @@ def logged_names(home: str) -> dict[str, str]:
     return {}
 
 
-def rows(home: str) -> dict[str, Row]:
-    path = _database(home)
-    if path is None:
-        return {}
-    # A plain read-only connection creates -wal and -shm files, and writes to the latter. With no log beside it the
-    # file is complete, and `immutable` reads it without touching anything.
-    options = "mode=ro&readonly_shm=1" if os.path.exists(path + "-wal") else "immutable=1"
-    try:
-        address = f"file://{path.translate(_TO_ESCAPE)}?{options}"
-        with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as db:
-            db.text_factory = lambda data: data.decode(errors="replace")
-            columns = {column[1] for column in db.execute("PRAGMA table_info(threads)")}
-            wanted = ", ".join(_text_of(name, columns) for name in Row._fields)
-            return {row[0]: Row._make(row[1:]) for row in db.execute(f"SELECT id, {wanted} FROM threads")}
-    except sqlite3.Error:
-        return {}
+def rows(account: Account, only: str | None) -> dict[str, Row]:
+    if path := _database(account):
+        with suppress(OSError), sqlite.reading(path) as db:
+            columns = sqlite.columns(db, "threads")
+            query = f"SELECT id, {', '.join(_text_of(name, columns) for name in Row._fields)} FROM threads"
+            found = db.execute(f"{query} WHERE id = ?", (only,)) if only else db.execute(query)
+            return {row[0]: Row._make(row[1:]) for row in found}
+    return {}
 
 
 def _text_of(column: str, columns: set[str]) -> str:
@@ -66,8 +57,9 @@ def _text_of(column: str, columns: set[str]) -> str:
     return f"CAST({value} AS TEXT)"
 
 
-def _database(home: str) -> str | None:
-    folder = _configured_folder(home) or paths.from_env("CODEX_SQLITE_HOME", home)
+def _database(account: Account) -> str | None:
+    home = account.folder
+    folder = _configured_folder(home) or (paths.from_env("CODEX_SQLITE_HOME", home) if account.is_current else home)
     try:
         versions = {int(named[1]): named[0] for named in map(_DATABASE_NAME.fullmatch, os.listdir(folder)) if named}
     except (OSError, ValueError):

@@ -2,23 +2,16 @@
 
 from msgspec.structs import astuple
 
-from ccr.model import Request, request_key
+from ccr.model import Request
 from ccr.sources.codex.records import TokenInfo, Tokens
 
 
-def request(names: tuple[str | None, ...], tokens: Tokens, time: float, model: str, tier: str | None) -> Request:
-    """`names` identify the response. Some servers give every response the same id, so the key includes its counts."""
+def request(tokens: Tokens, time: float, model: str, tier: str | None) -> Request:
     cached = min(tokens.cached_input_tokens, tokens.input_tokens)
     written = min(tokens.cache_write_input_tokens, tokens.input_tokens - cached)
+    mode = "" if tier in (None, "", "default", "auto") else f"service_tier={tier}"
     return Request(
-        hash((*(request_key(name or "") for name in names), *astuple(tokens))),
-        time,
-        model,
-        "" if tier in (None, "", "default", "auto") else f"service_tier={tier}",
-        tokens.input_tokens - cached - written,
-        tokens.output_tokens,
-        cached,
-        written,
+        time, model, tokens.input_tokens - cached - written, tokens.output_tokens, cached, written, mode=mode
     )
 
 

@@ -64,12 +64,12 @@ export function loadList() {
 }
 
 function show(list, isSameList) {
-  const currentId = sessionAt(current)?.id;
+  const currentId = sessionAt(current)?.reference;
   shown = list;
   if (isSameList) {
     // The keys must go on acting on the same session when a newer one arrives above it.
     const moved = [...list.pages].flatMap(([page, sessions]) => {
-      const position = sessions.findIndex(({ id }) => id === currentId);
+      const position = sessions.findIndex(({ reference }) => reference === currentId);
       return position < 0 ? [] : [page * PAGE + position];
     });
     current = moved[0] ?? Math.max(Math.min(current, list.total - 1), 0);

@@ -62,6 +62,10 @@ function turnNode(turn, path, agent) {
       endRun();
       // The one piece of markup from the server, whose Markdown renderer escapes all HTML.
       node.append(element("div", { className: "reply", innerHTML: step.html }));
+    } else if (step.kind === "answer") {
+      endRun();
+      if (step.question) node.append(element("p", { className: "aside" }, step.question));
+      node.append(element("div", { className: "asked" }, element("h3", {}, t("you")), element("p", {}, step.text)));
     } else {
       run.push(stepNode(step, `${path}/turns/${turn.n}/steps/${index}`));
     }

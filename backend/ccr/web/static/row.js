@@ -23,7 +23,7 @@ function badges(session) {
 /** Fills in what a row and the reader share. */
 export function describe(node, session) {
   const { shown } = session;
-  node.dataset.id = session.id;
+  node.dataset.id = session.reference;
   node.dataset.origin = session.origin;
   $(".title", node).replaceChildren(...marked(shown.title));
   $(".badges", node).replaceChildren(...badges(session));
@@ -38,7 +38,7 @@ export function makeRow(session) {
   const { shown } = session;
   const row = template.cloneNode(true);
   describe(row, session);
-  $(".title", row).href = addressWith({ session: session.id });
+  $(".title", row).href = addressWith({ session: session.reference });
   $(".prompt", row).append(...(shown.role ? [element("b", {}, shown.role)] : []), ...marked(shown.prompt));
   for (const [family, models] of Object.entries(shown.families)) {
     const label = models.join(", ");

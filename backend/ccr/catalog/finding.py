@@ -1,0 +1,119 @@
+"""One session, by what the user called it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ccr import config
+from ccr.catalog.catalog import Catalog
+from ccr.errors import CcrError, MisuseError
+from ccr.model import Session
+from ccr.sources import AGENTS
+
+SAFE_PREFIX = 8
+"""The shortest id prefix that resumes without the picker, renames or trashes."""
+_TWO_GROUPS = 13
+
+
+class NoMatchError(CcrError):
+    pass
+
+
+class AmbiguousError(CcrError):
+    def __init__(self, reference: str, candidates: list[Session]) -> None:
+        super().__init__("sessions.ambiguous", reference=reference, count=len(candidates))
+        self.candidates = candidates
+
+
+def find(catalog: Catalog, reference: str, strict: bool = False) -> Session:
+    """By id, number, title or id prefix. `strict` refuses numbers and short prefixes."""
+    if session := by_id(catalog, reference, is_whole=strict):
+        return session
+    for expired in (False, True):
+        with suppress(NoMatchError):
+            return among(catalog.ready(expired).sessions, reference, strict)
+    key = "sessions.no_match" if len(catalog.agents) == len(AGENTS) else "sessions.no_match_here"
+    raise NoMatchError(key, reference=reference)
+
+
+def by_id(catalog: Catalog, reference: str, is_whole: bool = False) -> Session | None:
+    """The session of any agent with that id, or that safe prefix of one. No other session's files are looked at."""
+    account, id = _parts(reference)
+    if len(id) < SAFE_PREFIX or not id.isprintable() or " " in id:
+        return None
+    stores = [store for store in catalog.include_every_store() if account in (None, _name_of(store.account.name))]
+    known = catalog.as_indexed(stores, 100, id, hidden=True)
+    if all(session.id != id for session in known) and len({session.id for session in known}) == 1:
+        if is_whole or catalog.has_title(reference):
+            return None
+        id = known[0].id
+    agents = {session.agent for session in known if session.id == id}
+    found = catalog.with_id(id, [store for store in stores if not agents or store.agent.name in agents])
+    if len(found) > 1:
+        raise AmbiguousError(reference, found)
+    return found[0] if found else None
+
+
+def among(sessions: list[Session], reference: str, strict: bool = False) -> Session:
+    is_number = reference.isascii() and reference.isdigit() and len(reference) < SAFE_PREFIX
+    account, id = _parts(reference)
+    by_prefix = [s for s in with_id_prefix(sessions, id) if account in (None, _name_of(s.account))] if id else []
+    is_short = len(id) < SAFE_PREFIX
+    matches = (
+        ([s for s in sessions if s.number == int(reference)] if is_number and not strict else [])
+        or [session for session in by_prefix if session.id == id]
+        or [session for session in by_prefix if len(session.id) == len(id)]
+        or [session for session in sessions if session.title == reference]
+        # One or two digits are a number that is out of range, whatever id happens to start with them.
+        or ([] if (strict and is_short) or (is_number and len(reference) < 3) else by_prefix)
+    )
+    if len(matches) > 1:
+        raise AmbiguousError(reference, matches)
+    if matches:
+        return matches[0]
+    if strict and (is_number or by_prefix):
+        raise MisuseError("sessions.no_numbers" if is_number else "sessions.short_prefix", reference=reference)
+    raise NoMatchError("sessions.no_match", reference=reference)
+
+
+def exactly(sessions: list[Session], reference: str) -> Session | None:
+    """By a whole id or `ACCOUNT:ID` alone."""
+    account, id = _parts(reference)
+    found = [s for s in sessions if s.id == reference or (s.id == id and _name_of(s.account) == account)]
+    if len(found) > 1:
+        raise AmbiguousError(reference, found)
+    return found[0] if found else None
+
+
+def numbered(catalog: Catalog, number: int) -> Session:
+    for expired in (False, True):
+        for session in catalog.ready(expired).sessions:
+            if session.number == number:
+                return session
+    raise CcrError("sessions.no_nth", number=number)
+
+
+def reference_to(catalog: Catalog, session: Session) -> str:
+    """What names this session and no other: its id, after its account where its agent has several."""
+    accounts = {store.account.name for store in catalog.include_every_store() if store.agent.name == session.agent}
+    return f"{_name_of(session.account)}:{session.id}" if len(accounts) > 1 else session.id
+
+
+def _name_of(account: str | None) -> str:
+    return account or config.DEFAULT_ACCOUNT
+
+
+def _parts(reference: str) -> tuple[str | None, str]:
+    account, _, id = reference.partition(":")
+    return (account, id) if id and config.is_account_name(account, or_default=True) else (None, reference)
+
+
+def with_id_prefix(sessions: Iterable[Session], prefix: str) -> list[Session]:
+    prefix = prefix.lower()
+    return [session for session in sessions if session.id.lower().startswith(prefix)]
+
+
+def id_length(shown: Iterable[Session], sessions: list[Session]) -> int:
+    """How much of their ids tells `shown` from all others. Ids that start with the time often share 8 characters."""
+    sharing = Counter(session.id[:SAFE_PREFIX] for session in sessions)
+    return SAFE_PREFIX if all(sharing[session.id[:SAFE_PREFIX]] == 1 for session in shown) else _TWO_GROUPS

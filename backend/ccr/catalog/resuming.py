@@ -1,0 +1,88 @@
+"""From a chosen session to a plan, or to the question that must be answered first."""
+
+import os
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ccr.catalog.catalog import Catalog
+from ccr.launch import Plan
+from ccr.model import Session
+from ccr.sources.agent import Launch
+
+Reason = Literal["repository", "namesake", "here"]
+
+
+class Intent(Struct):
+    """What the user wants done with a session, and what they have answered so far."""
+
+    action: Literal["resume", "new", "cd"] = "resume"
+    launch: Launch = Launch()
+    only_print: bool = False
+    copy: bool = False
+    agent_arguments: list[str] = []
+    folder: str | None = None
+    """In place of the session's own."""
+    even_if_running: bool = False
+    even_if_remembered: bool = False
+
+
+class WhichFolder(NamedTuple):
+    """The session's own is gone."""
+
+    choices: dict[str, Reason]
+
+
+class IsRunning:
+    """Fork it, or resume it all the same?"""
+
+
+class WouldRemember:
+    """The agent would skip permissions from now on, and not just this once."""
+
+
+def check(catalog: Catalog, session: Session, intent: Intent) -> None:
+    """Raises CcrError for what this session or its agent cannot do, whatever the answers."""
+    _command(catalog, session, intent)
+    if intent.action == "resume":
+        catalog.locate(session)
+
+
+def plan(catalog: Catalog, session: Session, intent: Intent) -> Plan | WhichFolder | IsRunning | WouldRemember:
+    check(catalog, session, intent)
+    store = catalog.store_of(session)
+    usable = (one for one in session.folders or [session.cwd] if os.path.isabs(one) and os.path.isdir(one))
+    if not (folder := intent.folder or next(usable, None)):
+        return WhichFolder(other_folders(catalog, session))
+    is_plain_resume = intent.action == "resume" and not (intent.launch.fork or intent.only_print)
+    if is_plain_resume and not intent.even_if_running and session.id in store.running():
+        return IsRunning()
+    if intent.action == "cd":
+        return Plan(folder, [])
+    if intent.launch.skip_permissions and store.agent.remembers_skipped_permissions and not intent.even_if_remembered:
+        return WouldRemember()
+    command = _command(catalog, replace(session, cwd=folder), intent)
+    return Plan(folder, command, {store.agent.home_variable: store.account.variable})
+
+
+def other_folders(catalog: Catalog, session: Session) -> dict[str, Reason]:
+    """Where a session whose folder is gone may belong."""
+    name = os.path.basename(session.cwd)
+    choices: dict[str, Reason] = {session.repository: "repository"} if session.repository else {}
+    for other in catalog.ready().sessions:
+        if name and os.path.basename(other.cwd) == name:
+            choices.setdefault(other.cwd, "namesake")
+    with suppress(FileNotFoundError):
+        choices.setdefault(os.getcwd(), "here")
+    return {folder: reason for folder, reason in choices.items() if os.path.isabs(folder) and os.path.isdir(folder)}
+
+
+def _command(catalog: Catalog, session: Session, intent: Intent) -> list[str]:
+    store = catalog.store_of(session)
+    if intent.action == "cd":
+        return []
+    if intent.action == "new":
+        return store.agent.new_command(intent.launch) + intent.agent_arguments
+    return store.resume_command(session, intent.launch) + intent.agent_arguments

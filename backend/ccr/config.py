@@ -1,0 +1,65 @@
+"""The config file. Most people have none, so the TOML libraries load only if there is one."""
+
+import os
+import re
+from functools import cache
+
+import msgspec
+
+from ccr import paths
+from ccr.errors import CcrError
+
+VERSION = 1
+DEFAULT_ACCOUNT = "default"
+"""Names the default folder in `ACCOUNT:ID` and `account:`."""
+
+
+class Config(msgspec.Struct):
+    version: int = VERSION
+    accounts: dict[str, dict[str, str]] = {}
+    """By the account's name, each agent's folder."""
+
+    def folders_of(self, agent: str) -> dict[str, str]:
+        return {name: _absolute(folders[agent]) for name, folders in self.accounts.items() if agent in folders}
+
+
+def path() -> str:
+    return os.path.join(paths.from_env("XDG_CONFIG_HOME", "~/.config"), "ccr/config.toml")
+
+
+def is_account_name(name: str, or_default: bool = False) -> bool:
+    return (or_default or name != DEFAULT_ACCOUNT) and re.fullmatch(r"\w[\w.-]*", name) is not None
+
+
+def _absolute(folder: str) -> str:
+    return os.path.abspath(os.path.join(os.path.dirname(path()), os.path.expanduser(folder)))
+
+
+def text() -> str:
+    try:
+        with open(path(), encoding="utf-8-sig", newline="") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except (OSError, UnicodeError) as error:
+        raise CcrError("accounts.bad_config", path=path(), reason=getattr(error, "strerror", error)) from error
+
+
+def load() -> Config:
+    return _parse(text())
+
+
+@cache
+def _parse(content: str) -> Config:
+    if not content:
+        return Config()
+    try:
+        config = msgspec.toml.decode(content, type=Config)
+    except msgspec.MsgspecError as error:
+        raise CcrError("accounts.bad_config", path=path(), reason=error) from error
+    if config.version > VERSION:
+        raise CcrError("changes.newer_format", path=path())
+    for name in config.accounts:
+        if not is_account_name(name):
+            raise CcrError("accounts.bad_name_in_config", path=path(), name=name)
+    return config

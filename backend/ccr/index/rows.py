@@ -1,0 +1,148 @@
+"""The questions that the index answers about sessions, and how a scan's result is stored."""
+
+import os
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any
+
+from msgspec import json, msgpack
+
+from ccr.index import database
+from ccr.index.cache import Cache
+from ccr.model import Details, Passage, Problem, Session
+from ccr.sources.discovery import Location
+
+if TYPE_CHECKING:
+    from ccr.index.scanning import Scanned
+
+SESSION = msgpack.Decoder(Session)
+_DETAILS = msgpack.Decoder(Details)
+_PASSAGES = msgpack.Decoder(list[Passage])
+_NO_DETAILS = Details()
+_MANY_SESSIONS = 3
+_EACH = "(SELECT value FROM json_each(?))"
+
+
+def as_json(values: Collection[str]) -> str:
+    return json.encode(list(values)).decode()
+
+
+class Rows:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def _all(self, query: str, *values: object) -> list[Any]:
+        return self._cache.db.execute(query, values).fetchall()
+
+    def sessions(self, stores: Collection[str]) -> list[Session]:
+        # The + keeps SQLite from going through an index, which is slower for so many of the rows.
+        found = self._cache.db.execute(f"SELECT summary FROM sessions WHERE +store IN {_EACH}", (as_json(stores),))
+        return [SESSION.decode(summary) for (summary,) in found]
+
+    def newest(self, stores: Collection[str], limit: int, id_prefix: str = "", hidden: bool = False) -> list[Session]:
+        where = f"+store IN {_EACH} AND hidden " + ("IS NOT 'subagent'" if hidden else "IS NULL")
+        if id_prefix:
+            where += " AND id >= ?2 COLLATE NOCASE AND id < (?2 || char(1114111)) COLLATE NOCASE"
+        query = (
+            f"SELECT summary FROM sessions WHERE {where} ORDER BY last_active DESC, id DESC, store DESC LIMIT {limit:d}"
+        )
+        found = self._all(query, as_json(stores), *filter(None, [id_prefix]))
+        return [SESSION.decode(summary) for (summary,) in found]
+
+    def subagents(self, stores: Collection[str]) -> list[Session]:
+        found = self._all(
+            f"SELECT summary FROM sessions WHERE hidden = 'subagent' AND +store IN {_EACH}", as_json(stores)
+        )
+        return [SESSION.decode(summary) for (summary,) in found]
+
+    def folders(self) -> set[str]:
+        return {cwd for (cwd,) in self._all("SELECT DISTINCT cwd FROM sessions")}
+
+    def has_title(self, title: str) -> bool:
+        return bool(self._all("SELECT 1 FROM sessions WHERE title = ? LIMIT 1", title))
+
+    def details(self, sessions: Collection[Session]) -> dict[str, Details]:
+        """By key."""
+        details = {session.key: _NO_DETAILS for session in sessions}
+        query = f"SELECT key, details FROM sessions JOIN details USING (row) WHERE key IN {_EACH}"
+        details.update((key, _DETAILS.decode(data)) for key, data in self._all(query, as_json(details)))
+        return details
+
+    def passages(self, key: str) -> list[Passage]:
+        found = self._all("SELECT passages FROM sessions JOIN texts USING (row) WHERE key = ?", key)
+        return _PASSAGES.decode(found[0][0]) if found else []
+
+    def outline(self, key: str) -> tuple[list[int], int]:
+        """Each node's parent, and the node that the active branch ends in."""
+        found = self._all("SELECT outline FROM sessions JOIN texts USING (row) WHERE key = ?", key)
+        return msgpack.decode(found[0][0], type=tuple[list[int], int]) if found else ([-1], 0)
+
+    def text_versions(self) -> list[tuple[str, str, int]]:
+        """Every store's sessions, newest first: the key, the title and a checksum of the passages."""
+        return self._all("SELECT key, title, checksum FROM sessions ORDER BY last_active DESC, key")
+
+    def problems(self, stores: Collection[str]) -> Iterator[Problem]:
+        query = f"SELECT problems FROM sessions WHERE problems NOT NULL AND +store IN {_EACH}"
+        for (data,) in self._all(query, as_json(stores)):
+            yield from msgpack.decode(data, type=list[Problem])
+
+    # For the refresh
+
+    def versions(self, store: str, only: str | None) -> dict[str, int]:
+        query = "SELECT id, version FROM sessions WHERE store = ?"
+        return dict(self._all(f"{query} AND id = ?", store, only) if only else self._all(query, store))
+
+    def with_ids(self, ids: Collection[str], store: str | None = None) -> list[int]:
+        stores = as_json([store] if store else self._stores())
+        query = f"SELECT row FROM sessions WHERE store IN {_EACH} AND id IN {_EACH}"
+        return [row for (row,) in self._all(query, stores, as_json(ids))]
+
+    def _stores(self) -> list[str]:
+        return [store for (store,) in self._all("SELECT DISTINCT store FROM sessions")]
+
+    def source_of(self, store: str, id: str) -> list[tuple[bytes, int, int]]:
+        return self._all("SELECT path, inode, size FROM sessions WHERE store = ? AND id = ?", store, id)
+
+    def sources_outside(self, stores: Collection[str]) -> list[tuple[int, bytes, int, int]]:
+        others = as_json(set(self._stores()).difference(stores))
+        return self._all(f"SELECT row, path, inode, size FROM sessions WHERE store IN {_EACH}", others)
+
+    def earlier_scan(self, store: str, id: str) -> tuple[int, int, bytes, bytes] | None:
+        query = (
+            "SELECT passage_count, checksum, saved, iif(length(saved), passages, x'')"
+            " FROM sessions JOIN texts USING (row) WHERE store = ? AND id = ?"
+        )
+        return next(iter(self._all(query, store, id)), None)
+
+    def name_of(self, row: int) -> str | None:
+        """Its title, unless that is only made from its prompts."""
+        name: str | None = self._all(
+            "SELECT iif(opening OR hidden IS 'empty', NULL, title) FROM sessions WHERE row = ?", row
+        )[0][0]
+        return name
+
+    def save(self, row: int | None, store: str, location: Location, scanned: "Scanned") -> None:
+        values = scanned._asdict()
+        values.update(row=row, store=store, id=location.id, version=location.version, path=os.fsencode(location.path))
+        for statement in database.INSERTS:
+            values["row"] = self._cache.db.execute(statement, values).lastrowid
+
+    def delete(self, row: int) -> None:
+        for table in database.TABLES:
+            self._cache.db.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
+
+    def tell_titles_apart(self) -> None:
+        """Swap in the spare title wherever many sessions open alike. Forks count once, since they began together."""
+        found = self._all(
+            "SELECT row, summary, spare_title FROM sessions WHERE spare_title NOT NULL"
+            " AND is_retitled != ((store, opening) IN (SELECT store, opening FROM sessions WHERE opening NOT NULL"
+            " GROUP BY store, opening HAVING count(DISTINCT started_at) >= ?))",
+            _MANY_SESSIONS,
+        )
+        for row, summary, spare_title in found:
+            session = SESSION.decode(summary)
+            session.title = spare_title
+            self._cache.db.execute(
+                "UPDATE sessions SET title = spare_title, spare_title = title, is_retitled = NOT is_retitled,"
+                " summary = ? WHERE row = ?",
+                (msgpack.encode(session), row),
+            )

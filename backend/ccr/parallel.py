@@ -1,0 +1,98 @@
+"""Runs a function over a list on all cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MAX_WORKERS = 8
+_SECONDS_PER_BATCH = 0.04
+_WEIGHT_PER_TASK = 4 << 20
+
+
+def in_parallel(
+    work: Callable[[T], R], items: Sequence[T], weigh: Callable[[T], int]
+) -> Generator[list[tuple[T, R | None]], None, None]:
+    """Yield batches of items with their results, started in order. `weigh` gives about how many bytes one reads.
+
+    A batch comes at short intervals, even if it is empty, so that the caller can do other things. The result is None
+    for an item that ran out of memory.
+    """
+    tasks: list[list[T]] = []
+    room = 0
+    for item in items:
+        if room <= 0:
+            tasks.append([])
+            room = _WEIGHT_PER_TASK
+        tasks[-1].append(item)
+        room -= weigh(item)
+    unfinished = yield from _run(work, tasks)
+    # The system kills a worker that takes too much memory, which ends the whole pool. Find the culprit by halves.
+    suspects = [[item for task in unfinished for item in task]] if unfinished else []
+    while suspects:
+        group = suspects.pop()
+        if left := [task[0] for task in (yield from _run(work, [[item] for item in group]))]:
+            if len(group) == 1:
+                yield [(group[0], None)]
+            else:
+                suspects += filter(None, (left[len(left) // 2 :], left[: len(left) // 2]))
+
+
+def _run(work: Callable[[T], R], tasks: list[list[T]]) -> Generator[list[tuple[T, R | None]], None, list[list[T]]]:
+    """Returns the tasks that a dying worker left undone."""
+    # Forking is much quicker, but not safe beside another thread.
+    context = multiprocessing.get_context("fork" if threading.active_count() == 1 else "spawn")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores, _MAX_WORKERS, len(tasks))
+    try:
+        pool = ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(),))
+    except (OSError, NotImplementedError):  # a sandbox without semaphores, or a full disk
+        for task in tasks:
+            yield list(zip(task, _each(work, task), strict=True))
+        return []
+    waiting = tasks[::-1]
+    running: dict[Future[list[R | None]], list[T]] = {}
+    others = multiprocessing.active_children()
+    try:
+        while waiting or running:
+            # A few at a time, so that results do not pile up in memory.
+            while waiting and len(running) < 4 * workers:
+                running[pool.submit(_each, work, waiting[-1])] = waiting[-1]
+                waiting.pop()
+            done = wait(running, _SECONDS_PER_BATCH, FIRST_COMPLETED).done
+            batch = [pair for future in done for pair in zip(running[future], future.result(), strict=True)]
+            running = {future: task for future, task in running.items() if future not in done}
+            yield batch
+        return []
+    except BrokenExecutor:
+        return [*running.values(), *reversed(waiting)]
+    finally:
+        # Stopping early must not wait for a worker that is in the middle of a huge file.
+        for worker in set(multiprocessing.active_children()).difference(others) if running else ():
+            worker.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def _each(work: Callable[[T], R], task: list[T]) -> list[R | None]:
+    results: list[R | None] = []
+    for item in task:
+        try:
+            results.append(work(item))
+        except MemoryError:
+            results.append(None)
+    return results
+
+
+def _prepare_worker(parent: int) -> None:
+    """The parent deals with the terminal's signals, and a worker ends soon after it, however that ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os._exit(1))
+    signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)

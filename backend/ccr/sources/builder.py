@@ -1,0 +1,317 @@
+"""The one builder. A decoder calls a method for each event of a session, and this makes the turns, text and usage."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from ccr.model import Conversation, HiddenReason, Passage, Problem, Request, Role, Step, Subagent, Turn
+from ccr.sources import titles
+from ccr.sources.discovery import bad_file
+from ccr.sources.wrappers import unwrapped
+
+Depth = Literal["row", "turns", "whole"]
+"""What is wanted: a row and its searchable text; also each turn's steps; also thinking, and tools' input and output."""
+
+ROOT = 0
+"""The node that holds whatever came before the first prompt."""
+_PATH_FIELDS = ("file_path", "filePath", "notebook_path", "path")
+_TARGET_FIELDS = ("url", "query", "task_name", "description", "skill", "subject")
+
+
+class Facts(Struct):
+    """What a session says about itself as a whole. A decoder sets those that it knows."""
+
+    name: str | None = None
+    """Given by the user."""
+    title: str | None = None
+    """Made up by the agent."""
+    cwd: str = ""
+    folders: tuple[str, ...] = ()
+    """If `cwd` is not the only place to resume in: all of them, the best first."""
+    repository: str | None = None
+    branch: str | None = None
+    started_at: float | None = None
+    last_active: float | None = None
+    size: int | None = None
+    forked_from: str | None = None
+    generation: int = 0
+    """How many other sessions' records it seems to have copied. The lowest generation paid for a shared request."""
+    hidden: HiddenReason | None = None
+    expires_from: float | None = None
+    is_understood: bool = True
+    client: str | None = None
+    """The program that last ran it, in the agent's own words."""
+    first_command: str | None = None
+    models: dict[str, None] = {}
+    pull_requests: dict[int, None] = {}
+
+
+class Tally(Struct):
+    """What a subagent adds to its parent's row, as the parent's own records do."""
+
+    requests: dict[str, Request] = {}
+    edited: set[str] = set()
+    open_edits: dict[str, list[str]] = {}
+    """By call id. An edit that fails or is refused changed nothing."""
+    problems: list[Problem] = []
+
+
+class Node(Struct, array_like=True, gc=False):
+    """A turn. `prompt` and `last_reply` are positions among the passages, or -1."""
+
+    parent: int
+    prompt: int
+    time: float | None = None
+    replies: int = 0
+    last_reply: int = -1
+
+
+class Draft(Struct):
+    """All that the builder knows besides its passages. It can be saved, to carry on from later."""
+
+    facts: Facts = field(default_factory=Facts)
+    tally: Tally = field(default_factory=Tally)
+    nodes: list[Node] = field(default_factory=lambda: [Node(-1, -1)])
+    current: int = ROOT
+
+
+class Saved(Struct):
+    """What one scan leaves for the next."""
+
+    log: bytes = b""
+    """See `appending`."""
+    subagents: dict[int, Tally] = {}
+    """By version."""
+
+
+class Builder:
+    def __init__(self, depth: Depth = "row", take_deep: Callable[[Passage], None] | None = None) -> None:
+        """`take_deep` gets the text that only a deep search covers, which is then not kept."""
+        self.depth = depth
+        self.earlier: tuple[Saved, list[Passage]] | None = None
+        """The last scan's leavings and passages. Set it to have this scan leave some too."""
+        self.saved = Saved()
+        self._take_deep = take_deep
+        self._keeps_steps = depth != "row" and take_deep is None
+        self._is_subagent = False
+        self.start(Draft(), [])
+
+    def start(self, draft: Draft, passages: list[Passage]) -> None:
+        """Begin again, from nothing or from a saved point."""
+        self.draft, self.facts, self.tally, self.passages = draft, draft.facts, draft.tally, passages
+        self.subagent_tallies: list[Tally] = []
+        self._subagents: list[Subagent] = []
+        self._steps: dict[int, list[Step]] = {}
+        self._calls: dict[str, tuple[int, Step]] = {}
+
+    # What the user did
+
+    def prompt(self, text: str, time: float | None = None) -> bool:
+        """False if it was only a wrapper."""
+        if not (text := unwrapped(text)):
+            return False
+        draft = self.draft
+        draft.nodes.append(Node(draft.current, len(self.passages), time))
+        draft.current = len(draft.nodes) - 1
+        self._say("user", text)
+        self.touch(time)
+        return True
+
+    def answer(self, text: str, question: str = "") -> None:
+        """The user's own words within a turn: an answer to a question, or why they refused something."""
+        if text := unwrapped(text):
+            if question:
+                self._say("assistant", question)
+            self._say("user", text)
+            self._add(Step("answer", text, question))
+
+    def command(self, line: str) -> None:
+        """A `/command` or `!command` that the agent ran itself, without the model."""
+        name, _, arguments = line.partition(" ")
+        self.facts.first_command = self.facts.first_command or name
+        if line.startswith("!"):
+            self._say("command", line[1:])
+        elif arguments:
+            self._say("user", line)
+        self._add(Step("command", line))
+
+    def undo(self, turns: int) -> None:
+        """Take back the last few. They stay as a branch, like those that are left by setting `draft.current`."""
+        while turns > 0 and self.draft.current != ROOT:
+            self.draft.current, turns = self.draft.nodes[self.draft.current].parent, turns - 1
+
+    def mark(self) -> tuple[int, int, int]:
+        """How far the current turn has got, for `regenerate`."""
+        node = self.draft.nodes[self.draft.current]
+        return node.replies, node.last_reply, len(self._steps.get(self.draft.current, ()))
+
+    def regenerate(self, mark: tuple[int, int, int]) -> None:
+        """The current turn is answered anew from a mark, which makes a branch with the same prompt."""
+        draft, old = self.draft, self.draft.current
+        node = draft.nodes[old]
+        draft.nodes.append(Node(node.parent, node.prompt, node.time, *mark[:2]))
+        draft.current = len(draft.nodes) - 1
+        self._steps[draft.current] = self._steps.get(old, [])[: mark[2]]
+
+    # What the agent did
+
+    def reply(self, text: str, time: float | None = None) -> None:
+        if text and not text.isspace():
+            node = self.draft.nodes[self.draft.current]
+            node.replies, node.last_reply = node.replies + 1, len(self.passages)
+            self._say("assistant", text)
+            self._add(Step("reply", text))
+            self.touch(time)
+
+    def thinking(self, text: str) -> None:
+        if text and self.depth == "whole":
+            self.deep("thinking", text)
+            self._add(Step("thinking", text))
+
+    def call(
+        self, id: str, name: str, given: Any, *, command: str = "", paths: Sequence[str] = (), edits: bool = False
+    ) -> None:
+        """`given` is the tool's input. The command or the paths need naming only if it lacks the usual fields."""
+        fields = given if isinstance(given, dict) else {}
+        if not (command or paths):
+            command = _text_in(fields, ("command",))
+            paths = [path] if (path := _text_in(fields, _PATH_FIELDS)) else ()
+        if command:
+            self._say("command", command)
+        for path in paths:
+            self._say("path", path)
+        if edits and paths:
+            self.tally.open_edits[id or paths[0]] = list(paths)
+        if self.depth == "row":
+            return
+        script = given.strip().partition("\n")[0] if isinstance(given, str) else ""
+        target = command or _text_in(fields, ("pattern",)) or ", ".join(paths) or _text_in(fields, _TARGET_FIELDS)
+        step = Step("tool", target or script, name)
+        if self.depth == "whole" and given:
+            self.deep("output", strings_in(given))
+            step.arguments = given if script else msgspec.json.format(msgspec.json.encode(given)).decode()
+        self._calls[id] = self.draft.current, step
+        self._add(step)
+
+    def result(self, id: str, output: str = "", failed: bool = False) -> None:
+        """The output matters only at the depth `whole`."""
+        if (paths := self.tally.open_edits.pop(id, None)) and not failed:
+            self.tally.edited.update(paths)
+        if self.depth != "row":
+            node, step = self._calls.pop(id, (self.draft.current, Step("tool", "")))
+            step.failed = failed
+            if self.depth == "whole":
+                step.output = output
+                self.deep("output", output, node)
+
+    def compaction(self, summary: str = "") -> None:
+        """A second call in a row gives the first one's summary."""
+        steps = self._steps.get(self.draft.current)
+        if steps and steps[-1] == Step("compaction", ""):
+            steps.pop()
+        self._add(Step("compaction", summary))
+
+    def usage(self, name: str, request: Request) -> None:
+        """A response that this session paid for. Its `name` is the same in every copy of it."""
+        keep_largest(self.tally.requests, name, request)
+
+    def subagent(self, path: str, version: int, decode: "Callable[[Builder], None]") -> None:
+        """A subagent with a transcript of its own. Its `facts.title` describes its job."""
+        tally = self.earlier[0].subagents.get(version) if self.earlier else None
+        if tally is None:
+            child = self.aside(Tally())
+            try:
+                decode(child)
+            except OSError as error:
+                self.tally.problems.append(bad_file(path, error))
+                return
+            tally, turns = child.tally, [child.draft.nodes[number] for number in child.active()]
+            job = child.facts.title or next(map(titles.from_prompt, child.prompts()), child.facts.name or "")
+            self._subagents.append(Subagent(job, child.facts.started_at, sum(turn.replies for turn in turns)))
+        self.saved.subagents[version] = tally
+        self.subagent_tallies.append(tally)
+
+    def aside(self, tally: Tally | None = None) -> "Builder":
+        """A builder for a subagent's events that lie among its parent's. They make no turns here."""
+        child = Builder("whole" if self._take_deep else "row", self._take_deep and self._take_from_subagent)
+        child.start(Draft(tally=self.tally if tally is None else tally), [])
+        child._is_subagent = True
+        return child
+
+    def deep(self, role: Role, text: str, node: int | None = None) -> None:
+        """Text that only a deep search covers."""
+        if self._take_deep and text:
+            self._take_deep(Passage(role, text, self.draft.current if node is None else node))
+
+    def touch(self, time: float | None) -> None:
+        """Something was said then."""
+        facts = self.facts
+        if time:
+            facts.started_at = facts.started_at or time
+            if time > (facts.last_active or 0):
+                facts.last_active = time
+
+    # What came of it
+
+    @property
+    def wants_deep(self) -> bool:
+        return self._take_deep is not None
+
+    def active(self) -> list[int]:
+        """The nodes that a resume continues, from the root."""
+        path = [self.draft.current]
+        while path[-1] != ROOT:
+            path.append(self.draft.nodes[path[-1]].parent)
+        return path[::-1]
+
+    def prompts(self) -> Iterator[str]:
+        return (self.passages[self.draft.nodes[number].prompt].text for number in self.active()[1:])
+
+    def conversation(self) -> Conversation:
+        turns: list[Turn] = []
+        for number, node in enumerate(self.draft.nodes[1:], 1):
+            parent = None if node.parent == ROOT else turns[node.parent - 1]
+            turns.append(Turn(self.passages[node.prompt].text, node.time, self._steps.get(number, []), parent))
+        subagents = sorted(self._subagents, key=lambda subagent: subagent.started_at or 0)
+        return Conversation(turns, [turns[n - 1] for n in self.active()[1:]], self._steps.get(ROOT, []), subagents)
+
+    def _say(self, role: Role, text: str) -> None:
+        self.passages.append(Passage(role, text, self.draft.current))
+        if self._is_subagent:
+            self.deep(role, text)
+
+    def _add(self, step: Step) -> None:
+        if self._keeps_steps:
+            self._steps.setdefault(self.draft.current, []).append(step)
+
+    def _take_from_subagent(self, passage: Passage) -> None:
+        self.deep("subagent", passage.text)
+
+
+def keep_largest(requests: dict[str, Request], name: str, request: Request) -> None:
+    """A response's usage may be recorded several times as it grows."""
+    known = requests.get(name)
+    if known is None or known.output < request.output:
+        requests[name] = request
+
+
+def _text_in(fields: dict[str, Any], names: Sequence[str]) -> str:
+    for name in names:
+        if (value := fields.get(name)) and isinstance(value, str):
+            return value
+    return ""
+
+
+def strings_in(value: Any) -> str:
+    """All the text in a tool's input, a line for each string."""
+    found: list[str] = []
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            found.append(item)
+        elif isinstance(item, dict | list):
+            pending.extend(reversed(item.values() if isinstance(item, dict) else item))
+    return "\n".join(found)

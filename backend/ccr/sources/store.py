@@ -1,0 +1,122 @@
+"""The interface between an agent's files and the rest of ccr: a store, and the abilities that it may add."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ccr.model import Origin, Session
+from ccr.sources.agent import Account, Launch
+from ccr.sources.discovery import Discovery, Location, digest
+
+if TYPE_CHECKING:
+    from ccr.sources.builder import Builder
+
+
+Running = dict[str, str | None]
+"""By id: None for a session that is open, and for one that only may be, the file that could not be checked."""
+EVERY_SESSION = ""
+"""In place of an id, when it is not even known which session that file is about."""
+
+
+class Store(ABC):
+    """One place where one account of one agent keeps sessions."""
+
+    origin: Origin = "cli"
+
+    def __init__(self, account: Account, root: str) -> None:
+        self.account = account
+        self.agent = account.agent
+        self.root = root
+        """The folder or file that it looks in."""
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker process needs none of what a store keeps for later."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    @cached_property
+    def id(self) -> str:
+        return f"{digest((type(self).__name__, os.path.realpath(self.root))) & 0xFFFFFFFF:08x}"
+
+    @abstractmethod
+    def discover(self, found: Discovery) -> None:
+        """Add each session's location. This runs on every command, so it should do little but stat."""
+
+    @abstractmethod
+    def decode(self, location: Location, out: "Builder") -> None:
+        """Tell `out` what happened in a session. Import the decoder here, since most commands decode nothing."""
+
+    def deep_files(self, location: Location) -> list[str] | None:
+        """The plain JSON or text files that `decode` reads, so that ripgrep can rule a session out; None if unknown."""
+        return None
+
+    def running(self) -> Running:
+        return {}
+
+    def resume_command(self, session: Session, launch: Launch) -> list[str]:
+        """What reopens a session from its folder. Raises CcrError for what the agent cannot do."""
+        return self.agent.resume_command(session.id, launch)
+
+
+class Renaming(Store):
+    @abstractmethod
+    def rename(self, location: Location, title: str) -> None: ...
+
+
+class Trashing(Store):
+    @abstractmethod
+    def removable_paths(self, location: Location) -> list[str]:
+        """Every file and folder that belongs to this session alone, the transcript first."""
+
+    @abstractmethod
+    def may_restore(self, session_id: str, path: str) -> bool:
+        """Whether a session can own a path, written as a name from `folders` and then the rest.
+
+        A deletion's manifest may come from anywhere, so this keeps it from planting a settings file, say.
+        """
+
+    def folders(self) -> dict[str, str]:
+        """The folders that hold every removable path, by name. A deletion stores its paths relative to them."""
+        return {"home": self.account.folder}
+
+    def dependents(self, owners: Iterable[Location], others: Iterable[Location]) -> list[tuple[str, str, bool]]:
+        """Where one of `others` points into an owner's files: the owner's id, its own, and whether it needs them."""
+        return []
+
+
+class Retention(Struct):
+    """When an agent deletes idle sessions."""
+
+    days: int
+    is_set: bool
+    """False when `days` is only the agent's default."""
+
+
+class RetentionSetting(Struct):
+    """A settings file that says how long idle sessions are kept."""
+
+    path: str
+    days: int
+
+
+class Expiring(Store):
+    """The agent deletes idle sessions."""
+
+    @abstractmethod
+    def retention(self) -> Retention:
+        """It is cheap, and never raises."""
+
+    @abstractmethod
+    def own_retention(self) -> RetentionSetting:
+        """The user's own settings file, and the days that it gives. Raises CcrError if it cannot be understood."""
+
+    @abstractmethod
+    def set_retention(self, days: int) -> None:
+        """Change `own_retention`."""
+
+    @abstractmethod
+    def retention_overrides(self, projects: Iterable[str]) -> list[RetentionSetting]:
+        """The settings that beat the user's own, whether everywhere or in one of these folders."""

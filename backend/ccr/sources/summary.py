@@ -1,0 +1,82 @@
+"""A session's row, from what the builder was told."""
+
+import os
+from typing import NamedTuple
+
+from ccr.model import Details, Problem, Request, Session
+from ccr.sources import titles
+from ccr.sources.builder import Builder, keep_largest
+from ccr.sources.discovery import Location, digest
+from ccr.sources.store import Store
+from ccr.sources.worktrees import repository_of
+
+# One huge prompt beside a row would be a burden on listing every other session.
+_DETAIL_LIMIT = 1_000_000
+
+
+class Summary(NamedTuple):
+    session: Session
+    details: Details
+    other_title: str | None
+    """For when many sessions open as this one does. None if the title is a name."""
+    requests: dict[int, Request]
+    """By a key that is equal wherever the same response was copied."""
+    problems: list[Problem]
+
+
+def summarise(store: Store, location: Location, out: Builder) -> Summary:
+    facts, tallies = out.facts, [out.tally, *out.subagent_tallies]
+    nodes = [out.draft.nodes[number] for number in out.active()]
+    prompts, replies = len(nodes) - 1, sum(node.replies for node in nodes)
+    last_active = max(facts.last_active or 0, facts.started_at or 0) or location.modified
+    requests = _requests(out, last_active)
+    cwd = facts.cwd if "\0" not in facts.cwd else ""
+    branch = None if facts.branch == "HEAD" else facts.branch
+
+    title, other_title = next((name for name in (facts.name, facts.title) if name and not name.isspace()), ""), None
+    if not title:
+        title, other_title = titles.from_prompts(out.prompts(), branch)
+    session = Session(
+        id=location.id,
+        agent=store.agent.name,
+        origin=store.origin,
+        title=title or titles.from_prompt(facts.first_command or "") or os.path.basename(cwd) or location.id,
+        cwd=cwd,
+        path="",
+        started_at=facts.started_at or last_active,
+        last_active=last_active,
+        branch=branch,
+        prompts=prompts,
+        messages=prompts + replies,
+        size=location.size if facts.size is None else facts.size,
+        # The conversation's own models in order, then those that were only paid for, such as a subagent's.
+        models=tuple(dict.fromkeys((*facts.models, *sorted({one.model for one in requests.values()} - {""})))),
+        forked_from=facts.forked_from,
+        hidden=facts.hidden if prompts + replies or facts.hidden in ("archived", "subagent") else "empty",
+        folders=tuple(folder for folder in facts.folders if "\0" not in folder),
+        repository=facts.repository or repository_of(cwd),
+        pull_requests=tuple(facts.pull_requests),
+        expires_from=facts.expires_from,
+        skipped_lines=sum(problem.kind != "bad_file" for problem in out.tally.problems),
+        is_understood=facts.is_understood,
+    )
+
+    def text_at(position: int) -> str | None:
+        return titles.abridged(out.passages[position].text, _DETAIL_LIMIT) if position >= 0 else None
+
+    edited = {path for tally in tallies for paths in (tally.edited, *tally.open_edits.values()) for path in paths}
+    first, last = nodes[min(prompts, 1)], nodes[-1]
+    details = Details(text_at(first.prompt), text_at(last.prompt), text_at(last.last_reply), tuple(sorted(edited)))
+    problems = [problem for tally in tallies for problem in tally.problems]
+    return Summary(session, details, other_title or None, requests, problems)
+
+
+def _requests(out: Builder, undated: float) -> dict[int, Request]:
+    named = dict(out.tally.requests)
+    for tally in out.subagent_tallies:
+        for name, request in tally.requests.items():
+            keep_largest(named, name, request)
+    return {
+        digest((name, one.input, one.cache_read, one.cache_write)): one if one.time else one.dated(undated)
+        for name, one in named.items()
+    }
