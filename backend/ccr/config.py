@@ -59,7 +59,7 @@ def _parse(content: str) -> Config:
         raise CcrError("accounts.bad_config", path=path(), reason=error) from error
     if config.version > VERSION:
         raise CcrError("changes.newer_format", path=path())
-    for name in config.accounts:
-        if not is_account_name(name):
+    for name, folders in config.accounts.items():
+        if not is_account_name(name) or any("\0" in folder for folder in folders.values()):
             raise CcrError("accounts.bad_name_in_config", path=path(), name=name)
     return config

@@ -17,8 +17,8 @@ function __ccr_backend {
         builtin echo "ccr: ccr-backend is not on PATH; run ./install.sh in the ccr checkout" >&2
         return 1
     fi
-    if [[ $# -eq 0 && -f $cache/screens/script ]]; then
-        IFS= builtin read -r picker <"$cache/screens/script" || :
+    if [[ $# -eq 0 && -f $cache/screens/picker ]]; then
+        IFS= builtin read -r picker <"$cache/screens/picker" || :
     fi
     if [[ $picker == */picker.sh && -f $picker ]]; then
         command sh "$picker" saved "$cache/screens/$program" "${backend[@]}"

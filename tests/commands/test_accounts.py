@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.changes import bundles, needs_private_trash
+from support.changes import bundles, mark_running, needs_private_trash
 from support.home import FIXTURES, snapshot
 from support.rollouts import Rollout
 from support.transcripts import session
@@ -94,3 +94,22 @@ def test_a_bad_file_is_named_and_left_alone(home, content):
     for command in (["list"], ["accounts", "add", "club", home.folder("club")]):
         assert "config.toml" in home.run(*command, status=1).stderr
     assert config.read_text() == content
+
+
+def test_accounts_that_link_to_one_folder_list_it_once_for_the_one_in_use(home):
+    one, folder = session(home, "shared"), home.folder(".claude-work")
+    (folder / "projects").symlink_to(home.projects)
+    home.run("accounts", "add", "work", folder)
+    assert accounts(home) == {"shared": None}
+    assert f"={folder} " in home.run("--last", "--print", env={"CLAUDE_CONFIG_DIR": str(folder)}).stdout
+    mark_running(home, one.id).parent.rename(folder / "sessions")
+    assert "running" in home.run("rm", "-y", one.id, status=1).stderr
+
+
+@needs_private_trash
+def test_a_copied_account_is_priced_and_pruned_by_itself(home, work):
+    shutil.copytree(home.path / ".claude-work", home.claude)
+    assert {row["key"] for row in home.json("stats", "--by=session")["rows"]} == {work.id, f"work:{work.id}"}
+    assert f"default:{work.id}" in home.run("view", work.id, status=1).stderr
+    home.run("prune", "--older-than=1min", "-y")
+    assert home.json("list") == [] and len(bundles(home)) == 2

@@ -9,6 +9,7 @@ import pytest
 
 from support.changes import without_privileges
 from support.home import BIN
+from support.rollouts import Rollout
 from support.tmux import wait_until
 from support.transcripts import Transcript, session
 
@@ -58,3 +59,26 @@ def test_an_option_before_the_command_does_not_open_the_picker(home):
     session(home, "small", age=10)
     Transcript(home).turn("large").turn("more").write()
     assert [row["title"] for row in home.json("--sort=messages", "list")] == ["large", "small"]
+
+
+def test_an_ascii_locale_still_finds_a_folder_with_accents(home):
+    one = session(home, "pears", cwd=home.folder("café"))
+    home.run("resume", one.id, env={"LC_ALL": "C", "PYTHONUTF8": "0"})
+    assert len(home.calls()) == 1
+
+
+def test_a_prefix_is_ambiguous_though_the_index_knows_only_one_of_its_sessions(home):
+    session(home, "one", id="abcdef12-0000-4000-8000-000000000001")
+    home.run("list")
+    session(home, "two", id="abcdef12-0000-4000-8000-000000000002")
+    assert "2 sessions" in home.run("resume", "abcdef12", status=1).stderr
+
+
+def test_a_title_names_only_a_session_that_is_listed(home):
+    thread = Rollout(home).turn("sort the crates").write()
+    home.run("rm", "-y", "sort the crates", status=1)
+    assert thread.path.exists()
+
+
+def test_a_usage_error_is_in_the_language_asked_for(home):
+    assert not home.run("-l", "zh", "list", "--bogus", status=2).stderr.splitlines()[0].isascii()

@@ -7,6 +7,7 @@ import pytest
 from ccr.index import scanning
 from support.changes import refreshed
 from support.home import snapshot
+from support.rollouts import Rollout
 from support.transcripts import Transcript, line, session
 
 SECRET = "zebracrossing"
@@ -74,3 +75,12 @@ def test_a_damaged_search_file_is_made_again(home, damage):
     for path in [path for path in home.cache.glob("*/*") if path.is_file()]:
         path.write_bytes(damage(path.read_bytes()))
         assert home.json("search", SECRET) and home.json("search", SECRET[2:-2])
+
+
+def test_a_key_that_was_blanked_for_an_agent_that_is_not_listed(home):
+    path = Rollout(home).turn(SECRET).write().path
+    indexed(home, program="ccc")
+    with path.open("r+b") as file:
+        file.write(path.read_bytes().replace(SECRET.encode(), b"*" * len(SECRET)))
+    home.run("list", status=None)
+    assert holders(home) == []

@@ -84,3 +84,12 @@ def test_an_enter_in_a_burst_behind_the_reader_resumes_nothing(picker, store, ho
     picker.press("q")
     picker.wait_for(PICKER + " !")
     assert not home.calls()
+
+
+def test_the_answer_to_a_question_that_was_not_asked_resumes_nothing(picker, store, home):
+    picker.start().open()
+    picker.type("\x1ay\r")
+    picker.wait_for_rows("Pause", "Trace", "Arrange")
+    picker.press("M-s")
+    picker.wait_for_rows("Trace", "Pause", "Arrange")
+    assert home.calls() == []

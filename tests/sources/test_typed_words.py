@@ -3,6 +3,7 @@
 import pytest
 
 from support.changes import refreshed
+from support.rollouts import Rollout
 from support.transcripts import Transcript, iso, session
 
 REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
@@ -116,7 +117,7 @@ def test_a_session_resumes_in_a_later_folder_when_the_first_is_gone(home):
     one = Transcript(home, cwd=home.path / "orchard").turn("rename this folder")
     one.cwd = str(home.folder("grove"))
     one.turn("carry on").write()
-    home.run("resume", one.id)
+    assert "~/orchard is gone" in home.run("resume", one.id).stderr
     assert home.calls()[0]["cwd"] == one.cwd
 
 
@@ -130,3 +131,22 @@ def test_a_worktree_that_was_kept_on_exit_is_where_the_work_is(home):
     tree.rmdir()
     home.run("resume", one.id)
     assert [call["cwd"] for call in home.calls()] == [str(tree), str(main)]
+
+
+@pytest.mark.parametrize(
+    "typed", ["The hook feedback is too noisy", "Why:\n```\n<system_instruction>mine</system_instruction>\n```"]
+)
+def test_talking_about_injected_text_is_not_injected_text(home, typed):
+    assert prompts(Transcript(home).turn(typed)) == [typed]
+
+
+def test_a_queued_prompt_that_only_looks_like_a_command(home):
+    one = queue(queue(Transcript(home).prompt("build"), "enqueue", content="/tmp is full"), "remove")
+    assert prompts(one.reply("Using /var.")) == ["build", "/tmp is full"]
+
+
+def test_in_codex_a_person_may_repeat_the_agents_words(home):
+    thread = Rollout(home, legacy=True).prompt("name it")
+    thread.add("response_item", type="message", role="assistant", content=[{"type": "output_text", "text": "oak"}])
+    thread.turn("oak").write()
+    assert home.sessions(program="ccc")[thread.id]["prompts"] == 2

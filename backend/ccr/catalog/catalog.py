@@ -96,6 +96,11 @@ class Catalog:
         recovery.finish_interrupted(self.index)
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
+                if not only and (changed := self.index.find_strays(stores)):
+                    # Dropping another agent's row would cost the search files, which is more than reading it again.
+                    stores = stores + [
+                        s for s in self.include_every_store() if s.id in changed and s.origin != "expired"
+                    ]
                 with closing(self.index.refresh(stores, _left_out, budget, only)) as steps:
                     is_preloading = budget is not None
                     for progress in steps:
@@ -157,7 +162,7 @@ class Catalog:
     def _completed(self, rows: list[Session]) -> list[Session]:
         """Those that are to be listed, with what the index cannot know."""
         stores, locations = self.index.stores, self.index.locations
-        exists, running = cache(os.path.isdir), cache(lambda store: stores[store].running())
+        exists, running = cache(os.path.isdir), cache(lambda store: stores[store].running_in_any_account())
         sessions = []
         for session in rows:
             location = locations.get(session.store, {}).get(session.id)
@@ -179,7 +184,7 @@ class Catalog:
             return self.select(scope, sort)[:count]
         self.ready()
         stores = [store.id for store in self.stores if store.origin != "expired"]
-        sessions = self._completed(self._from_cache(lambda: self.index.rows.newest(stores, count)))
+        sessions = self._completed(self._from_cache(lambda: self.index.rows.newest(stores, min(count, 1 << 62))))
         for number, session in enumerate(sessions, 1):
             session.number = number
         return sessions
@@ -195,9 +200,6 @@ class Catalog:
         for _ in self._updating(stores, only=id):
             pass
         return self._completed([row for row in self.as_indexed(stores, 1000, id, hidden=True) if row.id == id])
-
-    def has_title(self, title: str) -> bool:
-        return self._from_cache(lambda: self.index.rows.has_title(title))
 
     def folders(self) -> set[str]:
         return self._from_cache(self.index.rows.folders)

@@ -1,7 +1,7 @@
 """One session, by what the user called it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from ccr import config
@@ -25,29 +25,24 @@ class AmbiguousError(CcrError):
         self.candidates = candidates
 
 
-def find(catalog: Catalog, reference: str, strict: bool = False) -> Session:
-    """By id, number, title or id prefix. `strict` refuses numbers and short prefixes."""
-    if session := by_id(catalog, reference, is_whole=strict):
+def find(catalog: Catalog, reference: str, agents: Collection[str], strict: bool = False) -> Session:
+    """By any agent's id, or these agents' number, title or prefix. `strict` refuses numbers and short prefixes."""
+    if session := by_id(catalog, reference):
         return session
     for expired in (False, True):
         with suppress(NoMatchError):
-            return among(catalog.ready(expired).sessions, reference, strict)
-    key = "sessions.no_match" if len(catalog.agents) == len(AGENTS) else "sessions.no_match_here"
+            return among([s for s in catalog.ready(expired).sessions if s.agent in agents], reference, strict)
+    key = "sessions.no_match" if len(agents) == len(AGENTS) else "sessions.no_match_here"
     raise NoMatchError(key, reference=reference)
 
 
-def by_id(catalog: Catalog, reference: str, is_whole: bool = False) -> Session | None:
-    """The session of any agent with that id, or that safe prefix of one. No other session's files are looked at."""
+def by_id(catalog: Catalog, reference: str) -> Session | None:
+    """The session of any agent with that whole id. No other session's files are looked at."""
     account, id = _parts(reference)
     if len(id) < SAFE_PREFIX or not id.isprintable() or " " in id:
         return None
     stores = [store for store in catalog.include_every_store() if account in (None, _name_of(store.account.name))]
-    known = catalog.as_indexed(stores, 100, id, hidden=True)
-    if all(session.id != id for session in known) and len({session.id for session in known}) == 1:
-        if is_whole or catalog.has_title(reference):
-            return None
-        id = known[0].id
-    agents = {session.agent for session in known if session.id == id}
+    agents = {session.agent for session in catalog.as_indexed(stores, 100, id, hidden=True) if session.id == id}
     found = catalog.with_id(id, [store for store in stores if not agents or store.agent.name in agents])
     if len(found) > 1:
         raise AmbiguousError(reference, found)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ccr import config
 from ccr.catalog.catalog import Catalog
 from ccr.launch import Plan
 from ccr.model import Session
@@ -57,14 +58,15 @@ def plan(catalog: Catalog, session: Session, intent: Intent) -> Plan | WhichFold
     if not (folder := intent.folder or next(usable, None)):
         return WhichFolder(other_folders(catalog, session))
     is_plain_resume = intent.action == "resume" and not (intent.launch.fork or intent.only_print)
-    if is_plain_resume and not intent.even_if_running and session.id in store.running():
+    if is_plain_resume and not intent.even_if_running and session.id in store.running_in_any_account():
         return IsRunning()
     if intent.action == "cd":
         return Plan(folder, [])
     if intent.launch.skip_permissions and store.agent.remembers_skipped_permissions and not intent.even_if_remembered:
         return WouldRemember()
     command = _command(catalog, replace(session, cwd=folder), intent)
-    return Plan(folder, command, {store.agent.home_variable: store.account.variable})
+    name, value = store.agent.home_variable, store.account.variable
+    return Plan(folder, command, {name: value} if value or config.load().folders_of(store.agent.name) else {})
 
 
 def other_folders(catalog: Catalog, session: Session) -> dict[str, Reason]:

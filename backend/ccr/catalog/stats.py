@@ -47,12 +47,16 @@ def summarise(
     else:
         by_key = {session.key: session for session in (spenders(catalog) if sessions is None else sessions)}
         totals = catalog.totals("key", by_key.values(), period)
-        rows = merged(totals, lambda key: project_of(by_key[key]) if by == "project" else by_key[key].id)
-        named = {session.id: session for session in by_key.values()}
+        rows = merged(totals, lambda key: project_of(by_key[key]) if by == "project" else _name_of(by_key[key]))
+        named = {_name_of(session): session for session in by_key.values()}
     rows = [row for row in rows if row.tokens.total or row.priced_cost]
     rows.sort(key=lambda row: (0, 0, row.key) if by in PERIODS else (-row.priced_cost, -row.tokens.total, row.key))
     (total,) = merged([Total(""), *rows], lambda key: "")
     return Stats(rows, total, named)
+
+
+def _name_of(session: Session) -> str:
+    return f"{session.account}:{session.id}" if session.account else session.id
 
 
 def merged(totals: Iterable[Total], regroup: Callable[[str], str]) -> list[Total]:

@@ -58,7 +58,7 @@ class App:
     def find(self, reference: str | None, scope: Scope | None = None, strict: bool = False) -> Session:
         """The session that SESSION names, or the newest in scope when it was left out."""
         if reference is not None:
-            return finding.find(self.catalog, reference, strict)
+            return finding.find(self.catalog, reference, sources.listed_by(self.caller.program), strict)
         if newest := self.catalog.page(scope or Scope(), "time", 1):
             return newest[0]
         raise self.catalog.why_empty()

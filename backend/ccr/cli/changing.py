@@ -88,10 +88,14 @@ def _trash(catalog: Catalog, chosen: list[Session], force: bool = False) -> None
     from ccr.manage import trash
     from ccr.render.units import folder
 
-    if stays_in := trash.release(trash.hold(catalog.index, chosen, force)):
-        output.say(t("changes.no_trash", count=len(chosen), folder=folder(stays_in)))
-    else:
-        output.say(t("changes.trashed", count=len(chosen)))
+    while chosen:
+        # One deletion cannot hold an id twice, as two accounts may.
+        batch = {session.id: session for session in chosen}
+        chosen = [session for session in chosen if batch[session.id] is not session]
+        if stays_in := trash.release(trash.hold(catalog.index, list(batch.values()), force)):
+            output.say(t("changes.no_trash", count=len(batch), folder=folder(stays_in)))
+        else:
+            output.say(t("changes.trashed", count=len(batch)))
 
 
 def _moment(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:

@@ -2,6 +2,7 @@
 
 import gettext
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -35,6 +36,16 @@ class Command(click.Command):
         click.help_option("-h", "--help", is_eager=False, help="help.help")(self)
         self._help_keys = {option: option.help for option in self.params if isinstance(option, click.Option)}
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args[:])
+        except click.NoSuchOption:
+            # The parser gave up before any option's callback ran. Say so in the language that was asked for.
+            for flag, value in pairwise(" ".join(args).replace("=", " ").split()):
+                if flag in ("-l", "--lang") and value in messages.LANGUAGES:
+                    messages.set_language(value)
+            return super().parse_args(ctx, args)
+
     @property
     def summary(self) -> str:
         return t(self.help_key).partition("\n")[0]
@@ -55,11 +66,11 @@ class Command(click.Command):
 
 
 class Group(Command, click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+    def translate(self) -> None:
+        super().translate()
         for subcommand in self.commands.values():
             if isinstance(subcommand, Command):
                 subcommand.short_help = subcommand.summary
-        return super().parse_args(ctx, args)
 
 
 def command(help: str, cls: type[Command] = Command, **settings: Any) -> Callable[[Callable[..., Any]], Command]:

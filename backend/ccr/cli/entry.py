@@ -37,6 +37,8 @@ def _command(arguments: list[str]) -> int:
 
 
 def _finish(command: Callable[[], int]) -> None:
+    if sys.getfilesystemencoding() == "ascii":  # Transcripts name their folders in UTF-8, whatever the locale.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Start-up and a refresh make many objects and almost no garbage.
     gc.set_threshold(100_000)
     for name in ("stdout", "stderr"):

@@ -9,9 +9,9 @@ from functools import cache
 from ccr.sources.discovery import digest
 
 # What is asked about has a column; `summary` is the whole Session. The long values have tables of their own, under the
-# same `row`, so that listing skips them. `path`, `inode` and `size` are those of the file that the row came from.
+# same `row`, so that listing skips them. `path` and `stamp` are those of the file that the row came from.
 _COLUMNS = {
-    "sessions": "store id key version path inode size cwd title spare_title opening started_at last_active hidden"
+    "sessions": "store id key version path stamp cwd title spare_title opening started_at last_active hidden"
     " passage_count checksum problems summary",
     "details": "details",
     "requests": "generation request_keys requests",

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ccr.index import database
@@ -11,7 +12,7 @@ from ccr.index.cache import FAILURES, Cache
 from ccr.index.ledger import Ledger
 from ccr.index.rows import Rows
 from ccr.model import Problem, Progress, Session
-from ccr.sources.discovery import Discovery, Location, bad_file
+from ccr.sources.discovery import Discovery, Location, bad_file, stamp_of
 from ccr.sources.store import Store
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Index:
         """Each refresh tries these again."""
         self._looked_at: dict[tuple[str, str], float] = {}
         """When a refresh of that session alone found it."""
+        self._strays: dict[int, str] = {}
         self._pending: dict[tuple[str, str], float] | None = None
 
     def store_of(self, session: Session) -> Store:
@@ -111,8 +113,6 @@ class Index:
 
     def _look(self, store: Store, only: str | None) -> Discovery:
         found = Discovery(self.cache.note(f"memo {store.id}", dict[str, Any]), only)
-        for path, inode, size in self.rows.source_of(store.id, only) if only else ():
-            found.last_seen = os.fsdecode(path) if _is_still_there(path, inode, size) else None
         try:
             store.discover(found)
         except OSError as error:
@@ -134,7 +134,11 @@ class Index:
 
     def _compare(self, stores: Collection[Store], only: str | None) -> tuple[list[tuple[Store, Location]], list[int]]:
         """What must be scanned, and the rows that must go."""
-        changed, gone = [], [] if only else self._strays(stores)
+        changed: list[tuple[Store, Location]] = []
+        gone: list[int] = []
+        if self._strays and not only:
+            self.find_strays(stores)
+            gone += self._strays
         for store in stores:
             known, found = self.rows.versions(store.id, only), self.locations[store.id]
             locations = found.values() if only is None else filter(None, [found.get(only)])
@@ -143,10 +147,14 @@ class Index:
                 gone += self.rows.with_ids(lost, store.id)
         return changed, gone
 
-    def _strays(self, visited: Collection[Store]) -> list[int]:
-        """Rows of the stores that this run does not read, whose file has gone."""
-        others = self.rows.sources_outside([store.id for store in visited])
-        return [row for row, path, inode, size in others if not _is_still_there(path, inode, size)]
+    def find_strays(self, visited: Collection[Store]) -> set[str]:
+        """The other stores that have a row whose file has changed, and so may have lost text.
+
+        The next refresh drops those rows, unless it is given their store.
+        """
+        others, stamp = self.rows.sources_outside([store.id for store in visited]), cache(stamp_of)
+        self._strays = {row: store for row, store, path, known in others if stamp(path) != known}
+        return set(self._strays.values())
 
     def _jobs(self, changed: list[tuple[Store, Location]], budget: int | None) -> "list[Job]":
         from ccr.index.scanning import Earlier, Job, weight
@@ -203,12 +211,3 @@ class Index:
         with database.transaction(self.cache.db):
             for note in ("has_remnants", "is_unsettled"):
                 self.cache.set_note(note, False)
-
-
-def _is_still_there(path: bytes, inode: int, size: int) -> bool:
-    """Whether a file has at most grown."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return False
-    return status.st_ino >> 1 == inode and status.st_size >= size

@@ -57,9 +57,6 @@ class Rows:
     def folders(self) -> set[str]:
         return {cwd for (cwd,) in self._all("SELECT DISTINCT cwd FROM sessions")}
 
-    def has_title(self, title: str) -> bool:
-        return bool(self._all("SELECT 1 FROM sessions WHERE title = ? LIMIT 1", title))
-
     def details(self, sessions: Collection[Session]) -> dict[str, Details]:
         """By key."""
         details = {session.key: _NO_DETAILS for session in sessions}
@@ -99,12 +96,9 @@ class Rows:
     def _stores(self) -> list[str]:
         return [store for (store,) in self._all("SELECT DISTINCT store FROM sessions")]
 
-    def source_of(self, store: str, id: str) -> list[tuple[bytes, int, int]]:
-        return self._all("SELECT path, inode, size FROM sessions WHERE store = ? AND id = ?", store, id)
-
-    def sources_outside(self, stores: Collection[str]) -> list[tuple[int, bytes, int, int]]:
+    def sources_outside(self, stores: Collection[str]) -> list[tuple[int, str, bytes, int]]:
         others = as_json(set(self._stores()).difference(stores))
-        return self._all(f"SELECT row, path, inode, size FROM sessions WHERE store IN {_EACH}", others)
+        return self._all(f"SELECT row, store, path, stamp FROM sessions WHERE store IN {_EACH}", others)
 
     def earlier_scan(self, store: str, id: str) -> tuple[int, int, bytes, bytes] | None:
         query = (

@@ -1,6 +1,5 @@
 """Decoding changed sessions into the values that the database stores, on all cores when there is enough to do."""
 
-import os
 from array import array
 from collections.abc import Generator
 from contextlib import closing
@@ -11,7 +10,7 @@ from msgspec import MsgspecError, msgpack
 from ccr.model import Passage, Problem, session_key
 from ccr.sources import titles
 from ccr.sources.builder import Builder, Saved
-from ccr.sources.discovery import Location, bad_file, digest
+from ccr.sources.discovery import Location, bad_file, digest, stamp_of
 from ccr.sources.store import Store
 from ccr.sources.summary import summarise
 
@@ -40,8 +39,7 @@ class Scanned(NamedTuple):
     """The names are those of the database's columns."""
 
     key: str
-    inode: int
-    size: int
+    stamp: int
     cwd: str
     title: str
     spare_title: str | None
@@ -92,7 +90,7 @@ def _attempt(job: Job) -> Scanned | Problem:
 
 def _scan(job: Job) -> Scanned:
     store, location, earlier = job
-    status = os.stat(location.path)
+    stamp = stamp_of(location.path)
     out = Builder()
     if earlier and earlier.saved:
         out.earlier = msgpack.decode(earlier.saved, type=Saved), msgpack.decode(earlier.passages, type=list[Passage])
@@ -107,8 +105,7 @@ def _scan(job: Job) -> Scanned:
 
     return Scanned(
         session.key,
-        status.st_ino >> 1,
-        status.st_size,
+        stamp,
         session.cwd,
         session.title,
         None if spare_title == session.title else spare_title,

@@ -16,7 +16,7 @@ from ccr.model import Session
 
 # What is missing from these may be a volume that is not mounted, or a folder of a container or another machine.
 _HOLD_VOLUMES = ("/Volumes", "/Network", "/mnt", "/media", "/run/media", "/net")
-_HOLD_ROOTS = ("/", "/Users", "/home")
+_HOLD_ROOTS = ("/", "/Users", "/home", "/opt", "/srv", "/usr/local", "/usr/src", "/var", "/var/www")
 _HOLD_CLOUDS = ("/Library/CloudStorage", "/gvfs")
 
 

@@ -61,7 +61,7 @@ def sort_out(
 
 def _running(index: Index, sessions: list[Session], force: bool) -> dict[str, CcrError]:
     """By key, the refusal of each session that is running or may be."""
-    states = {store: store.running() for store in set(map(index.store_of, sessions))}
+    states = {store: store.running_in_any_account() for store in set(map(index.store_of, sessions))}
     refusals = {}
     for session in sessions:
         running, title = states[index.store_of(session)], quotable(session.title)

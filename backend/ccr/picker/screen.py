@@ -43,7 +43,7 @@ def save(view: View, program: str, fzf_program: Fzf) -> None:
         "--",
         rows,
     ]
-    files = {"script": script() + "\n", f"{program}.options": options, f"{program}.rows": "\n".join(lines)}
+    files = {"picker": script() + "\n", f"{program}.options": options, f"{program}.rows": "\n".join(lines)}
     view.catalog.cache_files(paths.saved_screens_dir(), {name: os.fsencode(text) for name, text in files.items()})
 
 

@@ -22,6 +22,9 @@ from ccr.render import messages, units
 from ccr.terminal import output
 from ccr.terminal.caller import Caller
 
+_ACTIONS_THAT_ASK = ("trash", "undo", "remote")
+_ANSWERS = ("y", "n", "yes", "no")
+
 
 def serve(caller: Caller, fifo_prefix: str, encoded_state: str | None) -> int:
     state = State.decode(encoded_state) if encoded_state else State()
@@ -73,6 +76,8 @@ class Server:
         self._back_from_pager: Appearance | None = None
         self._version_listed = 0
         self._version_announced = 0
+        self._unasked_at: str | None = None
+        """The query, if the last key usually asks but did not. Its `y` and Enter must not resume another session."""
         self._saved: list[Session] | None = None
 
     def run(self) -> None:
@@ -170,9 +175,14 @@ class Server:
         # fzf had read this key before the pager started, and it was meant for the pager.
         if self._back_from_pager and not self._back_from_pager.is_before(request):
             return ""
+        action, unasked_at, self._unasked_at = action_of(request.argument), self._unasked_at, None
+        if action == "resume" and unasked_at is not None and request.query.removeprefix(unasked_at).lower() in _ANSWERS:
+            return self._with_screen([fzf.set_query(unasked_at)], request)
         self._view.notice = None
         target = self._targets.of(request, is_typed_ahead=not self._opened.is_before(request))
-        outcome = self.actions.run(action_of(request.argument), target)
+        outcome = self.actions.run(action, target)
+        if action in _ACTIONS_THAT_ASK and outcome is None:
+            self._unasked_at = request.query
         return self._with_screen(self._dialogs.follow(outcome, request), request)
 
     def _with_screen(self, actions: list[str], request: Request) -> str:

@@ -151,8 +151,8 @@ class Rows:
         return figures
 
 
-def brief(session: Session) -> str:
+def brief(session: Session, default_account: str | None = None) -> str:
     """One plain line that tells a session from the others, for confirmations and lists of candidates."""
     title = text.cut(text.one_line(session.title), 60)
-    account = f"{session.account}:" if session.account else ""
+    account = f"{name}:" if (name := session.account or default_account) else ""
     return f"{account}{text.one_line(session.id)}  {title}  ({place(session)}, {units.age(session.last_active)})"

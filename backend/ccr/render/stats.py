@@ -47,7 +47,7 @@ def chart(stats: Stats, by: str, columns: int, paint: Palette) -> list[str]:
 def _label(key: str, by: str, sessions: Mapping[str, Session]) -> str:
     if by == "project":
         return text.cut(units.folder(key), _LONGEST_LABEL, keep_end=True)
-    label = f"{key[:8]} {sessions[key].title}" if by == "session" else key
+    label = f"{sessions[key].id[:8]} {sessions[key].title}" if by == "session" else key
     return text.cut(text.one_line(label), _LONGEST_LABEL) or t("stats.no_model")
 
 

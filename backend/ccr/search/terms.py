@@ -12,7 +12,6 @@ Span = tuple[int, int]
 Spelling = tuple[str | None, ...]
 """Characters, where None stands for any one letter."""
 
-WORD_BYTES = rb"0-9a-z_\x80-\xf4"
 _ANY_LETTER = rb"(?:[0-9a-z_]|[\xc2-\xf4][\x80-\xbf]+)"
 # Anything is one typo away from a shorter word.
 _SHORTEST_WITH_TYPO = 4
@@ -34,10 +33,6 @@ class Term:
     @property
     def spellings(self) -> list[Spelling]:
         return [tuple(self.text)]
-
-    @cached_property
-    def is_one_word(self) -> bool:
-        return re.fullmatch(rb"[%s]+" % WORD_BYTES, self.needle) is not None
 
     def anywhere(self, text: bytes) -> Iterator[Span]:
         """Occurrences, whoever said them, in no particular order."""

@@ -1,7 +1,7 @@
 """Which config folders are in use, and the stores in them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from importlib import import_module
 
 from ccr import config, paths
@@ -21,16 +21,24 @@ def accounts_of(agent: Agent) -> list[Account]:
 
     folder = paths.from_env(agent.home_variable, default)
     known = by_target.pop(os.path.realpath(folder), None)
-    name = known.name if known else os.path.basename(folder).lstrip(".") if named else None
+    name = known.name if known else _name_for(folder, named) if named else None
     # Claude Code on macOS keys its sign-in on the variable's very text, so that is passed on as it is.
     setting = os.environ.get(agent.home_variable, "")
     current = Account(agent, folder, name, setting and (setting if os.path.isabs(setting) else folder))
     return [current, *by_target.values()] if named else [current]
 
 
+def _name_for(folder: str, taken: Collection[str]) -> str:
+    """For a folder that only the variable names."""
+    name = os.path.basename(folder).lstrip(".")
+    return name if config.is_account_name(name) and name not in taken else f"env{len(taken)}"
+
+
 def stores_of(agents: Iterable[str]) -> list[Store]:
-    found: list[Store] = []
+    found: dict[str, Store] = {}
     for name in agents:
         for account in accounts_of(agent_named(name)):
-            found += import_module(f"{AGENTS[name]}.store").stores(account)
-    return found
+            for store in import_module(f"{AGENTS[name]}.store").stores(account):
+                if found.setdefault(store.id, store) is not store:
+                    found[store.id].twins.append(store)
+    return list(found.values())

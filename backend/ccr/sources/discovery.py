@@ -31,6 +31,15 @@ def stat_file(path: str) -> File:
     return File(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
+def stamp_of(path: str | bytes) -> int:
+    """Changes when a file does. 0 if it is gone."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return 0
+    return digest((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
 def digest(value: object) -> int:
     """A number that SQLite can hold, and that is the same in every process."""
     try:
@@ -66,8 +75,6 @@ class Discovery:
         self.problems: list[Problem] = []
         self.only = only
         """If set, the one id that is wanted. A store may then pass over the others."""
-        self.last_seen: str | None = None
-        """That session's `Location.path`, if the very same file is still there."""
         self.remembered = remembered or {}
         self.memo: dict[str, Any] = {}
 

@@ -32,6 +32,8 @@ class Store(ABC):
         self.agent = account.agent
         self.root = root
         """The folder or file that it looks in."""
+        self.twins: list[Store] = []
+        """Other accounts' stores that link to the same place, and are not listed."""
 
     def __getstate__(self) -> dict[str, object]:
         """A worker process needs none of what a store keeps for later."""
@@ -55,6 +57,9 @@ class Store(ABC):
 
     def running(self) -> Running:
         return {}
+
+    def running_in_any_account(self) -> Running:
+        return {id: doubt for store in (*self.twins, self) for id, doubt in store.running().items()}
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         """What reopens a session from its folder. Raises CcrError for what the agent cannot do."""

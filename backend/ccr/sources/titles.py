@@ -38,7 +38,7 @@ def _after_tag_blocks(text: str) -> str:
     start = 0
     while (tag := _TAG.match(text, start)) and (end := text.find(f"</{tag[1]}>", tag.end())) >= 0:
         end += len(tag[1]) + 3
-        if not text[end : end + LIMIT].strip():
+        if not _substance(text[end : end + LIMIT].strip()):
             break
         start = end
     return text[start:]
@@ -61,6 +61,8 @@ def from_prompts(prompts: Iterable[str], branch: str | None) -> tuple[str, str]:
     first = title = next(titles, "")
     if not _substance(first):
         title = _next_telling(titles, first, branch, least=2)
+        if _BARE_COMMAND.fullmatch(first) and not title.endswith(first):
+            title = abridged(f"{first}: {title}", LIMIT)
     return title, _next_telling(titles, title, branch, _WORDS_IN_A_LATER_PROMPT)
 
 

@@ -15,15 +15,16 @@ def unwrapped(text: str) -> str:
 
 
 def without_element(text: str, tag: str) -> str:
-    """Drop each element that opens a line. One in mid-sentence is the user talking about the tag."""
+    """Drop each element that opens a line. One in mid-sentence or in a code block is the user talking about the tag."""
     opening, closing = f"<{tag}>", f"</{tag}>"
     if opening not in text:
         return text
     *parts, rest = text.split(closing)
-    kept = []
+    kept, fences = [], 0
     for part in parts:
         before, found, _ = part.partition(opening)
-        is_injected = found and not before.rpartition("\n")[2].strip()
+        fences += before.count("```")
+        is_injected = found and not before.rpartition("\n")[2].strip() and not fences % 2
         kept.append(before if is_injected else part + closing)
     return ("".join(kept) + rest).strip()
 

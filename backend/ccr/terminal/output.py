@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from ccr.catalog.finding import AmbiguousError
+from ccr.config import DEFAULT_ACCOUNT
 from ccr.errors import CcrError
 from ccr.render.messages import t
 
@@ -52,7 +53,8 @@ def explain(error: CcrError) -> str:
 
     message = clean(t(error.key, **error.values))
     if isinstance(error, AmbiguousError):
-        message += "".join(f"\n  {brief(session)}" for session in error.candidates[:_CANDIDATES_SHOWN])
+        default = DEFAULT_ACCOUNT if any(session.account for session in error.candidates) else None
+        message += "".join(f"\n  {brief(session, default)}" for session in error.candidates[:_CANDIDATES_SHOWN])
         if len(error.candidates) > _CANDIDATES_SHOWN:
             message += "\n  " + t("sessions.more", count=len(error.candidates) - _CANDIDATES_SHOWN)
     return message

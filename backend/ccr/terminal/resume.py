@@ -30,6 +30,8 @@ def open_session(catalog: Catalog, session: Session, intent: Intent, caller: Cal
         if answered is None:
             return
         intent = answered
+    if not intent.folder and session.folders and plan.folder != session.folders[0]:
+        output.say(t("resume.later_folder", gone=units.folder(session.folders[0]), folder=units.folder(plan.folder)))
     if intent.only_print:
         _print(plan, intent, caller)
         return

@@ -49,7 +49,8 @@ def _through_shell(plan: Plan) -> list[str]:
 
 def write_script(plan: Plan) -> str:
     lines = ['rm -f -- "$0"']
-    lines += [f"export {name}={shlex.quote(to)}" if to else f"unset {name}" for name, to in plan.variables.items()]
+    if os.path.basename(login_shell()) not in _CODE:
+        lines += [f"export {name}={shlex.quote(to)}" if to else f"unset {name}" for name, to in plan.variables.items()]
     lines += [f"cd {shlex.quote(plan.folder)} || exit", f"exec {shlex.join(_through_shell(plan))}"]
     descriptor, path = tempfile.mkstemp(".sh", "resume-", paths.make_private_dir(storage.path("scripts")))
     with open(descriptor, "wb") as script:

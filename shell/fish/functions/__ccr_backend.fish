@@ -9,8 +9,8 @@ function __ccr_backend
         return 1
     end
     set -l picker ''
-    if not set -q argv[5]; and test -f $cache/screens/script
-        read picker <$cache/screens/script
+    if not set -q argv[5]; and test -f $cache/screens/picker
+        read picker <$cache/screens/picker
     end
     if string match --quiet -- '*/picker.sh' "$picker"; and test -f "$picker"
         command sh $picker saved $cache/screens/$argv[1] $backend

@@ -36,6 +36,10 @@ MESSAGES: Messages = {
     "commands": ("Commands", "指令"),
     "only_one": ("give only one of {choices}", "{choices} 只能擇一"),
     "gone": ("This session's folder is gone: {folder}", "這個工作階段的資料夾已不存在：{folder}"),
+    "later_folder": (
+        "{gone} is gone, so this session resumes in {folder}, where it also ran.",
+        "{gone} 已不存在，因此改在這個工作階段也用過的 {folder} 繼續。",
+    ),
     "gone_no_terminal": (
         "this session's folder is gone: {folder}; say where to resume with --in DIR",
         "這個工作階段的資料夾已不存在：{folder}；請用 --in DIR 指定要在哪裡繼續",

@@ -49,10 +49,10 @@ def side_folder(transcript: str) -> str:
 def find_sessions(projects: str, found: Discovery) -> dict[str, Parts]:
     sessions: dict[str, Parts] = {}
     loose_subagents: list[File] = []
-    is_placed = found.last_seen and os.path.dirname(known := os.path.dirname(found.last_seen)) == projects
-    for project in [known] if is_placed else [entry.path for entry in found.entries(projects)]:
-        if found.only and not os.path.lexists(f"{project}/{found.only}.jsonl"):
-            continue
+    folders = (
+        _folders_with(f"{found.only}.jsonl", projects) if found.only else [e.path for e in found.entries(projects)]
+    )
+    for project in folders:
         entries = {entry.name: entry.path for entry in found.entries(project)}
         for name, path in entries.items():
             if _is_subagent(name):
@@ -69,6 +69,17 @@ def find_sessions(projects: str, found: Discovery) -> dict[str, Parts]:
     for parts in sessions.values():
         found.problems += [Problem("duplicate", path, detail=parts.transcript.path) for path in parts.duplicates]
     return sessions
+
+
+def _folders_with(name: str, projects: str) -> list[str]:
+    """There may be thousands, and a short relative path is the quickest to ask about."""
+    if not os.path.isdir(projects):
+        return []
+    root = os.open(projects, os.O_RDONLY)
+    try:
+        return [f"{projects}/{one}" for one in os.listdir(root) if os.access(f"{one}/{name}", os.F_OK, dir_fd=root)]
+    finally:
+        os.close(root)
 
 
 def _is_subagent(name: str) -> bool:

@@ -115,7 +115,7 @@ class _Reader(Struct):
     """Whether messages come as events, which have none of the injected text. Until then, the model's items serve."""
     unannounced: list[tuple[str, float | None]] = []
     """Prompts that have come only as such items so far."""
-    last_said: tuple[str, str] = ("", "")
+    last_said: tuple[str, str, bool] = ("", "", False)
     """The kind of record and the text, since some versions write a message in two kinds."""
     goal: str = ""
 
@@ -223,10 +223,10 @@ class _Reader(Struct):
         if kind != "message":
             self.has_events, self.unannounced = True, []
         said = text.removeprefix("/goal ")
-        if said == self.last_said[1] and kind != self.last_said[0]:
-            self.last_said = ("", "")
+        if (said, is_prompt) == self.last_said[1:] and kind != self.last_said[0]:
+            self.last_said = ("", "", False)
             return
-        self.last_said = kind, said
+        self.last_said = kind, said, is_prompt
         (out.prompt if is_prompt else out.reply)(text, seconds(record.timestamp))
 
     def _typed(self, parts: list[Part]) -> str:
