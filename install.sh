@@ -4,13 +4,14 @@ set -eu
 
 usage() {
     cat <<'EOF'
-Usage: ./install.sh [--from SOURCE] [options of ccr setup]
+Usage: ./install.sh [--from SOURCE] [--meaning] [options of ccr setup]
        ./install.sh --uninstall
 
 Installs ccr into an environment of its own, links the executables into
 CCR_INSTALL_DIR (default ~/.local/bin) and runs `ccr setup`. Run it again to upgrade.
 
   --from SOURCE  A wheel, a folder or a git+https:// URL (default: this checkout).
+  --meaning      Also rank searches by meaning: about 150 MB of libraries, and a 24 MB model.
   --cmd NAME     Give the shell function this name.
   --tip          Print a one-line hint when a shell starts.
   --no-rc        Leave the rc files alone.
@@ -89,6 +90,7 @@ main() {
     environment=$data/venv
     source=
     uninstall=
+    meaning=
     # Keeps the options that are for `ccr setup`.
     remaining=$#
     while [ "$remaining" -gt 0 ]; do
@@ -98,6 +100,7 @@ main() {
         case $argument in
             -h | --help) usage && return ;;
             --uninstall) uninstall=yes ;;
+            --meaning) meaning=yes ;;
             --from=*) source=${argument#*=} ;;
             --from)
                 [ "$remaining" -gt 0 ] || fail "--from needs a wheel, a folder or a git URL."
@@ -115,7 +118,7 @@ main() {
         is_fit "$environment/bin/python" || fail "the Python of $environment is gone." \
             "Run this script without --uninstall to repair it, then try again."
         "$environment/bin/ccr" setup --uninstall --links "$@"
-        rm -rf "$environment"
+        rm -rf "$environment" "$data/models"
         rmdir "$data" 2>/dev/null || true
         say "ccr is uninstalled."
         return
@@ -128,6 +131,10 @@ main() {
         # A bare name would be taken for a package on the index.
         source=$(CDPATH='' cd -- "$source" && pwd)
     fi
+    case $meaning:$source in
+        yes:*://*) source="ccr-sessions[meaning] @ $source" ;;
+        yes:*) source="${source}[meaning]" ;;
+    esac
     [ -z "${PYTHON-}" ] || is_fit "$PYTHON" || fail "PYTHON=$PYTHON is not Python 3.11 or later with sqlite3."
     python=$(find_python)
     check_installer
@@ -142,6 +149,7 @@ main() {
     fi
     install_package || fail "could not install $source; the reason is above."
     "$environment/bin/ccr" setup --links "$@"
+    [ -z "$meaning" ] || "$environment/bin/ccr" meaning on --yes
 }
 
 main "$@"

@@ -11,7 +11,7 @@ from benchmarks.shells import is_at_prompt, shell_session, type_command
 from benchmarks.terminal import DOWN, ENTER, Terminal, control
 from ccr.demo.store import RARE_WORD
 
-_QUERIES = {"common word": COMMON_WORD, "rare word": RARE_WORD, "two words": "retry policy"}
+_QUERIES = {"common word": COMMON_WORD, "rare word": RARE_WORD, "sentence": "why did the retry policy fail in tests"}
 _MOVES = 3
 
 
@@ -68,22 +68,21 @@ def warm_start(bench: Bench) -> Iterator[Result]:
 def content_search(bench: Bench) -> Iterator[Result]:
     bench.run(*LIST)
     bench.run(*PEER_LIST)
-    target = Target("faster", bench.by_size(1.5, 1))
+    target = Target("faster", 1)
     for kind, query in _QUERIES.items():
         with shell_session(bench, bench.shells[0]) as terminal:
-            ours, theirs = (_key_times(bench, terminal, *start, query) for start in (("ccc", "/"), ("fr", "")))
-        work = f"Content search, {kind}"
+            ours, theirs = (_key_times(bench, terminal, command, query) for command in ("ccc", "fr"))
+        work = f"Search, {kind}"
         yield Result(f"{work}: median key", statistics.median(ours), "fr", statistics.median(theirs), target)
         yield Result(f"{work}: slowest key", max(ours), "fr", max(theirs))
 
 
-def _key_times(bench: Bench, terminal: Terminal, command: str, prefix: str, query: str) -> list[float]:
+def _key_times(bench: Bench, terminal: Terminal, command: str, query: str) -> list[float]:
     """Types the query a key at a time. For each key that changes the list, the median time to its last change."""
     times: dict[int, list[float]] = {}
     for _ in range(bench.runs):
         # A new picker each time, so that nothing is answered from an earlier run's memory.
         open_picker(bench, terminal, command)
-        terminal.time_to_settle(prefix)
         for position, key in enumerate(query):
             if (seconds := terminal.time_to_settle(key, screens.rows)) is not None:
                 times.setdefault(position, []).append(seconds)

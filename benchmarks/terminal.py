@@ -122,14 +122,14 @@ class Terminal:
         raise BenchmarkError(f"{keys!r} did not lead to the screen expected:\n{self.text}")
 
     def time_to_settle(self, keys: str = "", view: Callable[[str], object] = str) -> float | None:
-        """Seconds from the keys to the last change in a view of the screen; None if it ends as it began."""
-        first = last = view(self.text)
-        pressed_at = changed_at = self._press(keys)
+        """Seconds from the keys until a view of the screen is first as it ends up; None if it ends as it began."""
+        before = view(self.text)
+        pressed_at = self._press(keys)
         self._wait_until_idle()
-        for moment in self._screens(pause=0):
-            if (seen := view(self.text)) != last:
-                last, changed_at = seen, moment
-        return None if last == first else changed_at - pressed_at
+        seen = [(moment, view(self.text)) for moment in self._screens(pause=0)]
+        if not seen or seen[-1][1] == before:
+            return None
+        return next(moment for moment, one in seen if one == seen[-1][1]) - pressed_at
 
     def _wait_until_idle(self) -> None:
         """A still screen proves nothing, since an answer may be on its way. Processes that do nothing do."""

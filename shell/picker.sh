@@ -20,8 +20,8 @@ client='ask() {
     if [ -z "$fifo" ]; then
         echo no_fifo >&9
     elif exec 3<>"$fifo" 4<"$fifo" &&
-        printf "%s\037%s\037%s\037%s\037%s\037%s\037%s\037%s\n" "$$" "$PPID" "$FZF_POS" "$FZF_SELECT_COUNT" \
-            "$FZF_LINES" "$FZF_INPUT_STATE" "$*" "$FZF_QUERY" >&9 2>/dev/null
+        printf "%s\037%s\037%s\037%s\037%s\037%s\037%s\n" "$$" "$PPID" "$FZF_POS" "$FZF_SELECT_COUNT" \
+            "$FZF_LINES" "$*" "$FZF_QUERY" >&9 2>/dev/null
     then
         read -r _ <&4
         exec 3>&- 9>&-

@@ -16,6 +16,8 @@ DEFAULT_ACCOUNT = "default"
 
 class Config(msgspec.Struct):
     version: int = VERSION
+    meaning: str = ""
+    """The model that ranks by meaning: a name on Hugging Face, or a folder."""
     accounts: dict[str, dict[str, str]] = {}
     """By the account's name, each agent's folder."""
 

@@ -72,8 +72,12 @@ def test_in_every_command_and_in_the_picker(home, monkeypatch, hostile):
     catalog = Catalog(["claude"])
     catalog.refresh()
     picker = view.View(catalog, State())
-    rows = picker.filterable_lines()
-    assert all(row.count("\t") == 4 and "\n" not in row for row in rows)
+    rows = []
+    for query in ("", "needle", "/needle"):
+        listing = picker.listing(query, may_wait=True)
+        listing.make_first(10)
+        rows += listing.lines
+    assert len(rows) >= 3 and all(row.count("\t") == 1 and "\n" not in row for row in rows)
     shown += "".join([*rows, *(picker.preview(catalog.sessions[0].key, query, 80) for query in ("", "/needle"))])
     catalog.close()
     assert not CONTROL.search(shown)

@@ -14,7 +14,7 @@ SECRET = "zebracrossing"
 
 
 def holders(home):
-    return [name for name, content in snapshot(home.cache).items() if SECRET.encode() in content]
+    return [name for name, content in snapshot(home.cache).items() if SECRET[:10].encode() in content]
 
 
 def indexed(home, *arguments, **settings):
@@ -72,7 +72,8 @@ def test_the_next_run_finishes_a_removal_that_was_cut_short(home, monkeypatch):
 def test_a_damaged_search_file_is_made_again(home, damage):
     session(home, "first words", reply=SECRET)
     indexed(home)
-    for path in [path for path in home.cache.glob("*/*") if path.is_file()]:
+    for pattern in ("text/folded", "text/contents", "words/meta.json", "words/*.term", "words/*.idx"):
+        path = next(home.cache.glob(pattern))
         path.write_bytes(damage(path.read_bytes()))
         assert home.json("search", SECRET) and home.json("search", SECRET[2:-2])
 

@@ -9,8 +9,9 @@ from support.tmux import wait_until
 from support.transcripts import Transcript, session
 
 SHOW = """
-import os, re, sys
+import os, sys
 from ccr.catalog.catalog import Catalog
+from ccr.search.query import parse
 from ccr.terminal.reader import show
 
 terminal = os.dup(1)
@@ -18,8 +19,7 @@ for descriptor in (0, 1, 2):
     os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
 catalog = Catalog(["claude"])
 catalog.refresh()
-spans = lambda text: [match.span() for match in re.finditer(sys.argv[1], text)]
-show(catalog, catalog.sessions[0], spans if sys.argv[1:] else None)
+show(catalog, catalog.sessions[0], catalog.search(parse(sys.argv[1]), catalog.sessions) if sys.argv[1:] else None)
 os.write(terminal, b"returned")
 os.read(terminal, 1)
 """
@@ -100,7 +100,7 @@ def test_the_reader_waits_even_for_a_short_conversation(home, reader, env, key):
 
 def test_the_reader_opens_at_the_last_turn_with_the_rest_above(home, reader):
     add_turns(Transcript(home), range(30)).write()
-    window = reader("in no turn")
+    window = reader("xylophone")
     window.wait_for("answer 29", absent=["question 1"])
     window.press("g")
     window.wait_for("question 0")
@@ -131,7 +131,7 @@ FILLER = "filler\n\n" * 30
 )
 def test_the_reader_opens_at_the_match(home, reader, add_match):
     buried(home, add_match)
-    window = reader("needle")
+    window = reader("needle in:all")
     window.wait_for("needle", absent=["question 19"])
     assert "needle" in highlighted(window)
 
@@ -144,3 +144,13 @@ def test_a_match_on_a_rewound_branch_shows_that_branch(home, reader):
     window.wait_for("a needle", absent=["instead"])
     window.press("g")
     window.wait_for("branch 1, which was rewound")
+
+
+def test_view_opens_at_the_best_passage_and_n_steps_to_the_next(home, view):
+    transcript = Transcript(home).turn("a starter").turn("middle", FILLER).turn("the rye starter", FILLER)
+    transcript.turn("one more starter", FILLER).write()
+    window = view("--find 'rye starter'")
+    window.wait_for("the rye starter", absent=["one more"])
+    wait_until(lambda: window.press("n") or "one more starter" in window.screen(), window.screen)
+    assert [turn["n"] for turn in home.json("view", "--find", "rye starter")["turns"]] == [3]
+    home.run("view", "--find", "xylophone", status=1)

@@ -5,8 +5,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ccr.catalog import turns
-from ccr.model import Conversation, Turn
+from ccr import turns
+from ccr.model import Conversation, Passage, Turn
 from support.home import CLAUDE_EXPECTED
 from support.transcripts import Transcript
 
@@ -62,9 +62,9 @@ def test_any_tree_has_each_turn_once_and_on_a_numbered_branch(links, data):
     places = list(turns.walk(conversation))
     assert sorted(int(place.turn.prompt) for place in places) == list(range(len(made)))
     assert [place.turn for place in places if not place.level] == conversation.active
-    for turn in made:
-        choice = turns.branch_with(conversation, lambda other, turn=turn: other is turn)
-        assert turn in turns.choose(conversation, choice).turns
+    for node, turn in enumerate(made, 1):
+        number, branch = turns.place_of(conversation, Passage("user", "", node))
+        assert turns.choose(conversation, turns.Extent((number, number), branch)).turns == [turn]
 
 
 def three_turns(home):

@@ -129,7 +129,7 @@ def test_a_pipe_gets_the_text_as_written_with_no_colour_or_pager(home):
 def test_plain_output_does_not_import_rich(home, options):
     session(home, "hello", "**bold**")
     imported = home.run("view", *options, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "ccr.catalog.turns" in imported and not re.search(r"\| +(rich|markdown_it)\b", imported)
+    assert "ccr.turns" in imported and not re.search(r"\| +(rich|markdown_it)\b", imported)
 
 
 def test_unreadable_lines_are_mentioned(home):

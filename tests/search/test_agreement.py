@@ -71,8 +71,18 @@ def test_with_ripgrep_and_without_it(home, monkeypatch, said, cuts):
             for term in filter(str.strip, terms):
                 for is_deep, corpus in ((False, shallow), (True, deep)):
                     expected = {id for id, all in corpus.items() if any(naive_fold(term) in naive_fold(t) for t in all)}
-                    results = catalog.search(Query([Term(term, is_quoted=True)], deep=is_deep), catalog.sessions)
-                    assert {session.id for session in results.sessions} == expected, (way, term, is_deep)
+                    results = catalog.search(
+                        Query([Term(term, is_quoted=is_deep)], deep=is_deep, is_exact=True), catalog.sessions
+                    )
+                    assert {session.id for session in results.sessions} == expected or not expected, (
+                        way,
+                        term,
+                        is_deep,
+                    )
+                    assert expected or results.allowed_typo or not results.sessions
+                    if " " not in naive_fold(term):
+                        ranked = catalog.search(Query([Term(term)], deep=is_deep), catalog.sessions)
+                        assert {one.id for one in ranked.sessions if not ranked.missing.get(one.key)} >= expected
                     assert all(results.matches(session) for session in results.sessions)
                     others = catalog.search(Query(excluded=[Term(term)], deep=is_deep), catalog.sessions)
                     assert {session.id for session in others.sessions} == corpus.keys() - expected

@@ -18,7 +18,7 @@ def found(home, *query, **settings):
 SAMPLES = {
     "memcached": {"d4d4"},  # only on the rewound branch
     "cheapest": {"e5e5"},  # only before the compaction
-    "ENDPOINT sliding": {"30a3"},
+    "ENDPOINT sliding": {"30a3", "f08a"},
     "endpoint not:sliding": {"f08a"},
     '"login endpoint" not:"sliding window"': {"f08a"},
     '"endpoint login"': set(),
@@ -66,9 +66,9 @@ def test_matches_say_who_said_them(home):
     Transcript(home).turn("where is the Wombat", "In the garden.").tool("Bash", command="feed --carrots").write()
     (result,) = home.json("search", "wombat", "garden", "carrots")
     assert result["matches"] == [
-        {"role": "user", "text": "where is the Wombat"},
-        {"role": "assistant", "text": "In the garden."},
-        {"role": "command", "text": "feed --carrots"},
+        {"role": "user", "text": "where is the Wombat", "turn": 1},
+        {"role": "assistant", "text": "In the garden.", "turn": 1},
+        {"role": "command", "text": "feed --carrots", "turn": 1},
     ]
 
 
@@ -128,7 +128,8 @@ def test_regular_expressions(home):
 
 @pytest.mark.parametrize(
     ("query", "cause"),
-    [(["since:soon"], "soon"), (["pr:x"], "number"), (["by:you"], "me or agent"), (["file:"], "needs a value"),
+    [(["since:soon"], "soon"), (["pr:x"], "number"), (["by:you"], "me or agent"), (["is:old"], "fork"),
+     (["file:"], "needs a value"),
      (["--regex", "a("], "regular expression"), (["agent:vim"], "claude"), (["x" * 5000], "shorten"), ([" "], "give")],
 )  # fmt: skip
 def test_a_bad_query_names_the_cause(home, query, cause):

@@ -89,9 +89,9 @@ def test_an_id_prefix_that_is_not_unique_lists_the_candidates(picker, store, hom
 def test_searching_inside_and_reading_at_the_match(picker, store):
     picker.start().open()
     picker.type("retrypol")
-    picker.wait_for("No title matches.*Ctrl-S")
+    picker.wait_for(r"\[relevance\] ❯ retrypol", "Trace.*The defaultRetryPolicy waits")
     picker.press("C-s")
-    picker.wait_for("❯ /retrypol", "agent  The defaultRetryPolicy waits")
+    picker.wait_for("❯ /retrypol", "agent #1  The defaultRetryPolicy waits")
     picker.wait_for_rows("Trace")
     assert "RetryPol\x1b[" in picker.terminal.screen(colours=True)
     picker.press("C-v")
@@ -107,7 +107,7 @@ def test_searching_inside_and_reading_at_the_match(picker, store):
     picker.press("Escape")
     picker.wait_for_rows("Pause", "Trace", "Arrange")
     picker.type('/zerba since: "')
-    picker.wait_for("one typo a word", "zebra index")
+    picker.wait_for("one typo in it", "zebra index")
     picker.wait_for_rows("Trace")
 
 
@@ -126,6 +126,7 @@ def test_the_menu_runs_an_action_and_a_question_mark_can_be_typed(picker, store)
     picker.type("a?")
     picker.wait_for(r"❯ a\?")
     picker.press("Escape")
+    picker.wait_for(r"\[time\] ❯  ")
     picker.wait_for_rows("Pause", "Trace", "Arrange")
     picker.press("Down")
     picker.wait_for("❯.*Trace")

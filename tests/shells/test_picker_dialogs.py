@@ -70,7 +70,7 @@ def test_the_menu_scrolls_in_a_short_terminal_and_can_start_a_search(picker, sto
     picker.wait_for("❯ Enter", absent=["Alt-P"])
     picker.press("Up")
     picker.wait_for("❯ Alt-P")
-    picker.type("titles or contents\rzebra")
+    picker.type("passages only\rzebra")
     picker.wait_for(PICKER + " /zebra")
     picker.wait_for_rows("Trace")
     picker.type(f"\x15?{DOWN}\r")

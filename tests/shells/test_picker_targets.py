@@ -110,10 +110,21 @@ def test_one_marked_row_is_taken_wherever_the_cursor_is(picker, store):
     picker.wait_for(r"\(1\)", "^❯.*Pause")
     picker.press("M-i")
     picker.wait_for(f"(Copied|The id is) {store.ledger.id}")
-    picker.type("qqq")
-    picker.wait_for_rows()
     picker.press("Enter")
     assert picker.call()["args"] == ["--resume", store.ledger.id]
+
+
+def test_a_mark_that_typing_has_hidden_does_not_count(picker, store):
+    open_settled(picker)
+    picker.type("\tsubscription\r")
+    assert picker.call()["args"] == ["--resume", store.bakery.id]
+
+
+def test_a_burst_does_not_open_a_session_that_lacks_a_word(picker, store, home):
+    picker.start().open()
+    picker.type("invoice xylophone\r")
+    picker.wait_for("lacks: xylophone")
+    assert home.calls() == []
 
 
 @needs_private_trash

@@ -99,7 +99,7 @@ def test_an_unusual_rc_file(shell, store):
         shell.open(shell.pick(fish="ccr", other="\\ccr") if number == 2 else "ccr")
         shell.wait_for_rows("Pause", "Trace", "Arrange")
         assert "255;0;85" in shell.terminal.screen(colours=True)
-        shell.type("trcinv")
+        shell.type("trce invc")
         shell.wait_for_rows("Trace")
         shell.press("Enter")
         call = shell.call(number)

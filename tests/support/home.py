@@ -13,6 +13,13 @@ BIN = Path(sys.executable).parent
 TOOLS = Path(os.environ.get("CCR_TEST_TOOLS", ROOT / ".tools"))
 CLAUDE_EXPECTED = json.loads((FIXTURES / "claude/EXPECTED.json").read_text())["sessions"]
 
+HUB_VARIABLES = {
+    name: value
+    for name, value in os.environ.items()
+    if name.startswith(("HF_HUB_", "SSL_CERT_")) or name.lower().endswith(("_proxy", "_ca_bundle"))
+}
+"""What it takes to reach the model hub from here."""
+
 _ORIGINAL_PATH = os.environ["PATH"]
 _LINKED = ("fzf", "rg", "tmux", "bash", "zsh", "fish", "less", "git", "direnv")
 

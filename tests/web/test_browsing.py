@@ -52,7 +52,7 @@ def test_search_finds_text_inside_sessions(sessions, dashboard, page):
     for query, found in (("發票", "Chatty"), ("branch:fix", "Invoice"), ("subscriptoin", "Pause")):
         page.fill("#search", query)
         titles(page).to_have_text([found])
-    expect(page.get_by_text("one typo a word")).to_be_visible()
+    expect(page.get_by_text("one typo in it")).to_be_visible()
     page.fill("#search", "zeppelin")
     expect(page.get_by_text("No session matches")).to_be_visible()
     page.keyboard.press("Escape")

@@ -68,3 +68,26 @@ def test_html_in_a_transcript_stays_text_everywhere(home, dashboard, page):
     page.get_by_role("button", name="Costs").click()
     expect(page.locator("#by-model")).to_contain_text(MARKUP)
     assert_harmless()
+
+
+def test_the_reader_opens_on_a_rewound_branch_inside_a_tools_output(home, dashboard, page):
+    transcript = Transcript(home).turn("root")
+    fork = transcript.last
+    transcript.prompt("look").tool("Bash", command="ls", output="filler\n" * 9 + "a needle")
+    transcript.prompt("instead", parent=fork).write()
+    page.goto(dashboard().address + "&q=needle+in:all")
+    page.click(".row .title")
+    expect(page.locator("#turns pre mark.at")).to_be_in_viewport()
+    expect(page.get_by_text("branch 1, which was rewound")).to_be_visible()
+
+
+def test_n_steps_through_the_matches_across_pages(home, dashboard, page):
+    transcript = Transcript(home)
+    for n in range(1, 51):
+        transcript.turn(f"Question {n}", {2: "A starter.", 45: "The rye starter."}.get(n, "Answer."))
+    transcript.write()
+    page.goto(dashboard().address + "&q=rye+starter")
+    page.click(".row .title")
+    for text in ("The rye starter.", "A starter.", "The rye starter."):
+        expect(page.locator(".reply:has(.at)")).to_have_text(text)
+        page.keyboard.press("n")

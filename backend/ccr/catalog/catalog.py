@@ -22,6 +22,7 @@ from ccr.sources.discovery import Location
 from ccr.sources.store import Store
 
 if TYPE_CHECKING:
+    from ccr.meaning.service import Meaning
     from ccr.search.engine import Searcher
     from ccr.search.query import Query
     from ccr.search.results import Results
@@ -271,11 +272,18 @@ class Catalog:
 
     # Searching
 
+    @cached_property
+    def meaning(self) -> "Meaning":
+        from ccr.meaning.service import Meaning
+
+        return Meaning(self.index)
+
     def _search_engine(self) -> "Searcher":
         if self._searcher is None:
             from ccr.search.engine import Searcher
 
-            self._searcher = Searcher(self.index, lambda: self.is_wanted())
+            self.meaning.forget_vectors()
+            self._searcher = Searcher(self.index, self.meaning, lambda: self.is_wanted())
         return self._searcher
 
     def search(self, query: "Query", sessions: list[Session]) -> "Results":
@@ -287,7 +295,12 @@ class Catalog:
         with suppress(*FAILURES):
             searcher = self._search_engine()
             yield
+            self.meaning.load_aside()
             yield from searcher.preparing()
+
+    @property
+    def can_search_at_once(self) -> bool:
+        return bool(self._searcher and self._searcher.is_ready)
 
     def _drop_searcher(self) -> None:
         if self._searcher:

@@ -25,6 +25,7 @@ COMMANDS = {
     "rm": "changing",
     "prune": "changing",
     "restore": "changing",
+    "meaning": "meaning",
     "keep": "keeping",
     "accounts": "accounts",
     "ps": "processes",

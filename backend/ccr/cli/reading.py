@@ -17,8 +17,8 @@ from ccr.render.messages import t
 from ccr.terminal import output
 
 if TYPE_CHECKING:
-    from ccr.catalog.turns import Excerpt
     from ccr.render.steps import Detail
+    from ccr.turns import Excerpt
 
 _TURNS_VIEWED = 5
 _PIPE_WIDTH = 200
@@ -53,7 +53,7 @@ def _read(app: App, reference: str | None, full: bool = False) -> tuple[Session,
 def _excerpt(
     app: App, reference: str | None, options: dict[str, Any], last_by_default: int | None = None
 ) -> tuple[Session, "Excerpt", "Detail"]:
-    from ccr.catalog import turns
+    from ccr import turns
     from ccr.render.steps import Detail
 
     if _selections(options) > 1:
@@ -72,13 +72,41 @@ def _selections(options: dict[str, Any]) -> int:
     return sum((options["last"] is not None, options["span"] is not None, options["every"]))
 
 
+def _open_at_match(app: App, reference: str | None, query: str, options: dict[str, Any], is_paged: bool) -> bool:
+    """Pages the whole conversation from its best passage, or else sets `options` to that passage's turn."""
+    from ccr.catalog.reading import best_spot
+    from ccr.render.steps import Detail
+    from ccr.search.query import parse
+    from ccr.terminal import reader
+
+    session = app.find(reference)
+    for is_deep in (False, True):
+        results = app.catalog.search(parse(query, deep=is_deep), [session])
+        if spot := best_spot(results, session) if results.head else None:
+            break
+    else:
+        raise CcrError("search.nothing_deep")
+    if is_paged:
+        reader.show(app.catalog, session, results, Detail(options["tools"], True, options["compact_summaries"]))
+    options.update(span=str(spot.turn), branch=spot.match.branch, tools=options["tools"] or spot.is_deep)
+    return is_paged
+
+
 @command("reader.help_view")
 @session_argument()
 @_turn_options
+@click.option("-f", "--find", metavar="QUERY", help="reader.help_find")
 @click.option("--raw", is_flag=True, help="reader.help_raw")
 @json_option
 @click.pass_obj
-def view_command(app: App, /, reference: str | None, raw: bool, as_json: bool, **options: Any) -> None:
+def view_command(
+    app: App, /, reference: str | None, find: str | None, raw: bool, as_json: bool, **options: Any
+) -> None:
+    if find is not None:
+        if _selections(options) or options["branch"]:
+            raise MisuseError("reader.one_selection")
+        if _open_at_match(app, reference, find, options, is_paged=not (raw or as_json) and sys.stdout.isatty()):
+            return
     session, excerpt, detail = _excerpt(app, reference, options, _TURNS_VIEWED)
     if as_json:
         from ccr.render import export

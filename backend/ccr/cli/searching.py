@@ -22,31 +22,33 @@ _PASSAGES = 3
 
 @command("search.help")
 @click.argument("words", metavar="QUERY…", nargs=-1, required=True)
+@click.option("--exact", is_flag=True, help="search.help_exact")
 @click.option("--deep", is_flag=True, help="search.help_deep")
 @click.option("--regex", is_flag=True, help="search.help_regex")
 @click.option("--limit", metavar="N", type=click.IntRange(min=1), help="search.help_limit")
 @scope_options
 @json_option
 @click.pass_obj
-def search_command(
-    app: App, /, words: tuple[str, ...], deep: bool, regex: bool, limit: int | None, as_json: bool, **options: Any
-) -> None:
+def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_json: bool, **options: Any) -> None:
     from ccr.render.units import folder
     from ccr.search.query import from_arguments, parse
 
-    query = parse(" ".join(words) if regex else from_arguments(list(words)), regex=regex, deep=deep)
+    ways = {name: options.pop(name) for name in ("regex", "deep", "exact")}
+    query = parse(" ".join(words) if ways["regex"] else from_arguments(list(words)), **ways)
     if query.is_empty:
         raise MisuseError("search.empty")
     scope = scope_from(**options)
     catalog = app.catalog
     results = catalog.search(query, catalog.select(scope))
     app.say_what_is_missing()
+    if catalog.meaning.trouble:
+        output.say(output.explain(catalog.meaning.trouble))
     if results.allowed_typo:
         output.say(t("search.typo"))
     for path in sorted(results.unsearched):
         output.say(t("search.unsearched", path=folder(path)))
     is_table = sys.stdout.isatty() and not as_json
-    shown = results.sessions[: limit or (_SESSIONS_ON_TERMINAL if is_table else None)]
+    shown = results.first(limit or (_SESSIONS_ON_TERMINAL if is_table else None))
     if as_json:
         _print_json(app, results, shown)
     elif shown:
@@ -63,18 +65,17 @@ def search_command(
 
 
 def _print_json(app: App, results: "Results", sessions: list[Session]) -> None:
-    from ccr.render.session_json import session_json
+    from ccr.render.session_json import matches_json, session_json
 
     output.print_json_array(
-        session_json(session, details)
-        | {"matches": [{"role": match.role, "text": match.text} for match in results.matches(session)]}
+        session_json(session, details) | matches_json(results, session, results.matches(session))
         for session, details in app.catalog.with_details(sessions)
     )
 
 
 def _print_results(app: App, results: "Results", sessions: list[Session]) -> None:
     from ccr.cli.listing import numbered_rows, tab_separated
-    from ccr.render.passages import passage_lines
+    from ccr.render.passages import lacking, passage_lines
     from ccr.render.style import Palette
 
     paint = Palette.for_stream(sys.stdout)
@@ -83,4 +84,5 @@ def _print_results(app: App, results: "Results", sessions: list[Session]) -> Non
     columns = output.columns() - 4 if is_terminal else 10_000
     for session, heading in zip(sessions, headings, strict=True):
         passages = passage_lines(results.matches(session, _PASSAGES), columns, paint)
+        passages += lacking(results.missing.get(session.key), columns, paint)
         output.print_lines([heading, *(f"    {line}" for line in passages), *([""] if passages else [])])

@@ -33,16 +33,19 @@ CREATE INDEX unbilled ON sessions (store) WHERE NOT is_billed;
 CREATE INDEX sharers ON sessions (row) WHERE is_sharing;
 CREATE TABLE spending (row INTEGER, time, model, is_priced, input, output, cache_read, cache_write, cost);
 CREATE INDEX spenders ON spending (row);
+CREATE TABLE means (row INTEGER PRIMARY KEY, model, of_title, of_checksum, mean);
+CREATE TABLE vectors (row INTEGER PRIMARY KEY, digests, vectors);
 CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 """
 )
-TABLES = (*_COLUMNS, "spending")
+VECTOR_TABLES = ("means", "vectors")
+TABLES = (*_COLUMNS, "spending", *VECTOR_TABLES)
 INSERTS = [
     f"INSERT OR REPLACE INTO {table} (row, {', '.join(columns.split())}) VALUES (:row, :{', :'.join(columns.split())})"
     for table, columns in _COLUMNS.items()
 ]
 # Whatever decides what the cache holds.
-_MADE_BY = ("model.py", "index", "pricing", "search", "sources")
+_MADE_BY = ("model.py", "index", "meaning", "pricing", "search", "sources")
 _PAGE_SIZE = "PRAGMA page_size = 16384"  # most values are several kilobytes
 FILE_NAME = "index.sqlite"
 

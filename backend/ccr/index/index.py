@@ -192,6 +192,7 @@ class Index:
         for row in before:
             self.ledger.release(row)
             if outcome.has_lost_text or self.rows.name_of(row) not in (None, outcome.title):
+                self.rows.delete(row, database.VECTOR_TABLES)
                 self.cache.set_note("has_remnants", True)
         self.rows.save(next(iter(before), None), job.store.id, job.location, outcome)
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
-from msgspec import json, msgpack
+from msgspec import Raw, json, msgpack
 
 from ccr.index import database
 from ccr.index.cache import Cache
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 SESSION = msgpack.Decoder(Session)
 _DETAILS = msgpack.Decoder(Details)
 _PASSAGES = msgpack.Decoder(list[Passage])
+_ENCODED_PASSAGES, _PASSAGE = msgpack.Decoder(list[Raw]), msgpack.Decoder(Passage)
 _NO_DETAILS = Details()
 _MANY_SESSIONS = 3
 _EACH = "(SELECT value FROM json_each(?))"
@@ -64,9 +65,13 @@ class Rows:
         details.update((key, _DETAILS.decode(data)) for key, data in self._all(query, as_json(details)))
         return details
 
-    def passages(self, key: str) -> list[Passage]:
+    def passages(self, key: str, only: list[int] | None = None) -> list[Passage]:
+        """All of a session's, or those at these positions."""
         found = self._all("SELECT passages FROM sessions JOIN texts USING (row) WHERE key = ?", key)
-        return _PASSAGES.decode(found[0][0]) if found else []
+        if only is None:
+            return _PASSAGES.decode(found[0][0]) if found else []
+        encoded = _ENCODED_PASSAGES.decode(found[0][0]) if found else []
+        return [_PASSAGE.decode(encoded[position]) for position in only if position < len(encoded)]
 
     def outline(self, key: str) -> tuple[list[int], int]:
         """Each node's parent, and the node that the active branch ends in."""
@@ -120,8 +125,8 @@ class Rows:
         for statement in database.INSERTS:
             values["row"] = self._cache.db.execute(statement, values).lastrowid
 
-    def delete(self, row: int) -> None:
-        for table in database.TABLES:
+    def delete(self, row: int, tables: Collection[str] = database.TABLES) -> None:
+        for table in tables:
             self._cache.db.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
 
     def tell_titles_apart(self) -> None:

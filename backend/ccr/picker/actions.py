@@ -105,12 +105,11 @@ class Actions:
     def on_read(self, target: Target) -> Outcome:
         from ccr.terminal import reader
 
-        session, results = target.one(), self._view.search(target.query)
-        finders = (results.spans, results.phrase_spans) if results else ()
+        session, results = target.one(), self._view.listing(target.query).results
 
         def show() -> None:
             with _without_suspending():
-                reader.show(self._view.catalog, session, *finders)
+                reader.show(self._view.catalog, session, results)
 
         return Pager(show)
 
@@ -157,22 +156,22 @@ class Actions:
         self._state.scope.agent = agents[agents.index(self._state.scope.agent) + 1]
         return self._relisted()
 
-    def _sorted(self, sort: str) -> str:
-        self._state.sort = sort
+    def _sorted(self, sort: str, target: Target) -> str:
+        self._state.sort, self._view.sorted_query = sort, target.query
         return self._relisted()
 
     def on_sort_time(self, target: Target) -> str:
-        return self._sorted("time")
+        return self._sorted("time", target)
 
     def on_sort_title(self, target: Target) -> str:
-        return self._sorted("title")
+        return self._sorted("title", target)
 
     def on_sort_dir(self, target: Target) -> str:
-        return self._sorted("dir")
+        return self._sorted("dir", target)
 
     def on_sort_figures(self, target: Target) -> str:
         position = _FIGURE_SORTS.index(self._state.sort) + 1 if self._state.sort in _FIGURE_SORTS else 0
-        return self._sorted(_FIGURE_SORTS[position % len(_FIGURE_SORTS)])
+        return self._sorted(_FIGURE_SORTS[position % len(_FIGURE_SORTS)], target)
 
     def on_menu(self, target: Target) -> Outcome:
         sessions, paint = target.sessions(), self._view.paint

@@ -18,8 +18,6 @@ class Request(NamedTuple):
     position: int
     marks: int
     height: int
-    is_filtering: bool
-    """Whether fzf filters the rows by the query. If not, the backend chooses them."""
     query: str
     made_at: float
     """When fzf asked, which is long before the backend reads it if that is starting or busy."""
@@ -54,6 +52,8 @@ class Channel:
         """fzf has ended."""
         self.failure: str | None = None
         """Why it ended, as a key of the message catalogue, if that was not the user's doing."""
+        self.typed: str | None = None
+        """A query whose rows fzf is about to ask for."""
         self._fifo_prefixes = (fifo_prefix, f"/tmp/{os.path.basename(fifo_prefix)}")
         self._fzf_pid = 0
         self._unread = b""
@@ -61,6 +61,7 @@ class Channel:
         os.set_inheritable(_REQUESTS, False)
 
     def receive(self, timeout: float | None) -> list[tuple[Request, Answer]]:
+        self.typed = None
         ready = select.select([_REQUESTS, self._alarm], [], [], timeout)[0]
         if self._alarm in ready:
             os.read(self._alarm, 64)
@@ -70,6 +71,7 @@ class Channel:
         self.is_closed = not data
         *lines, self._unread = (self._unread + data).split(b"\n")
         self.failure = next((_FAILURES[line] for line in lines if line in _FAILURES), self.failure)
+        self.typed = next((one[1:].decode(errors="replace") for one in lines[::-1] if one[:1] == b"\x1e"), None)
         return [accepted for line in lines if (accepted := self._accept(line.decode(errors="replace")))]
 
     def wake(self) -> None:
@@ -84,7 +86,7 @@ class Channel:
     def _accept(self, line: str) -> tuple[Request, Answer] | None:
         """None if the client has gone, as fzf kills a preview or a reload when a newer one starts."""
         try:
-            *numbers, input_state, words, query = line.split("\x1f", 7)
+            *numbers, words, query = line.split("\x1f", 6)
             client_pid, self._fzf_pid, position, marks, height = (int(number or 0) for number in numbers)
             verb, argument, *rows = words.split("\t")
         except ValueError:
@@ -94,7 +96,7 @@ class Channel:
             return None
         made_at = os.fstat(descriptor).st_mtime
         rows = list(filter(None, rows))
-        request = Request(verb, argument, rows, position, marks, height, input_state != "disabled", query, made_at)
+        request = Request(verb, argument, rows, position, marks, height, query, made_at)
         return request, Answer(descriptor, client_pid)
 
     def _open_fifo(self, client_pid: int) -> int | None:

@@ -114,7 +114,7 @@ class Dialogs:
             self.state = _Closing(outcome)
             return [fzf.set_query(opener.query)]
         self.state, self.opener = outcome if isinstance(outcome, Pager) else None, None
-        closing = fzf.close_dialog(opener.is_filtering) if opener else ""
+        closing = fzf.CLOSE_DIALOG if opener else ""
         return [closing, fzf.PAGER if isinstance(outcome, Pager) else outcome or ""]
 
     def handle(self, request: Request) -> list[str]:

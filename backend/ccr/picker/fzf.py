@@ -4,7 +4,6 @@ Anything newer than fzf 0.60 must check the version, because an unknown option s
 """
 
 import os
-import re
 import shlex
 from typing import NamedTuple
 from zlib import crc32
@@ -29,9 +28,8 @@ def _ask_about(key: str) -> str:
     return ask("key", shlex.quote(key), "{+1}")
 
 
+PREVIEW_PERCENT = 45
 RELOAD = f"reload-sync({ask('rows', '-')})"
-LISTED_BY_BACKEND = f"disable-search+{RELOAD}+first"
-LISTED_BY_FZF = f"enable-search+{RELOAD}+first"
 PAGER = f"execute({ask('pager', '-')})+transform({ask('back', '-')})"
 
 # A dialog's prompt starts with this, which shows nothing. So a binding can tell without troubling the backend.
@@ -47,23 +45,19 @@ LINE_EDITING = {
 }
 """What the keys that ccr has taken do in a dialog."""
 _FOR_THE_LIST = "tab,btab,ctrl-k,ctrl-s,pgup,pgdn,scroll-up,scroll-down,left-click,right-click,double-click"
-OPEN_DIALOG = f"disable-search+unbind({_FOR_THE_LIST})+change-preview-window(hidden)"
-
-
-def close_dialog(was_filtering: bool) -> str:
-    return f"rebind({_FOR_THE_LIST})+change-preview-window()" + ("+enable-search" if was_filtering else "")
+OPEN_DIALOG = f"unbind({_FOR_THE_LIST})+change-preview-window(hidden)"
+CLOSE_DIALOG = f"rebind({_FOR_THE_LIST})+change-preview-window()"
 
 
 def _by_mode(in_dialog: str, in_list: str) -> str:
     return f"case $FZF_PROMPT in '{_DIALOG_SIGN}'*) {in_dialog};; *) {in_list};; esac"
 
 
-# This runs at each key, so it troubles the backend only for a search, or for what may be the start of an id.
-_HEX = "[0-9a-fA-F]"
+# The first letter changes the prompt. After that the backend only hears of the query, and searches while fzf reloads.
 _ON_CHANGE = _by_mode(
     ask("change", "-"),
-    f"case $FZF_INPUT_STATE:$FZF_QUERY in enabled:/*|disabled:/*) echo '{LISTED_BY_BACKEND}';;"
-    f" disabled:*|enabled:{_HEX * 4}*) {ask('change', '-')};; *) echo first;; esac",
+    f"""case $FZF_QUERY in ''|?) {ask("change", "-")};;"""
+    f""" *) trap '' PIPE; printf '\\036%s\\n' "$FZF_QUERY" >&9 2>/dev/null; echo '{RELOAD}+first';; esac""",
 )
 _TOGGLE_SLASH = 'transform-query@case $FZF_QUERY in /*) printf %s "${FZF_QUERY#/}";; *) printf /%s "$FZF_QUERY";; esac@'
 TOGGLE_CONTENTS = f"{_TOGGLE_SLASH}+transform@{_ON_CHANGE}@"
@@ -103,17 +97,6 @@ def find() -> Fzf:
     return Fzf(program, tools.version_of(program)[:2])
 
 
-def matching_options(several_agents: bool) -> list[str]:
-    """A row is its `view.Row`, [agent,] age, name, figures and, beyond the edge of the screen, its uncut text."""
-    return [
-        "--ansi",
-        "--delimiter=\t",
-        "--with-nth=2..",
-        f"--nth={'1,3,5' if several_agents else '2,4'}",
-        "--tiebreak=index",
-    ]
-
-
 def _appearance(program: Fzf) -> list[str]:
     gutter = ["--gutter= "] if program.version >= (0, 66) else []
     layout = ("--layout=reverse", "--header-first", "--no-separator", "--pointer=❯")
@@ -134,35 +117,19 @@ def picker_options(program: Fzf, several_agents: bool, prompt: str, header: str,
         f"load:unbind(load)+reload-sync({ask('rows', fingerprint(header))})",
         f"resize:transform:{ask('sync', '-')}",
     ]
-    if re.match(_HEX * 4, query):
-        bindings.append(f"start:transform:{_ON_CHANGE}")
     options = [
-        *matching_options(several_agents),
+        # A row starts with its `view.Row`. The backend chooses the rows, and fzf only shows them.
+        *("--ansi", "--delimiter=\t", "--with-nth=2..", "--disabled"),
         *_appearance(program),
         "--with-shell=sh -c",
         *("--sync", "--multi", "--tabstop=1", "--no-hscroll", "--ellipsis=", "--info=inline-right"),
         # {q} makes fzf ask again whenever the query changes, even when no row matches.
         f"--preview=: {{q}}; {ask('preview', '$FZF_PREVIEW_COLUMNS,$FZF_PREVIEW_LINES', '{1}')}",
-        "--preview-window=down,45%,border-top",
+        f"--preview-window=down,{PREVIEW_PERCENT}%,border-top",
         "--scrollbar=▐",
         f"--prompt={prompt}",
         f"--header={header}",
         f"--query={query}",
-        *(["--disabled"] if query.startswith("/") else []),
         *(f"--bind={binding}" for binding in bindings),
     ]
     return shlex.join(options)
-
-
-def matching(program: Fzf, several_agents: bool, rows: str, query: str) -> list[str]:
-    """The first fields of the rows that fzf shows for a query, in its order."""
-    import subprocess
-
-    options = f"{shlex.join(matching_options(several_agents))} {os.environ.get('CCR_FZF_OPTS', '')}"
-    result = subprocess.run(
-        [program.path, f"--filter={query}", "--no-print-query"],
-        input=rows.encode(errors="replace"),
-        capture_output=True,
-        env={**tools.without_fzf_settings(), "FZF_DEFAULT_OPTS": options},
-    )
-    return [line.partition(b"\t")[0].decode() for line in result.stdout.split(b"\n") if line]

@@ -20,7 +20,7 @@ class Scheduler:
         self._channel = channel
         self._background = Background(view.catalog, self._show_rows)
         self._background.start(view.state.scope.expired)
-        self._chores: list[Callable[[], None]] = [gc.freeze, self._look_for_processes, save_screen]
+        self._chores: list[Callable[[], object]] = [gc.freeze, self._look_for_processes, save_screen, view.names]
 
     @property
     def has_refreshed(self) -> bool:
@@ -30,11 +30,22 @@ class Scheduler:
         """How long to wait for a request before the next step."""
         if not self.has_refreshed:
             return 0
+        listing = self._view.current
+        if listing and not listing.is_complete and not self._background.has_work:
+            return max(listing.rest_due_at - time.monotonic(), 0)
+        is_unfinished = listing and (listing.lacks_contents or not listing.is_complete)
         # A chore waits for a pause, so that it never gets between a key and its answer.
-        return (0 if was_idle else _CHORE_DELAY) if self._chores or self._background.has_work else None
+        return (0 if was_idle else _CHORE_DELAY) if is_unfinished or self._chores or self._background.has_work else None
 
     def step(self) -> None:
-        if self._chores and self.has_refreshed:
+        listing = self._view.current
+        if listing and not listing.is_complete and time.monotonic() >= listing.rest_due_at:
+            listing.make_more()
+            self._view.version += listing.is_complete and len(listing.lines) > listing.shown
+        elif listing and listing.lacks_contents and self.has_refreshed and not self._background.has_work:
+            self._view.listing(listing.query, may_wait=True)
+            self._view.version += 1
+        elif self._chores and self.has_refreshed and not (listing and listing.lacks_contents):
             self._chores.pop(0)()
         else:
             self._background.step()

@@ -21,7 +21,7 @@ def first_screen(view: View, fzf_program: Fzf) -> tuple[str, str]:
     """fzf's options, and the rows to show until the backend has fresh ones."""
     query = view.state.query
     options = fzf.picker_options(fzf_program, view.has_several_agents, view.prompt(), view.header(), query)
-    return options, view.first_rows(0 if query.startswith("/") else _ROWS)
+    return options, view.first_rows(0 if query else _ROWS)
 
 
 def save(view: View, program: str, fzf_program: Fzf) -> None:

@@ -69,7 +69,7 @@ class Server:
         self.catalog = Catalog(sources.listed_by(caller.program))
         self._view = View(self.catalog, state)
         self._scheduler = Scheduler(self._view, channel, self._save_screen)
-        self._targets = Targets(self._view, self._scheduler, self._fzf_program)
+        self._targets = Targets(self._view, self._scheduler)
         self.actions = Actions(self._view, self._scheduler)
         self._dialogs = Dialogs(self.actions.attempt)
         self._opened: Appearance | None = None
@@ -78,6 +78,8 @@ class Server:
         self._version_announced = 0
         self._unasked_at: str | None = None
         """The query, if the last key usually asks but did not. Its `y` and Enter must not resume another session."""
+        self._height = 0
+        self._prompt = self._view.prompt()
         self._saved: list[Session] | None = None
 
     def run(self) -> None:
@@ -86,7 +88,9 @@ class Server:
             requests = self._channel.receive(self._scheduler.patience(is_idle))
             for request, answer in requests:
                 self._serve(request, answer)
-            is_idle = not requests and not self._channel.is_closed
+            if (typed := self._channel.typed) is not None and not requests:
+                self._get_ahead(typed)
+            is_idle = not requests and typed is None and not self._channel.is_closed
             if is_idle:
                 self._scheduler.step()
             if 0 < self._version_announced < self._view.version:
@@ -147,9 +151,9 @@ class Server:
                 return self._key(request)
             case "change":
                 self._scheduler.catch_up()
-                if self._view.with_id(request.query):
-                    return fzf.LISTED_BY_BACKEND
-                return "first" if request.is_filtering else fzf.LISTED_BY_FZF
+                self._view.listing(request.query)
+                self._prompt = self._view.prompt()
+                return fzf.screen(self._prompt, [fzf.RELOAD, "first"])
             case "back":
                 self._back_from_pager = Appearance(request)
         return self._with_screen([], request)
@@ -157,12 +161,27 @@ class Server:
     def _rows(self, request: Request, painted_header: str) -> str:
         self._scheduler.catch_up()
         view = self._view
-        if painted_header not in ("-", fzf.fingerprint(view.header())):
+        self._height = request.height
+        listing = view.listing(request.query)
+        is_first = painted_header != "-"
+        listing.make_first(
+            len(view.sessions) if is_first and not request.query else request.position + self._rows_on_screen
+        )
+        is_header_stale = is_first and painted_header != fzf.fingerprint(view.header())
+        if is_header_stale or view.prompt() != self._prompt:
             self._channel.poke()
-        query = request.query
-        rows = view.filterable_rows() if request.is_filtering else view.rows(self._targets.listed(query), query)
         self._version_listed = self._version_announced = view.version
-        return rows
+        return view.rows(listing)
+
+    @property
+    def _rows_on_screen(self) -> int:
+        return self._height * (100 - fzf.PREVIEW_PERCENT) // 100 - 2
+
+    def _get_ahead(self, query: str) -> None:
+        """A deep search waits for its request, which can be given up."""
+        if self.catalog.can_search_at_once and not self._dialogs.opener and "in:all" not in query.lower():
+            with suppress(CcrError):
+                self._view.listing(query).make_first(self._rows_on_screen)
 
     def _preview(self, request: Request, query: str) -> str:
         self._scheduler.catch_up()
@@ -204,4 +223,5 @@ class Server:
         if self._version_listed < (view.version_asked_for if request.marks else view.version):
             actions = [*actions, fzf.RELOAD, "refresh-preview"]
         self._version_announced = view.version
-        return fzf.screen(view.prompt(), actions, [view.header()])
+        self._prompt = view.prompt()
+        return fzf.screen(self._prompt, actions, [view.header()])

@@ -1,18 +1,19 @@
 """What the picker shows for its state: rows, status line, header, prompt and preview."""
 
 import os
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from msgspec.structs import replace
 
-from ccr.catalog import finding, selection
+from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
 from ccr.manage.keep import days_left, expiring, is_short
 from ccr.model import Progress, Session
 from ccr.picker.keys import IN_HEADER, keys
+from ccr.picker.listing import MOST_FOUND, Listing
+from ccr.picker.naming import Names
 from ccr.picker.state import State
 from ccr.render import style, text, units
 from ccr.render.messages import t
@@ -22,12 +23,9 @@ from ccr.terminal import output
 
 if TYPE_CHECKING:
     from ccr.processes.scan import Process
-    from ccr.search.results import Results
 
 _GUTTER = 3  # fzf's pointer, marker and scrollbar
-_SEARCH_ROWS = 300
 _PANE_LINES = 3
-_ID_START = re.compile("[0-9a-fA-F]{4}[0-9a-fA-F-]*")
 
 
 def terminal_columns() -> int:
@@ -42,7 +40,7 @@ class Row(NamedTuple):
     version: int
     """The view's, when it made the list. 0 for the rows that were painted before the backend started."""
     query_mark: str
-    """Stands for the query that the backend chose the rows for. Empty if fzf filters them."""
+    """Stands for the query that the backend chose the rows for."""
     key: str
 
     @classmethod
@@ -55,8 +53,8 @@ def query_mark(query: str) -> str:
     return f"{crc32(query.encode(errors='replace')):x}"
 
 
-def _labelled(lines: list[str], version: int, mark: str = "") -> str:
-    label = f"{version}:{mark}:"
+def _labelled(lines: list[str], version: int, query: str) -> str:
+    label = f"{version}:{query_mark(query)}:"
     return label + f"\n{label}".join(lines) + "\n" if lines else ""
 
 
@@ -77,7 +75,10 @@ class View:
         self.version_asked_for = 0
         """The last version that came of the user's own keys, and not of news."""
         self._shape: object = None
-        self._lines: dict[str, tuple[Session, str, str]] = {}
+        self._lines: dict[str, tuple[Session, str]] = {}
+        self._is_by_relevance = False
+        self.sorted_query: str | None = None
+        """The query at which the user last chose a sort. Any other is in order of relevance."""
         self.update()
 
     def update(self) -> None:
@@ -86,6 +87,7 @@ class View:
         scope, sessions = self.state.scope, self.catalog.sessions
         with_hidden = selection.select(sessions, replace(scope, hidden=True), self.state.sort)
         self.sessions = with_hidden if scope.hidden else [session for session in with_hidden if not session.hidden]
+        self._stores_shown = {session.store for session in sessions}
         self._hidden_count = len(with_hidden) - len(self.sessions)
         layout = Rows(
             self.sessions,
@@ -99,7 +101,8 @@ class View:
         if layout.shape != self._shape:
             self._lines = {}
         self._layout, self._shape = layout, layout.shape
-        self._searched: tuple[str, Results] | None = None
+        self.current: Listing | None = None
+        self._names: Names | None = None
 
     def relist(self) -> None:
         """`update`, when the user has asked for other rows."""
@@ -112,48 +115,48 @@ class View:
 
         self.processes = ProcessSampler(set(folders)).finish()
 
-    def _row(self, session: Session) -> tuple[Session, str, str]:
-        """The line, and its uncut text pushed off the screen. In `ccc`, `^codex` must not match a title."""
+    def _line(self, listing: Listing | None, session: Session) -> str:
+        if listing and (listing.words or listing.results):
+            return f"{session.key}\t{self._found_line(listing, session)}"
         row = self._lines.get(session.key)
         if row is None or (row[0] is not session and replace(row[0], number=session.number) != session):
-            gap = " " * max(self.columns - self._layout.width, 0) + ("\t│" if self.has_several_agents else "\t")
-            line = session.key + "\t" + self._layout.line(session, "\t")
-            row = self._lines[session.key] = session, line, gap + self._layout.full_text(session)
-        return row
+            row = self._lines[session.key] = session, f"{session.key}\t{self._layout.line(session)}"
+        return row[1]
 
-    def filterable_lines(self) -> list[str]:
-        return [line + uncut for _, line, uncut in map(self._row, self.sessions)]
+    def _found_line(self, listing: Listing, session: Session) -> str:
+        from ccr.search.excerpts import find_spans
 
-    def filterable_rows(self) -> str:
-        return _labelled(self.filterable_lines(), self.version)
+        if (results := listing.results) is None or session.key in listing.named:
+            return self._layout.line(session, lambda title: find_spans(title, listing.words, None))
+        # A deep passage means reading a transcript, which is for the preview to do.
+        match = next((one for one in results.matches(session, 1, is_brief=True) if one.role != "title"), None)
+        if (missing := results.missing.get(session.key, [])) or match:
+            return self._layout.found(session, results.spans, match, missing)
+        return self._layout.line(session, results.spans)
 
     def first_rows(self, count: int) -> str:
-        return _labelled([self._row(session)[1] for session in self.sessions[:count]], 0)
+        return _labelled([self._line(None, session) for session in self.sessions[:count]], 0, "")
 
-    def search(self, query: str) -> "Results | None":
-        """The results for a query that starts with `/`; None until it has something to search for."""
-        if not query.startswith("/"):
-            return None
-        if self._searched is None or self._searched[0] != query:
-            from ccr.search.query import parse
+    def names(self) -> Names:
+        self._names = self._names or Names(self.sessions, self.has_several_agents)
+        return self._names
 
-            parsed = parse(query[1:], forgiving=True)
-            if parsed.is_empty:
-                return None
-            self._searched = query, self.catalog.search(parsed, self.sessions)
-        return self._searched[1]
+    def listing(self, query: str, may_wait: bool = False) -> Listing:
+        """Unless it may wait for them, plain words leave out the conversations while those are being indexed."""
+        known = self.current
+        if known and known.query == query and not (known.lacks_contents and may_wait):
+            return known
+        listing = Listing(query, self.sessions, self._line)
+        if query.strip():
+            listing.search(self.catalog, self.names, may_wait)
+            if query == self.sorted_query:
+                listing.keep_list_order()
+        self.current, self._is_by_relevance = listing, listing.is_by_relevance
+        return listing
 
-    def with_id(self, query: str) -> list[Session]:
-        """If the query starts an id: those sessions, then the ones that have it in their title. Otherwise none."""
-        query = query.strip().lower()
-        by_id = finding.with_id_prefix(self.sessions, query) if _ID_START.fullmatch(query) else []
-        in_title = (s for s in self.sessions if query in s.title.lower() and not s.id.lower().startswith(query))
-        return by_id and [*by_id, *in_title]
-
-    def rows(self, sessions: list[Session], query: str) -> str:
-        """Rows that the backend chose for a query, and that fzf will not filter."""
-        lines = [self._row(session)[1] for session in sessions[:_SEARCH_ROWS]]
-        return _labelled(lines, self.version, query_mark(query))
+    def rows(self, listing: Listing) -> str:
+        listing.shown = len(listing.lines)
+        return _labelled(listing.lines, self.version, listing.query)
 
     def described(self, session: Session) -> str:
         """One line that names a session in a dialog."""
@@ -180,16 +183,17 @@ class View:
         return self.paint(text.cut(" · ".join(facts), width), style.DIM)
 
     def prompt(self) -> str:
+        order = "relevance" if self._is_by_relevance else self.state.sort
         badge = ""
         if self.state.intent.launch.skip_permissions:
             badge = self.paint(f" {t('picker.badge')} ", style.ALARM) + " "
-        return f"{badge}[{t(f'picker.sorted_{self.state.sort}')}] ❯ "
+        return f"{badge}[{t(f'picker.sorted_{order}')}] ❯ "
 
     def header(self) -> str:
         width = self.columns - _GUTTER
         lines = [*self._pane(width), self._keys(width), self._status(width)]
         for store in expiring(self.catalog.stores):
-            if is_short(retention := store.retention()):
+            if (store.id in self._stores_shown or not self._stores_shown) and is_short(retention := store.retention()):
                 warning = t("picker.retention", agent=store.agent.label, days=retention.days)
                 lines.append(self.paint(text.cut(warning, width), style.YELLOW))
                 break
@@ -213,7 +217,7 @@ class View:
     def _keys(self, width: int) -> str:
         labels = {key.action: key.short_label for key in keys(self.has_several_agents)}
         hints = [(labels[action], t(f"picker.hint_{action}")) for action in IN_HEADER if action in labels]
-        always = [("/", t("picker.hint_contents")), ("?", t("picker.hint_menu"))]
+        always = [("?", t("picker.hint_menu"))]
         while hints and sum(text.width(f"{key} {hint}  ") for key, hint in hints + always) - 2 > width:
             hints.pop()
         return "  ".join(f"{self.paint(key, style.BOLD)} {self.paint(hint, style.DIM)}" for key, hint in hints + always)
@@ -223,17 +227,21 @@ class View:
         if session is None:
             return "\n".join(text.wrap(text.one_line(self._why_no_row(query)), columns, 6))
         preview = Preview(session, columns, self.paint)
-        results = self.search(query)
+        listing = self.listing(query)
+        results = listing.results
         notes = []
+        if results and self.catalog.meaning.trouble:
+            notes.append(self.paint(text.cut(output.explain(self.catalog.meaning.trouble), columns), style.YELLOW))
         if results and results.allowed_typo:
             notes.append(self.paint(t("search.typo"), style.YELLOW))
         for path in sorted(results.unsearched) if results else ():
             notes.append(self.paint(t("search.unsearched", path=units.folder(path)), style.YELLOW))
-        if query.startswith("/") and (count := len(results.sessions if results else self.sessions)) > _SEARCH_ROWS:
-            notes.append(self.paint(t("picker.only_the_best", count=count, shown=_SEARCH_ROWS), style.DIM))
-        matches = results.matches(session, limit=8) if results else []
-        if any(match.role != "title" for match in matches):
-            return "\n".join(notes + preview.matches(matches))
+        if results and len(listing.sessions) >= MOST_FOUND:
+            notes.append(self.paint(t("picker.only_the_best", shown=MOST_FOUND), style.DIM))
+        if results and key not in listing.named:
+            matches = results.matches(session, limit=6)
+            if key in results.missing or any(match.role != "title" for match in matches):
+                return "\n".join(notes + preview.matches(matches, results.missing.get(key)))
         days = next(
             (days_left(store.retention(), session) for store in expiring([self.catalog.store_of(session)])), None
         )
@@ -246,6 +254,4 @@ class View:
             return output.explain(self.catalog.why_empty())
         if not self.sessions:
             return t("picker.empty_scope")
-        if query.startswith("/"):
-            return t("picker.no_contents")
-        return t("picker.no_title", query=query) if query else ""
+        return t("picker.no_contents") if query and not self.listing(query).lacks_contents else ""

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from ccr.catalog.turns import Excerpt
 from ccr.model import Details, Session, Step, Turn
 from ccr.render import steps, text, units
 from ccr.render.messages import t
 from ccr.render.session_json import session_json, timestamp
 from ccr.render.steps import Detail
+from ccr.turns import Excerpt
 
 _is_prose = re.compile(r"(?!\d+[.)])[^\W_][^\n<>`*_\[\]\\&~|$]*").fullmatch
 _FENCE = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)

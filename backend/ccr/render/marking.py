@@ -11,13 +11,15 @@ _REVERSE = "\x1b[7"
 _HUGE_LINE = 50_000
 
 
-def has_mark(line: str) -> bool:
-    return _REVERSE in line
+def marks_in(line: str) -> int:
+    return line.count(_REVERSE)
 
 
 class Marker:
     def __init__(self, paint: Palette, highlight: Highlight | None = None) -> None:
         self.paint = paint
+        self.marked: set[str] = set()
+        """Each spelling that it has highlighted."""
         self._highlight = highlight
         # Reverse video is no colour, so it stays under NO_COLOR.
         self._opening = f"{_REVERSE};{style.YELLOW}m" if paint.enabled else f"{_REVERSE}m"
@@ -26,6 +28,7 @@ class Marker:
         return sorted(self._highlight(content)) if self._highlight and content else []
 
     def mark(self, content: str) -> str:
+        self.marked.add(content)
         return f"{self._opening}{content}\x1b[m"
 
     def lines(self, content: str, cells: int | None, tint: str = "") -> Iterator[str]:

@@ -8,12 +8,12 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from ccr.catalog.turns import Excerpt
 from ccr.model import Session
 from ccr.render import steps, text, units
 from ccr.render.html import markdown_to_html
 from ccr.render.messages import language, t
 from ccr.render.steps import Detail
+from ccr.turns import Excerpt
 
 _CONTENTS_FROM, _CONTENTS_UP_TO = 3, 1000
 

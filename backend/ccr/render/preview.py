@@ -45,10 +45,11 @@ class Preview:
                 label = " " * margin
         return lines
 
-    def matches(self, matches: "list[Match]") -> list[str]:
-        from ccr.render.passages import passage_lines
+    def matches(self, matches: "list[Match]", missing: list[str] | None) -> list[str]:
+        from ccr.render.passages import lacking, passage_lines
 
-        return [*self._heading(), *passage_lines(matches, self._columns, self._paint, lines_each=4)]
+        passages = passage_lines(matches, self._columns, self._paint, lines_each=4)
+        return [*self._heading(), *lacking(missing, self._columns, self._paint), *passages]
 
     def _heading(self) -> list[str]:
         session = self._session

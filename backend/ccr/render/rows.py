@@ -2,12 +2,17 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
 from ccr.model import Session
 from ccr.render import style, text, units
 from ccr.render.messages import t
 from ccr.render.style import Palette
+
+if TYPE_CHECKING:
+    from ccr.search.excerpts import Match
+    from ccr.search.terms import Span
 
 FORK_MARK = "↳ "
 _BAR = " │ "
@@ -15,6 +20,7 @@ _MARKS = 3
 _MIN_TITLE, _MAX_TITLE = 36, 90
 _MIN_FOLDER, _MAX_FOLDER = 22, 48
 _MAX_BRANCH = 16
+_MIN_FOUND_TITLE, _PROJECT, _ROOM_FOR_A_PROJECT = 20, 12, 70
 _FIGURES = {"messages": 9, "size": 6, "cost": 7, "tokens": 6}
 _AGES_GOOD_FOR = 300
 _RECENCY = ((units.HOUR, style.GREEN), (units.DAY, style.CYAN), (7 * units.DAY, style.BLUE))
@@ -31,6 +37,10 @@ def place(session: Session) -> str:
 
 def _label(session: Session) -> str | None:
     return t("sessions.desktop") if session.origin == "desktop" else session.account
+
+
+def _tint(session: Session) -> str:
+    return style.GREY if session.origin == "expired" else style.MAGENTA if session.origin == "desktop" else ""
 
 
 class Rows:
@@ -63,6 +73,7 @@ class Rows:
         widest_branch = min(max(map(text.width, branches), default=0), _MAX_BRANCH)
 
         room = columns - self._age_width - 2 * len(_BAR) - _MARKS - (self._agent_width and self._agent_width + 1)
+        self._room = room + len(_BAR)
         spare = room - _MIN_TITLE - min(widest_place, _MIN_FOLDER)
         optional = {"branch": widest_branch, **_FIGURES}
         self._shown: dict[str, int] = {}
@@ -83,25 +94,43 @@ class Rows:
         widths = (self.width, self._agent_width, self._title_width, self._folder_width)
         return widths, set(self._shown.items()), set(self._busy_folders), self._now // _AGES_GOOD_FOR
 
-    def line(self, session: Session, separator: str = " ") -> str:
-        """`separator` stands between the agent, the age, the part that names the session, and the figures."""
-        tint = style.GREY if session.origin == "expired" else style.MAGENTA if session.origin == "desktop" else ""
-        title = text.fit(FORK_MARK * bool(session.forked_from) + text.one_line(session.title[:400]), self._title_width)
-        title = self._paint(title, tint or (style.DIM if session.hidden else ""))
-        fields = [
-            self._age(session, tint),
-            f"{self._bar} {self._marks(session)}{title}{self._whereabouts(session, tint)}",
-            self._paint(self._figures(session)[1:], tint or style.DIM),
-        ]
-        if self._agent_width:
-            fields.insert(0, self._paint(session.agent.ljust(self._agent_width), tint or style.DIM))
-        return separator.join(fields)
+    def line(self, session: Session, find: "Callable[[str], list[Span]] | None" = None) -> str:
+        """`find` gives what to highlight in the title."""
+        tint = _tint(session)
+        figures = self._paint(self._figures(session), tint or style.DIM)
+        return f"{self._opening(session, self._title_width, find)}{self._whereabouts(session, tint)}{figures}"
 
-    def full_text(self, session: Session) -> str:
-        """The title, folder and branch uncut, for filtering."""
-        where = self._places[session.cwd, session.repository, session.store]
-        path = f" {units.folder(session.cwd)}" if session.repository else ""
-        return f"{text.one_line(session.title)} {where}{path} {text.one_line(session.branch or '')}"
+    def found(
+        self, session: Session, find: "Callable[[str], list[Span]]", match: "Match | None", missing: list[str]
+    ) -> str:
+        """A session that matched inside: the passage takes the place of the figures, and of most of the folder."""
+        from ccr.render.passages import highlighted, lacking
+
+        title_width = min(self._title_width, max(self._room * 2 // 5, _MIN_FOUND_TITLE))
+        cells, project = self._room - title_width - len(_BAR), ""
+        if cells >= _ROOM_FOR_A_PROJECT:
+            name = os.path.basename(units.folder(session.repository or session.cwd))
+            project, cells = self._paint(text.fit(name, _PROJECT), style.CYAN) + " ", cells - _PROJECT - 1
+        note = "".join(f" {one}" for one in lacking(missing, cells // 3, Palette(False)))
+        content, spans = (match.text, match.spans) if match else ("", [])
+        passage = highlighted(content, spans, cells - text.width(note), self._paint, lead=cells // 4)
+        return (
+            f"{self._opening(session, title_width, find)} {self._bar} {project}{passage}{self._paint(note, style.DIM)}"
+        )
+
+    def _opening(self, session: Session, cells: int, find: "Callable[[str], list[Span]] | None") -> str:
+        tint = _tint(session)
+        title = FORK_MARK * bool(session.forked_from) + text.one_line(session.title[:500])
+        if find and (spans := find(title)):
+            from ccr.render.passages import highlighted
+
+            title = highlighted(title, spans, cells, self._paint)
+        else:
+            title = self._paint(text.fit(title, cells), tint or (style.DIM if session.hidden else ""))
+        agent = (
+            self._paint(session.agent.ljust(self._agent_width), tint or style.DIM) + " " if self._agent_width else ""
+        )
+        return f"{agent}{self._age(session, tint)} {self._bar} {self._marks(session)}{title}"
 
     def _age(self, session: Session, tint: str) -> str:
         seconds = self._now - session.last_active

@@ -6,11 +6,15 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta, timezone
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from ccr.model import Details, Session
+
+if TYPE_CHECKING:
+    from ccr.search.excerpts import Match
+    from ccr.search.results import Results
 
 # JSON escapes only the C0 controls. These others could also act on a terminal that shows the output.
 _UNESCAPED_CONTROL = rb"\xc2[\x80-\x9f]|\xe2\x80[\xaa-\xae]|\xe2\x81[\xa6-\xa9]|\x7f"
@@ -56,6 +60,14 @@ def session_json(session: Session, details: Details) -> dict[str, Any]:
         "tokens": session.tokens,
         "cost_usd": dollars(session.cost_usd),
     }
+
+
+def matches_json(results: "Results", session: Session, matches: "list[Match]") -> dict[str, Any]:
+    found = [
+        {"role": one.role, "text": one.text, "turn": one.turn} | ({"branch": one.branch} if one.branch else {})
+        for one in matches
+    ]
+    return {"matches": found, "missing": results.missing.get(session.key, [])}
 
 
 def _json(value: object) -> bytes:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from ccr.catalog.turns import Excerpt
 from ccr.model import Session, Step
 from ccr.render import text, units
 from ccr.render.messages import t
 from ccr.render.rows import place
+from ccr.turns import Excerpt
 
 _GLIMPSE = 1000
 

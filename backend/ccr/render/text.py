@@ -47,12 +47,17 @@ def _cell_width(character: str) -> int:
     return 2 if east_asian_width(character) in "WF" or "\U0001fa70" <= character <= "\U0001faff" else 1
 
 
+def _is_narrow(text: str) -> bool:
+    """Whether it is ASCII, but for the signs that ccr itself adds."""
+    return text.isascii() or text.replace("…", "").replace("·", "").isascii()
+
+
 def width(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(_cell_width, text))
+    return len(text) if _is_narrow(text) else sum(map(_cell_width, text))
 
 
 def _head(text: str, cells: int) -> str:
-    if text.isascii():
+    if _is_narrow(text[: cells + 1]):
         return text[: max(cells, 0)]
     if len(text) * 2 <= cells:
         return text

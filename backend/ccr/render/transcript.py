@@ -3,36 +3,26 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from ccr.catalog.turns import Excerpt
 from ccr.model import Session, Step, Turn
 from ccr.render import steps, style, text, units
-from ccr.render.marking import Marker, has_mark
+from ccr.render.marking import Marker, marks_in
 from ccr.render.messages import t
 from ccr.render.steps import Detail
+from ccr.turns import Excerpt
 
 if TYPE_CHECKING:
     from ccr.render.rich_markdown import MarkdownLines
 
 _WIDEST = 120
+_LINES_BEFORE_A_MATCH = 3
 _PIPE_WIDTH = 200
 # About a second of rendering. Replies beyond it, counting out from where the reader opens, show their Markdown source.
 _MARKDOWN_BUDGET = 300_000
 _COST_OF_A_REPLY = 200
 _has_markup = re.compile(r"[*_`#|>\[<~&\\]|^ *(?:[-+=]|\d+[.)])", re.MULTILINE).search
-
-
-def shown_text(turn: Turn) -> Iterator[str]:
-    """What the reader always shows of a turn."""
-    yield turn.prompt
-    yield from (step.text for step in turn.steps if step.kind in ("reply", "tool", "command", "answer"))
-
-
-def all_text(turn: Turn) -> Iterator[str]:
-    yield turn.prompt
-    for step in turn.steps:
-        yield from (step.text, steps.tool_input(step) if step.arguments else "", step.output)
 
 
 class Transcript:
@@ -48,22 +38,28 @@ class Transcript:
 
     def lines(self) -> Iterator[str]:
         self._spend_markdown_budget(len(self._excerpt.turns) - 1)
-        yield from self._opening()
-        for number, turn in self._excerpt.numbered():
-            yield from self._turn(number, turn)
+        for _, _, block in self._blocks():
+            yield from block
 
-    def lines_from(self, position: int) -> tuple[list[str], int]:
-        """All the lines, and the index of the one to open at: that turn's first match, or else its start."""
-        self._spend_markdown_budget(position)
-        lines, opening = list(self._opening()), 0
+    def _blocks(self) -> Iterator[tuple[int, Step | None, Iterator[str]]]:
+        """Lines, with their turn's number and their step."""
+        yield 0, None, self._opening()
+        yield from self._steps(0, self._excerpt.preamble)
         for number, turn in self._excerpt.numbered():
+            yield number, None, self._prompt(number, turn)
+            yield from self._steps(number, turn.steps)
+
+    def lines_from(self, turn_number: int, step: Step | None) -> tuple[list[str], int]:
+        """All the lines, and the index of the one to open at: the fullest match in that step, or in the prompt."""
+        self._spend_markdown_budget(turn_number - self._excerpt.first)
+        lines: list[str] = []
+        opening = 0
+        for number, owner, block in self._blocks():
             start = len(lines)
-            lines += self._turn(number, turn)
-            if number == self._excerpt.first + position:
-                match = next((n for n in range(start, len(lines)) if has_mark(lines[n])), start)
-                opening = max(match - 3, start + 1)
-                if not position and opening == start + 1:
-                    opening = 0
+            lines += block
+            if owner is step and (step or number == turn_number) and start < len(lines):
+                fullest = max(range(start, len(lines)), key=lambda n: marks_in(lines[n]))
+                opening = max(fullest - _LINES_BEFORE_A_MATCH, 0 if step or number == 1 else start + 1)
         if skipped := self._session.skipped_lines:
             lines += ["", *self._block(t("sessions.skipped_lines", count=skipped), style.RED)]
         return lines, opening
@@ -97,53 +93,52 @@ class Transcript:
         yield from self._block(" · ".join((*steps.facts(session), session.id)), style.DIM)
         for remark in steps.remarks(session, self._excerpt):
             yield from self._block(remark, style.YELLOW)
-        yield from self._steps(self._excerpt.preamble)
 
-    def _turn(self, number: int, turn: Turn) -> Iterator[str]:
+    def _prompt(self, number: int, turn: Turn) -> Iterator[str]:
         label = f"── {number} "
         if self._detail.timestamps and turn.timestamp:
             label += f"· {units.local_time(turn.timestamp)} "
         yield ""
         yield self._paint(label.ljust(self._columns or len(label) + 2, "─"), style.DIM)
         yield from self._typed(turn.prompt)
-        yield from self._steps(turn.steps)
 
     def _typed(self, words: str) -> Iterator[str]:
         return self._block(words, f"{style.BOLD};{style.BLUE}", self._indent, self._paint("❯ ", style.BLUE))
 
-    def _steps(self, happened: list[Step]) -> Iterator[str]:
+    def _steps(self, number: int, happened: list[Step]) -> Iterator[tuple[int, Step, Iterator[str]]]:
         follows_a_call = False
         for step in happened:
-            if step.kind == "thinking" and not self._marker.spans(step.text):
-                continue
-            is_call = step.kind in ("tool", "command")
-            if not (is_call and follows_a_call) or self._detail.tools:
-                yield ""
-            follows_a_call = is_call
-            match step.kind:
-                case "reply":
-                    yield from self._reply(step)
-                case "tool":
-                    yield from self._tool(step)
-                case "command":
-                    yield from self._block(f"❯ {step.text}", style.DIM, self._indent)
-                case "answer":
-                    if step.name:
-                        yield from self._block(step.name, "", self._indent)
-                    yield from self._typed(step.text)
-                case "thinking":
-                    yield from self._aside(t("sessions.role_thinking"), step.text)
-                case "compaction":
-                    yield self._indent + self._paint(f"⋯ {t('reader.compacted')} ⋯", style.YELLOW)
-                    if step.text and (self._detail.summaries or self._marker.spans(step.text)):
-                        yield from self._block(step.text, "", self._indent + "│ ")
+            if step.kind != "thinking" or self._marker.spans(step.text):
+                is_call = step.kind in ("tool", "command")
+                gap = [] if is_call and follows_a_call and not self._detail.tools else [""]
+                follows_a_call = is_call
+                yield number, step, chain(gap, self._step(step))
+
+    def _step(self, step: Step) -> Iterator[str]:
+        match step.kind:
+            case "reply":
+                yield from self._reply(step)
+            case "tool":
+                yield from self._tool(step)
+            case "command":
+                yield from self._block(f"❯ {step.text}", style.DIM, self._indent)
+            case "answer":
+                if step.name:
+                    yield from self._block(step.name, "", self._indent)
+                yield from self._typed(step.text)
+            case "thinking":
+                yield from self._aside(t("sessions.role_thinking"), step.text)
+            case "compaction":
+                yield self._indent + self._paint(f"⋯ {t('reader.compacted')} ⋯", style.YELLOW)
+                if step.text and (self._detail.summaries or self._marker.spans(step.text)):
+                    yield from self._block(step.text, "", self._indent + "│ ")
 
     def _reply(self, step: Step) -> Iterator[str]:
         reply = step.text
         if id(step) in self._rendered:
             lines = self._markdown.lines(text.clean(reply))
             # A match that takes in markup is only to be seen in the source.
-            if lines and (any(map(has_mark, lines)) or not self._marker.spans(reply)):
+            if lines and (any(map(marks_in, lines)) or not self._marker.spans(reply)):
                 return (self._indent + line if line else "" for line in lines)
         return self._block(reply, "", self._indent)
 

@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from ccr.catalog.turns import TreePosition, walk
 from ccr.model import Conversation, Session, Step, Subagent, Turn
 from ccr.render import steps, style, text
 from ccr.render.messages import t
 from ccr.render.style import Palette
+from ccr.turns import TreePosition, walk
 
 _DEEPEST = 10
 

@@ -1,29 +1,33 @@
-"""Every session's folded text in one file, for finding substrings. It is derived from the database when first needed.
+"""What searches derive from the database when first needed: all the folded text in one file, and its word index.
 
 A session's title and passages are followed by a NUL. One that changes is appended anew, until half the file is stale.
+The word index knows a session by where its text starts.
 """
 
 import os
 from collections.abc import Collection, Generator, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from io import BytesIO
 from typing import IO
 
 from msgspec import DecodeError, Struct, msgpack
 
 from ccr import atomic, paths
-from ccr.index.cache import CacheWriteError
+from ccr.index.cache import CacheWriteError, empty_folder
 from ccr.index.index import Index
 from ccr.model import Passage
 from ccr.search import ripgrep
 from ccr.search.folding import fold_passages
+from ccr.search.passages import SessionText
 from ccr.search.terms import Term, bytes_pattern
-from ccr.sources.discovery import File, digest, stat_file
+from ccr.search.word_index import ERRORS, WordIndex
+from ccr.sources.discovery import digest, stamp_of
 
 WORTH_RIPGREP = 12 << 20
 _BYTES_PER_SESSION = 8_000  # what reading one costs, as bytes scanned
-_SESSIONS_PER_STEP = 100
+_BYTES_PER_STEP = 100_000
+_TEXTS_KEPT = 100
 
 
 class Stretch(Struct, array_like=True, gc=False):
@@ -35,7 +39,8 @@ class Stretch(Struct, array_like=True, gc=False):
 class _Contents(Struct):
     state: bytes = b""
     """The database's, when this was written."""
-    file: File | None = None
+    stamp: int = 0
+    """Of the files, as ccr left them."""
     stretches: dict[str, Stretch] = {}
 
 
@@ -50,6 +55,8 @@ class Corpus:
         self.stretches: dict[str, Stretch] = {}
         """By key."""
         self.state = b""
+        self.words: WordIndex
+        self.text = lru_cache(_TEXTS_KEPT)(lambda key: SessionText(self.folded(key)))
 
     def passages(self, key: str, title: str) -> list[Passage]:
         """As they were written, one for each line of the folded text."""
@@ -63,11 +70,15 @@ class Corpus:
 
     def holders(self, term: Term, candidates: Collection[str]) -> set[str]:
         """Those of these keys whose text holds the term."""
-        if self._is_worth_ripgrep(candidates) and (found := self._ask_ripgrep(term)) is not None:
-            candidates = found.intersection(candidates)
-            if term.roles is None:
-                return candidates
-        return {key for key in candidates if term.is_in(self.folded(key))}
+        found = self._ask_ripgrep(term, candidates)
+        if found is not None and term.is_its_spellings:
+            return found
+        return {key for key in (candidates if found is None else found) if term.is_in(self.folded(key))}
+
+    def might_hold(self, term: Term, candidates: Collection[str]) -> set[str]:
+        """Less those that can be ruled out quickly."""
+        found = self._ask_ripgrep(term, candidates)
+        return set(candidates) if found is None else found
 
     def close(self) -> None:
         self._file.close()
@@ -79,73 +90,85 @@ class Corpus:
         return len(candidates) * each >= WORTH_RIPGREP and not isinstance(self._file, BytesIO)
 
     @cached_property
-    def _keys_by_start(self) -> dict[int, str]:
+    def keys_by_start(self) -> dict[int, str]:
         return {stretch.start: key for key, stretch in self.stretches.items()}
 
-    def _ask_ripgrep(self, term: Term) -> set[str] | None:
+    def _ask_ripgrep(self, term: Term, candidates: Collection[str]) -> set[str] | None:
+        if not self._is_worth_ripgrep(candidates):
+            return None
         starts = ripgrep.records_matching(f"(?-u){bytes_pattern(term.spellings).decode()}", self._path)
         with suppress(OSError):
             if starts is not None and os.path.samestat(os.stat(self._path), os.fstat(self._file.fileno())):
-                return set(filter(None, map(self._keys_by_start.get, starts)))
+                return {key for key in map(self.keys_by_start.get, starts) if key and key in candidates}
         return None
 
     def opening(self) -> Generator[None, None, None]:
-        """Bring the file up to date, in short steps. If it cannot be written, the text is held in memory."""
+        """Bring the files up to date, in short steps. If they cannot be written, it is all held in memory."""
         cache = self._index.cache
-        self.state = cache.note("state", bytes) or b""
-        if self._open().state == self.state:
+        self.state = cache.note("state", bytes) or b"no rows"
+        if self._open() == self.state:
             return
         if not cache.unusable_because:
-            with suppress(OSError, CacheWriteError):
+            with suppress(*ERRORS, CacheWriteError):
                 yield from cache.while_locked(self._updating())
                 return
         self.close()
-        self._file, self.stretches = BytesIO(), {}
+        self._file, self.stretches, self.words = BytesIO(), {}, WordIndex(None)
         yield from self._appending()
 
-    def _open(self) -> _Contents:
-        """Empty if the file is missing, or is not exactly as ccr left it."""
+    def _stamp(self) -> int:
+        folder = self._index.cache.words_folder
+        names = sorted(name for name in os.listdir(folder) if not name.endswith(".lock"))
+        return digest([stamp_of(self._path), *(stamp_of(f"{folder}/{name}") for name in names)])
+
+    def _open(self) -> bytes:
+        """The state that the files are in. Empty if they are missing, or not exactly as ccr left them."""
         self.close()
-        with suppress(OSError, DecodeError), open(self._contents_path, "rb") as listing:
+        with suppress(*ERRORS, DecodeError), open(self._contents_path, "rb") as listing:
             contents = msgpack.decode(listing.read(), type=_Contents)
-            self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
-            if contents.file == _signature(self._path):
-                self.stretches = contents.stretches
-                return contents
+            if contents.stamp == self._stamp():
+                self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
+                self.words, self.stretches = WordIndex(self._index.cache.words_folder), contents.stretches
+                if contents.stamp == self._stamp():
+                    return contents.state
         self.close()
         self._file, self.stretches = BytesIO(), {}
-        return _Contents()
+        return b""
 
     def _updating(self) -> Iterator[None]:
-        self.state = self._index.cache.note("state", bytes) or b""
-        contents = self._open()
-        if contents.state == self.state:
+        cache = self._index.cache
+        self.state = cache.note("state", bytes) or b"no rows"
+        if (state := self._open()) == self.state:
             return
-        paths.make_private_dir(self._index.cache.text_folder)
-        if not contents.file or contents.file.size > 2 * sum(one.length + 1 for one in self.stretches.values()):
-            self.stretches = {}
-            with suppress(FileNotFoundError):
-                os.unlink(self._path)
+        if not state or os.path.getsize(self._path) > 2 * sum(one.length + 1 for one in self.stretches.values()):
+            for folder in (cache.text_folder, cache.words_folder):
+                empty_folder(paths.make_private_dir(folder))
+            self.stretches, self.words = {}, WordIndex(cache.words_folder)
         self.close()
         with open(self._path, "ab", opener=paths.open_private) as self._file:
             yield from self._appending()
-        atomic.write(self._contents_path, msgpack.encode(_Contents(self.state, _signature(self._path), self.stretches)))
+        contents = _Contents(self.state, self._stamp(), self.stretches)
+        atomic.write(self._contents_path, msgpack.encode(contents))
         self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
 
     def _appending(self) -> Iterator[None]:
-        before, self.stretches = self.stretches, {}
-        for number, (key, title, checksum) in enumerate(self._index.rows.text_versions()):
-            stretch, version = before.get(key), digest((title, checksum))
-            if stretch is None or stretch.version != version:
-                text = fold_passages(self.passages(key, title))
-                stretch = Stretch(version, self._file.tell(), len(text))
+        before, self.stretches, paused_at = self.stretches, {}, self._file.tell()
+        try:
+            for key, title, checksum in self._index.rows.text_versions():
+                version = digest((title, checksum))
+                if key in before and before[key].version == version:
+                    self.stretches[key] = before.pop(key)
+                    continue
+                passages, start = self.passages(key, title), self._file.tell()
+                text = fold_passages(passages)
                 self._file.write(text + b"\0")
-                if not number % _SESSIONS_PER_STEP:
+                self.words.add(start, passages)
+                self.stretches[key] = Stretch(version, start, len(text))
+                if start - paused_at > _BYTES_PER_STEP:
+                    paused_at = start
                     yield
-            self.stretches[key] = stretch
-
-
-def _signature(path: str) -> File:
-    file = stat_file(path)
-    file.path = ""
-    return file
+            for stale in before.values():
+                self.words.remove(stale.start)
+            self.words.commit()
+        finally:
+            self.words.abandon()

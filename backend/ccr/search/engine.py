@@ -1,34 +1,39 @@
-"""Runs a query: filters, then terms, then the ranking."""
+"""Runs a query: what is strict narrows the sessions, and the words rank them."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
-
-from msgspec.structs import replace
+from itertools import chain
 
 from ccr.index.index import Index
+from ccr.meaning.service import Meaning
 from ccr.model import Session
-from ccr.search import deep
+from ccr.search import deep, forms
 from ccr.search.corpus import Corpus
 from ccr.search.filters import Filters
+from ccr.search.passages import Wanted
 from ccr.search.query import Query
+from ccr.search.ranking import Lexicon, Ranking
 from ccr.search.results import Results, pattern_holds
 from ccr.search.terms import Term, TypoTerm
 
-_CLOSE = 150  # bytes
-# Closeness needs a session's whole text, so among very many matches only the most recent are weighed for it.
-_WEIGHED_FOR_CLOSENESS = 200
+_SHORTEST_ID = 8
 
 
 class Searcher:
     """Valid until the next refresh."""
 
-    def __init__(self, index: Index, is_wanted: Callable[[], bool]) -> None:
+    def __init__(self, index: Index, meaning: Meaning, is_wanted: Callable[[], bool]) -> None:
+        self.is_ready = False
+        """Whether a search would start at once."""
         self._index = index
+        self._meaning = meaning
         self._is_wanted = is_wanted
         self._corpus = Corpus(index)
         self._filters = Filters(index)
+        self._lexicon = Lexicon(self._corpus)
         self._opening = self._corpus.opening()
         self._unsearched: set[str] = set()
+        self._placed: tuple[list[Session], dict[str, int]] = [], {}
 
     def close(self) -> None:
         self._opening.close()
@@ -37,40 +42,94 @@ class Searcher:
         """Do ahead of time what searches need, in short steps."""
         for _ in self._opening:
             yield
+        self.is_ready = True
+
+    def places(self, sessions: list[Session]) -> dict[str, int]:
+        if self._placed[0] is not sessions:
+            self._placed = sessions, {session.key: place for place, session in enumerate(sessions)}
+        return self._placed[1]
 
     def search(self, query: Query, sessions: list[Session]) -> Results:
-        for _ in self._opening:
+        for _ in self.preparing():
             pass
-        self._unsearched = set()
+        self._unsearched, given = set(), sessions
         sessions = self._filters.apply(query.filters, sessions)
         if query.roles and "user" in query.roles:
             sessions = [session for session in sessions if session.prompts]
-        found = self._matching(query, sessions)
-        allowed_typo = False
-        if sessions and not found:
-            forgiving = [word.with_typo() for word in query.words]
-            if forgiving != query.words:
-                query = replace(query, words=forgiving)
-                found = self._matching(query, sessions)
-                allowed_typo = bool(found)
-        results = Results(query, self._ranked(query, found), self._index, self._corpus, self._filters)
-        results.allowed_typo, results.unsearched = allowed_typo, {s.path for s in sessions if s.key in self._unsearched}
+        strict = [*query.commands, *(word for word in query.words if word.is_quoted)]
+        if strict or query.excluded:
+            sessions = self._holding(strict, query.excluded, sessions, query.deep)
+        if query.pattern:
+            sessions = self._matching_pattern(query, sessions)
+        results = Results(query, sessions, self._index, self._corpus, self._filters)
+        if query.words and sessions:
+            self._rank(query, sessions, results)
+        results.unsearched = {one.path for one in given if one.key in self._unsearched} if self._unsearched else set()
         return results
 
-    def _matching(self, query: Query, sessions: list[Session]) -> list[Session]:
-        required = sorted(query.words + query.commands, key=lambda term: -len(term.needle))
+    def _rank(self, query: Query, sessions: list[Session], results: Results) -> None:
+        terms = query.words if query.is_exact else forms.remembered(query.words)
+        holders: set[str] | None = None
+        if query.is_exact or query.deep:
+            terms, holders = self._holding_each(terms, sessions, query)
+        if query.is_exact:
+            sessions = [session for session in sessions if session.key in (holders or ())]
+        may_guess = not (query.is_exact or holders)
+        words = [one for term in terms for one in self._lexicon.resolve(term, term is terms[-1], may_guess)]
+        is_literal = query.is_exact or all(word.is_quoted for word in query.words)
+        likeness = None if is_literal else self._meaning.likeness_to(" ".join(word.label for word in query.words))
+        places = self.places(sessions)
+        ranking = Ranking(self._corpus, words, forms.as_phrase(query.words), places, likeness)
+
+        named = _with_id(query, sessions)
+        head = [key for key in ranking.head if key not in named]
+        missing = {key: lacking for key in head if key not in (holders or ()) and (lacking := ranking.missing(key))}
+        tail = ranking.tail(holders if query.is_exact else None)
+        if query.deep and holders is not None and not query.is_exact:
+            # What holds every word, if only in its deep text, goes before what does not.
+            self._discount_deep(missing, ranking.terms, [sessions[places[key]] for key in missing])
+            whole = [key for key in head if key not in missing]
+            head, tail = whole, chain(ranking.tail(holders), tail, missing)
+        quick = () if holders is not None else ranking.next_best()
+        results.rank([*named, *head], quick, tail, lambda key: sessions[places[key]], missing)
+        results.allowed_typo = any(isinstance(term, TypoTerm) for term in ranking.terms)
+        results.wanted = wanted = ranking.wanted
+        if commands := query.commands:
+            results.wanted = Wanted(
+                [*wanted.terms, *commands], [*wanted.weights, *[1.0] * len(commands)], wanted.phrase
+            )
+
+    def _holding_each(self, words: list[Term], sessions: list[Session], query: Query) -> tuple[list[Term], set[str]]:
+        """Those that hold every word as a substring. If none does, a typo is allowed where there is no other answer."""
+        plain = [Term(word.label, word.roles, word.is_quoted) for word in words]
+        if found := self._holding(plain, [], sessions, query.deep):
+            return words, {session.key for session in found}
+        if not query.is_exact and any(one.count for word in words for one in self._lexicon.resolve(word, False, False)):
+            return words, set()
+        forgiving = [word.with_typo() for word in plain]
+        found = self._holding(forgiving, [], sessions, query.deep) if forgiving != plain else []
+        return forgiving if found else words, {session.key for session in found}
+
+    def _discount_deep(self, missing: dict[str, list[str]], terms: list[Term], sessions: list[Session]) -> None:
+        texts = deep.texts_of(self._index, sessions)
+        for key, held in deep.each(partial(deep.terms_held, terms), texts, self._is_wanted):
+            missing[key] = [word for word in missing[key] if word not in {terms[n].label for n in held or ()}]
+
+    def _holding(
+        self, required: list[Term], excluded: list[Term], sessions: list[Session], is_deep: bool
+    ) -> list[Session]:
+        required = sorted(required, key=lambda term: -len(term.needle))
         keys = {session.key for session in sessions}
-        if query.deep:
-            keys = self._matching_deep(required, query.excluded, sessions)
+        if is_deep:
+            keys = self._holding_deep(required, excluded, sessions)
         else:
             for term in required:
                 keys = self._corpus.holders(term, keys)
-            for term in query.excluded:
+            for term in excluded:
                 keys -= self._corpus.holders(term, keys)
-        sessions = [session for session in sessions if session.key in keys]
-        return self._matching_pattern(query, sessions) if query.pattern else sessions
+        return [session for session in sessions if session.key in keys]
 
-    def _matching_deep(self, required: list[Term], excluded: list[Term], sessions: list[Session]) -> set[str]:
+    def _holding_deep(self, required: list[Term], excluded: list[Term], sessions: list[Session]) -> set[str]:
         """The saved text settles what it can, ripgrep rules out most of the rest, and the decoder confirms."""
         texts = {text.key: text for text in deep.texts_of(self._index, sessions)}
         keys, terms = set(texts), required + excluded
@@ -101,36 +160,9 @@ class Searcher:
                 (keys if is_held else self._unsearched).add(key)
         return [session for session in sessions if session.key in keys]
 
-    def _ranked(self, query: Query, sessions: list[Session]) -> list[Session]:
-        """The words as a phrase, then in the title, then close together. Otherwise they keep their order."""
-        words = query.words
-        phrase = Term(" ".join(word.text for word in words), query.roles)
 
-        def merits(position: int) -> tuple[bool, ...]:
-            text = self._corpus.folded(sessions[position].key)
-            in_title = all(word.is_in(text[: text.find(b"\n") + 1]) for word in words)
-            return phrase.is_in(text), in_title, position < _WEIGHED_FOR_CLOSENESS and _are_close(words, text)
-
-        return [sessions[n] for n in sorted(range(len(sessions)), key=merits, reverse=True)] if words else sessions
-
-
-def _are_close(words: list[Term], text: bytes) -> bool:
-    """Whether all the words are near each other in one passage."""
-    if any(isinstance(word, TypoTerm) for word in words):
-        spelled = (next((text[start:end] for start, end in word.anywhere(text)), word.needle) for word in words)
-    else:
-        spelled = (word.needle for word in words)
-    positions = dict.fromkeys(spelled, -1)
-    floor = 0
-    while True:
-        # Leapfrog: nothing that lies too far before the latest word can be part of a match.
-        for needle, position in positions.items():
-            if position < floor:
-                if (position := text.find(needle, floor)) < 0:
-                    return False
-                positions[needle] = position
-        latest = max(positions.values())
-        floor = max(floor, latest - _CLOSE)
-        floor = max(floor, text.rfind(b"\n", floor, latest))
-        if min(positions.values()) >= floor:
-            return True
+def _with_id(query: Query, sessions: list[Session]) -> list[str]:
+    typed = query.words[0].text
+    if len(query.words) > 1 or len(typed) < _SHORTEST_ID or (typed.isalpha() and typed.strip("abcdef")):
+        return []
+    return [session.key for session in sessions if session.id.lower().startswith(typed)]

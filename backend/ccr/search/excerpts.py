@@ -1,18 +1,23 @@
 """Where a query's terms are in text as it was written, and short excerpts around them."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 from unicodedata import combining, is_normalized
 
-from ccr.model import Role
+from ccr.model import Passage, Role
 from ccr.search.folding import fold_case
 from ccr.search.terms import Pattern, Span, Term
 
 _BEFORE, _LENGTH = 60, 240
 _MAX_SPANS = 500
+_PROSE = ("user", "assistant", "thinking", "subagent")
 _SPACING = re.compile(r"\s{2,}|[^\S ]")
+_LINE_MARKUP = re.compile(r"[ \t]*(?:[-|: =*_]{3,}(?=\n)|#{1,6} |[-*>] |\| )?")
+_BREAKS = re.compile(rf"([.:!?]?)(?: \|)?(?:[ \t\r]*\n{_LINE_MARKUP.pattern})+")
+_INLINE_MARKUP = re.compile(r"\*\*|```\w*|`|\[(?=[^]\n]*\]\(http)|\]\(http[^)\s]*\)?|[│├└┌┐┘─]+")
 
 
 class Match(NamedTuple):
@@ -20,6 +25,11 @@ class Match(NamedTuple):
     text: str
     """An excerpt on one line."""
     spans: list[Span]
+    passage: Passage
+    turn: int | None = None
+    """The number that `view -r` takes."""
+    branch: int | None = None
+    """Unless it is on the active one."""
 
 
 def find_spans(text: str, terms: Sequence[Term], pattern: Pattern | None) -> list[Span]:
@@ -27,7 +37,7 @@ def find_spans(text: str, terms: Sequence[Term], pattern: Pattern | None) -> lis
     found = list(islice(pattern.spans(text), _MAX_SPANS)) if pattern else []
     if terms:
         folded = fold_case(text)
-        spans = [match.span() for term in terms for match in islice(term.highlighter.finditer(folded), _MAX_SPANS)]
+        spans = [span for term in terms for span in islice(term.written_in(folded), _MAX_SPANS)]
         if spans and (len(folded) != len(text) or not is_normalized("NFC", text)):
             origins = _origins(text)
             last = len(origins) - 1
@@ -53,30 +63,51 @@ def _origins(text: str) -> list[Span]:
     return origins
 
 
-def excerpt(role: Role, text: str, terms: Sequence[Term], pattern: Pattern | None) -> Match:
-    """The stretch of a passage that has the most different matches."""
+def _without_markdown(text: str) -> str:
+    """On one line, with a dot where a line ended in mid-air."""
+    text = _INLINE_MARKUP.sub("", text)
+    if "\n" in text:
+        text = _BREAKS.sub(lambda found: f"{found[1]} " if found[1] else " · ", text)
+    return " ".join(text.split()).removesuffix(" ·")
+
+
+def excerpt(passage: Passage, terms: Sequence[Term], pattern: Pattern | None) -> Match:
+    """The stretch of a passage that has the most different matches, from the start of its sentence if that is near."""
+    text, is_prose = passage.text, passage.role in _PROSE
     spans = find_spans(text, terms, pattern)
+    kinds = [text[start : min(end, start + 4)].lower() for start, end in spans]
 
     def variety(n: int) -> int:
-        nearby = (span for span in spans[n : n + 12] if span[1] - spans[n][0] <= _LENGTH - _BEFORE)
-        return len({text[start:end].lower() for start, end in nearby})
+        return len(set(kinds[n : bisect(spans, (spans[n][0] + _LENGTH - _BEFORE,), n)]))
 
     best = max(range(len(spans)), key=variety, default=0) if len(terms) > 1 else 0
     first, first_end = spans[best] if spans else (0, 0)
-    start = 0 if first <= _BEFORE * 3 // 2 else first - _BEFORE
-    if start and 0 <= (space := text.find(" ", start, first)) < start + 20:
-        start = space + 1
+    start = max(first - _BEFORE, 0)
+    opening = max(text.rfind("\n", start, first), text.rfind(". ", start, first)) if is_prose else -1
+    line = ""
+    if opening >= 0:
+        start = opening + 1
+    elif first <= _BEFORE * 3 // 2:
+        start = 0
+    else:
+        line, space = "…", text.find(" ", start, first)
+        start = space + 1 if 0 <= space < start + 20 else start
+    if is_prose and (markup := _LINE_MARKUP.match(text, start, first)):
+        start = markup.end()
     end = max(start + _LENGTH, min(first_end, first + _LENGTH * 4))
 
-    line = "…" if start else ""
-    shown: list[Span] = []
-    position = start
+    window, ending = text[start:end], "…" if end < len(text.rstrip()) else ""
+    if is_prose and not pattern:
+        readable = line + _without_markdown(window) + ending
+        # A match that takes in markup is only to be seen in the source.
+        if shown := find_spans(readable, terms, None):
+            return Match(passage.role, readable, shown, passage)
+    shown = []
     for span_start, span_end in spans:
-        if position <= span_start < end:
-            line += _SPACING.sub(" ", text[position:span_start])
-            position = min(span_end, end)
-            matched = _SPACING.sub(" ", text[span_start:position])
+        if start <= span_start < end:
+            line += _SPACING.sub(" ", text[start:span_start])
+            start = min(span_end, end)
+            matched = _SPACING.sub(" ", text[span_start:start])
             shown.append((len(line), len(line) + len(matched)))
             line += matched
-    line += _SPACING.sub(" ", text[position:end]).rstrip()
-    return Match(role, line + ("…" if end < len(text.rstrip()) else ""), shown)
+    return Match(passage.role, line + _SPACING.sub(" ", text[start:end]).rstrip() + ending, shown, passage)

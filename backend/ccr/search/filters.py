@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from ccr.config import DEFAULT_ACCOUNT
 from ccr.index.index import Index
 from ccr.model import Session, Total
 from ccr.search import folders
@@ -67,6 +68,10 @@ class Filters:
                 return lambda s: any(value in model.lower() for model in s.models)
             case "agent":
                 return lambda s: s.agent.startswith(value)
+            case "account":
+                return lambda s: fold_case(s.account or DEFAULT_ACCOUNT) == value
+            case "is":
+                return lambda s: (value == "running" and s.live) or (value == "fork" and bool(s.forked_from))
             case "pr":
                 return lambda s: int(value) in s.pull_requests
             case "since":

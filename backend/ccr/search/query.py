@@ -11,8 +11,25 @@ from ccr.model import Role
 from ccr.search import dates
 from ccr.search.terms import Pattern, Term
 
-FILTERS = ("file", "cmd", "by", "dir", "branch", "agent", "model", "pr", "date", "since", "before", "in", "not")
+FILTERS: tuple[str, ...] = (
+    "file",
+    "cmd",
+    "by",
+    "dir",
+    "branch",
+    "agent",
+    "model",
+    "pr",
+    "date",
+    "since",
+    "before",
+    "in",
+    "not",
+)
+FILTERS += ("account", "is")
+STATES = ("pinned", "running", "fork")
 LENGTH_LIMIT = 4000
+_CURLY_QUOTES = str.maketrans("“”„", '"""')
 _SPEAKERS: dict[str, tuple[Role, ...]] = {
     "me": ("user",),
     "agent": ("assistant", "command", "path", "thinking", "output", "subagent"),
@@ -30,13 +47,15 @@ class Filter(Struct):
 
 class Query(Struct):
     words: list[Term] = []
-    """Each must occur somewhere in the session."""
+    """As they were typed. A quoted one must occur in the session; the others rank it."""
     commands: list[Term] = []
     excluded: list[Term] = []
     filters: list[Filter] = []
     pattern: Pattern | None = None
     roles: tuple[Role, ...] | None = None
     deep: bool = False
+    is_exact: bool = False
+    """Every word must occur."""
 
     @property
     def is_empty(self) -> bool:
@@ -49,19 +68,21 @@ def from_arguments(arguments: list[str]) -> str:
     def requoted(argument: str) -> str:
         token = _TOKEN.match(argument)
         prefix = token[1] if token else ""
-        return f'{prefix}"{argument[len(prefix) :]}"' if " " in argument and '"' not in argument else argument
+        return f'{prefix}"{argument[len(prefix) :]}"' if " " in argument and not {*'"“'} & {*argument} else argument
 
     return " ".join(map(requoted, arguments) if len(arguments) > 1 else arguments)
 
 
-def parse(text: str, *, regex: bool = False, deep: bool = False, forgiving: bool = False) -> Query:
+def parse(text: str, *, regex: bool = False, deep: bool = False, exact: bool = False, forgiving: bool = False) -> Query:
     """`forgiving` is for a query that is still being typed: it leaves out whatever does not make sense yet."""
     if len(text) > LENGTH_LIMIT and not forgiving:
         raise MisuseError("search.too_long", limit=LENGTH_LIMIT)
-    query = Query(deep=deep)
+    query = Query(deep=deep, is_exact=exact)
     words: list[tuple[str, bool]] = []
     excluded: list[str] = []
-    for prefix, value, written in _tokens(text[:LENGTH_LIMIT]):
+    for prefix, value, written in _tokens(
+        text[:LENGTH_LIMIT] if regex else text[:LENGTH_LIMIT].translate(_CURLY_QUOTES)
+    ):
         is_negated = prefix.startswith("not:")
         name = prefix.removeprefix("not:").removesuffix(":")
         if not prefix:
@@ -109,7 +130,9 @@ def _add_filter(query: Query, name: str, value: str, is_negated: bool) -> None:
             query.filters.append(Filter(name, value.lstrip("#"), is_negated))
         case "date" | "since" | "before" if period := (dates.span if name == "date" else dates.period)(value):
             query.filters.append(Filter(name, value, is_negated, period))
-        case "file" | "dir" | "branch" | "model":
+        case "is" if lowered in STATES:
+            query.filters.append(Filter(name, lowered, is_negated))
+        case "file" | "dir" | "branch" | "model" | "account":
             query.filters.append(Filter(name, value, is_negated))
         case _:
             hint = "date" if name in ("since", "before") else name

@@ -25,6 +25,10 @@ class Term:
     def __init__(self, text: str, roles: Iterable[Role] | None = None, is_quoted: bool = False) -> None:
         self.needle = fold(text)
         self.text = self.needle.decode()
+        self.label = text
+        """As it was typed."""
+        self.clues = [self.needle]
+        """Text that holds the term holds one of these."""
         self.roles = None if roles is None else frozenset(roles)
         """Who must have said it; None for anyone, the title included."""
         self.is_quoted = is_quoted
@@ -33,6 +37,11 @@ class Term:
     @property
     def spellings(self) -> list[Spelling]:
         return [tuple(self.text)]
+
+    @property
+    def is_its_spellings(self) -> bool:
+        """Whether finding one of its spellings settles it."""
+        return self.roles is None
 
     def anywhere(self, text: bytes) -> Iterator[Span]:
         """Occurrences, whoever said them, in no particular order."""
@@ -48,17 +57,19 @@ class Term:
         line_start = line_end = 0
         for start, end in self.anywhere(text):
             if not line_start <= start < line_end:
-                line_start, line_end = text.rfind(b"\n", 0, start) + 1, text.find(b"\n", start)
+                line_start, line_end = text.rfind(b"\n", 0, start) + 1, text.find(b"\n", start) % (len(text) + 1)
             if text[line_start] in self._marks:
                 yield start, end
 
     def is_in(self, text: bytes) -> bool:
         return self.needle in text if self._marks is None else any(self.occurrences(text))
 
-    @cached_property
-    def highlighter(self) -> re.Pattern[str]:
-        """Finds the term in text whose case is folded but whose spacing is as it was."""
+    def written_in(self, text: str) -> Iterator[Span]:
+        """Occurrences in text whose case is folded but whose spacing is as it was."""
+        return (match.span() for match in self._highlighter.finditer(text))
 
+    @cached_property
+    def _highlighter(self) -> re.Pattern[str]:
         def pattern(character: str | None) -> str:
             return r"\w" if character is None else r"[\s\0]+" if character == " " else re.escape(character)
 
@@ -67,7 +78,7 @@ class Term:
 
     def with_typo(self) -> "Term":
         is_eligible = not self.is_quoted and _SHORTEST_WITH_TYPO <= len(self.text) <= _LONGEST_WITH_TYPO
-        return TypoTerm(self.text, self.roles) if is_eligible else self
+        return TypoTerm(self.label, self.roles) if is_eligible else self
 
 
 class TypoTerm(Term):
@@ -84,6 +95,7 @@ class TypoTerm(Term):
         heads = [spelling[: -len(end)] for spelling in self.spellings if spelling[:middle] != start]
         self._from_start = re.compile(bytes_pattern([start]) + b"(?:%s)" % bytes_pattern(rests))
         self._end = self.text[middle + 1 :].encode()
+        self.clues = [self.text[:middle].encode(), self._end]
         self._before_end = re.compile(rb"(?:%s)\Z" % bytes_pattern(heads))
 
     @cached_property

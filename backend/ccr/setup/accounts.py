@@ -1,4 +1,4 @@
-"""Adding accounts to the config file and taking them out, with the user's comments and layout left as they are."""
+"""Adding accounts to the config file and taking them out."""
 
 import os
 from collections.abc import Iterator
@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from glob import escape, glob
 from typing import Any
 
-from ccr import atomic, config, paths
+from ccr import config, paths
 from ccr.errors import CcrError, MisuseError
+from ccr.setup import config_file
 from ccr.sources.accounts import accounts_of
 from ccr.sources.agent import Agent
 
@@ -55,8 +56,6 @@ def unlisted_folders(agent: Agent) -> list[tuple[str, str]]:
 def _editing() -> Iterator[Any]:
     import tomlkit
 
-    document = tomlkit.parse(config.text() or f"version = {config.VERSION}\n")
-    document.setdefault("accounts", tomlkit.table(is_super_table=True))
-    yield document["accounts"]
-    paths.make_private_dir(os.path.dirname(config.path()))
-    atomic.edit(config.path(), tomlkit.dumps(document).encode())
+    with config_file.editing() as document:
+        document.setdefault("accounts", tomlkit.table(is_super_table=True))
+        yield document["accounts"]

@@ -61,7 +61,7 @@ def from_prompts(prompts: Iterable[str], branch: str | None) -> tuple[str, str]:
     first = title = next(titles, "")
     if not _substance(first):
         title = _next_telling(titles, first, branch, least=2)
-        if _BARE_COMMAND.fullmatch(first) and not title.endswith(first):
+        if _BARE_COMMAND.fullmatch(first) and first not in title:
             title = abridged(f"{first}: {title}", LIMIT)
     return title, _next_telling(titles, title, branch, _WORDS_IN_A_LATER_PROMPT)
 

@@ -3,14 +3,15 @@
 import os
 from functools import cache
 
-_AGENT_WORKTREES = "/.claude/worktrees/"
+# These say it even once the worktree is gone.
+_USUAL_PLACES = ("/.claude/worktrees/", "/.worktrees/")
 
 
 @cache
 def repository_of(cwd: str) -> str | None:
     """The main checkout, if the folder is in a git worktree."""
-    if _AGENT_WORKTREES in cwd:
-        return cwd.partition(_AGENT_WORKTREES)[0]
+    if _USUAL_PLACES[0] in cwd or (_USUAL_PLACES[1] in cwd and not os.path.isdir(cwd)):
+        return next(cwd.partition(place)[0] for place in _USUAL_PLACES if place in cwd)
     folder = cwd
     while os.path.isabs(folder) and folder != os.path.dirname(folder):
         marker = os.path.join(folder, ".git")

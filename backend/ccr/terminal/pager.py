@@ -1,17 +1,19 @@
 """The user's pager."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import IO
 
 from ccr.render.messages import t
 
 _COULD_NOT_START = (126, 127)
+_MOST_MATCHES = 40
 _TOO_QUICK_TO_READ = 1.0
 
 
@@ -21,11 +23,15 @@ def page(lines: list[str]) -> None:
     _show(lines, sys.stdout.buffer, ["-R", "-F"] if _program() == "less" else [])
 
 
-def page_and_wait(lines: list[str], opening: int, terminal: IO[bytes]) -> None:
-    """Show lines from the one with that index, and return only when the user is done, however few they are."""
+def page_and_wait(lines: list[str], opening: int, terminal: IO[bytes], matches: Collection[str] = ()) -> None:
+    """Show lines from the one with that index until the user is done, however few. In less, `n` finds `matches`."""
     program = _program()
     options = [f"+{opening + 1}"] if opening and program in ("less", "more", "most") else []
     if program == "less":
+        if words := sorted((word for word in matches if word.isprintable() and word.strip()), key=len)[:_MOST_MATCHES]:
+            pattern = "|".join(re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", word) for word in words)
+            # Ctrl-K sets the pattern without moving. ccr has done the highlighting.
+            options = ["-G", f"+/\x0b({pattern})\n{opening + 1}g"]
         # Undo any setting that quits by itself or leaves the text on the screen.
         options = ["-R", "-+F", "-+e", "-+X", *options]
     started = time.monotonic()

@@ -1,51 +1,36 @@
-"""A whole conversation in the pager, for the picker."""
+"""A whole conversation in the pager."""
 
 import os
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from ccr.catalog import turns
+from ccr import turns
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.turns import Excerpt, Extent
 from ccr.errors import CcrError
-from ccr.model import Session, Turn
-from ccr.render.marking import Highlight, Marker
+from ccr.model import Session
+from ccr.render.marking import Marker
 from ccr.render.steps import Detail
 from ccr.render.style import Palette
-from ccr.render.transcript import Transcript, all_text, shown_text
+from ccr.render.transcript import Transcript
 from ccr.terminal import pager
 
+if TYPE_CHECKING:
+    from ccr.search.results import Results
 
-def show(catalog: Catalog, session: Session, highlight: Highlight | None = None, best: Highlight | None = None) -> None:
-    """Open at the first match of `best`, else of `highlight`, else at the last turn, and wait for the user to leave."""
-    excerpt, position = _locate(catalog, session, highlight, best)
+
+def show(catalog: Catalog, session: Session, results: "Results | None", detail: Detail | None = None) -> None:
+    """Open at the best passage, or else at the last turn, and wait for the user to leave."""
+    from ccr.catalog.reading import best_spot
+
+    spot, detail = best_spot(results, session), detail or Detail(timestamps=True)
+    conversation = catalog.read(session, full=detail.tools or bool(spot and spot.is_deep))
+    excerpt = turns.choose(conversation, spot.extent if spot else turns.Extent())
     try:
         descriptor = os.open("/dev/tty", os.O_RDWR)
     except OSError as error:
         raise CcrError("reader.no_terminal", id=session.id) from error
     with open(descriptor, "wb") as terminal:
-        marker = Marker(Palette(os.environ.get("TERM") != "dumb"), highlight)
+        marker = Marker(Palette(os.environ.get("TERM") != "dumb"), results.spans if results else None)
         columns = os.get_terminal_size(descriptor).columns or 80
-        transcript = Transcript(session, excerpt, Detail(timestamps=True), marker, columns)
-        pager.page_and_wait(*transcript.lines_from(position), terminal)
-
-
-def _locate(
-    catalog: Catalog, session: Session, highlight: Highlight | None, best: Highlight | None
-) -> tuple[Excerpt, int]:
-    """The branch to show, and the position in it of the turn to open at."""
-    conversation = catalog.read(session)
-    # Reading tool output and thinking takes longer, so only when the match is nowhere else.
-    for finder, full in ((best, False), (highlight, False), (highlight, True)):
-        if finder:
-            searched = catalog.read(session, full=True) if full else conversation
-            has_match = _matcher(finder, full)
-            if extent := turns.branch_with(searched, has_match):
-                excerpt = turns.choose(searched, extent)
-                return excerpt, next(n for n, turn in enumerate(excerpt.turns) if has_match(turn))
-    excerpt = turns.choose(conversation, Extent())
-    return excerpt, len(excerpt.turns) - 1
-
-
-def _matcher(highlight: Highlight, full: bool) -> Callable[[Turn], bool]:
-    texts = all_text if full else shown_text
-    return lambda turn: any(highlight(content) for content in texts(turn) if content)
+        transcript = Transcript(session, excerpt, detail, marker, columns)
+        place = (spot.turn, spot.step_in(conversation)) if spot else (excerpt.total, None)
+        pager.page_and_wait(*transcript.lines_from(*place), terminal, marker.marked)

@@ -5,7 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from ccr import turns
 from ccr.catalog.catalog import Catalog
+from ccr.catalog.reading import Spot
 from ccr.errors import MisuseError
 from ccr.model import Conversation, Session, Step, Turn
 from ccr.render import units
@@ -24,7 +26,9 @@ _LONGEST_LABEL = 200
 class Bookmark(Struct):
     q: str = ""
     page: Count = 0
-    """From 1. Zero asks for the page with the first match, or else the first page."""
+    """From 1. Zero asks for the page with the best passage, or else the first page."""
+    branch: Count = 0
+    """For a step. Zero is the active one."""
 
 
 class Reader:
@@ -40,28 +44,39 @@ class Reader:
         return last[1]
 
 
-def page(conversation: Conversation, folder: str, wanted: int, results: Results | None) -> dict[str, Any]:
-    turns = conversation.active
-    pages = max(-(-len(turns) // TURNS_A_PAGE), 1)
-    if not wanted:
-        first_match = next((n for n, turn in enumerate(turns) if any(_matched(turn, results))), 0)
-        wanted = first_match // TURNS_A_PAGE + 1
-    number = min(wanted, pages)
-    start = (number - 1) * TURNS_A_PAGE
-    shown = list(enumerate(turns[start : start + TURNS_A_PAGE], start + 1))
-    if number == 1 and conversation.preamble:
-        shown.insert(0, (0, Turn("", steps=conversation.preamble)))
+def page(
+    conversation: Conversation, folder: str, wanted: int, results: Results | None, spot: Spot | None
+) -> dict[str, Any]:
+    """The branch is that of the best passage."""
+    excerpt = turns.choose(conversation, spot.extent if spot else turns.Extent())
+    pages = max(-(-excerpt.total // TURNS_A_PAGE), 1)
+    number = min(wanted or _page_of(spot.turn if spot else 1), pages)
+    numbered = [(0, Turn("", steps=conversation.preamble))] * bool(conversation.preamble) + list(excerpt.numbered())
+    shown = [(n, turn) for n, turn in numbered if _page_of(n) == number]
+    step, best = spot and spot.step_in(conversation), None
+    if spot:
+        places = ((n, at) for n, turn in shown for at, one in enumerate(turn.steps) if one is step)
+        best = dict(zip(("turn", "step"), next(places, (spot.turn, None)), strict=True), is_deep=spot.is_deep)
+    words = {word for _, turn in shown for word in _matched(turn, results, step)}
     return {
         "page": number,
         "pages": pages,
+        "branch": excerpt.rewound_branch,
+        "best": best,
+        "pages_matched": sorted({_page_of(n) for n, turn in numbered if any(_matched(turn, results, step))}),
         "turns": [_turn(n, turn, folder) for n, turn in shown],
-        "matched": sorted({word for _, turn in shown for word in _matched(turn, results)}, key=len, reverse=True),
+        "matched": sorted(words, key=len, reverse=True),
     }
 
 
-def _matched(turn: Turn, results: Results | None) -> Iterator[str]:
+def _page_of(turn: int) -> int:
+    return max(turn - 1, 0) // TURNS_A_PAGE + 1
+
+
+def _matched(turn: Turn, results: Results | None, best: Step | None) -> Iterator[str]:
     if results is not None:
-        for text in (turn.prompt, *(step.text for step in turn.steps if step.kind != "thinking")):
+        hidden = (best.arguments, best.output, best.text) if best and best in turn.steps else ()
+        for text in (turn.prompt, *(step.text for step in turn.steps if step.kind != "thinking"), *hidden):
             yield from (text[start:end] for start, end in results.spans(text))
 
 
@@ -84,10 +99,11 @@ def _step(step: Step, folder: str) -> dict[str, Any]:
     return {"kind": step.kind, "name": name, "text": one_line(label[:_LONGEST_LABEL]), "failed": step.failed}
 
 
-def step_parts(conversation: Conversation, turn: int, position: int) -> list[str]:
+def step_parts(conversation: Conversation, branch: int, turn: int, position: int) -> list[str]:
     """What opening a step shows: its whole input, then its output. Turn 0 is what came before the first prompt."""
+    path = turns.choose(conversation, turns.Extent(branch=branch or None)).turns
     try:
-        step = (conversation.active[turn - 1].steps if turn else conversation.preamble)[position]
+        step = (path[turn - 1].steps if turn else conversation.preamble)[position]
     except IndexError as error:
         raise MisuseError("web.unknown_step") from error
     return [_shortened(part) for part in (step.arguments or step.text, step.output) if part]

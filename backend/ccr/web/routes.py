@@ -6,6 +6,7 @@ import os
 from flask import Flask, Response, make_response, render_template, request
 
 from ccr.catalog.catalog import GoneError
+from ccr.catalog.reading import best_spot
 from ccr.errors import CcrError, MisuseError
 from ccr.launch import Plan, command_line
 from ccr.model import Session
@@ -131,19 +132,25 @@ def _add_reader(app: Flask, library: Library) -> None:
         place = parameters(request.args.to_dict(), reader.Bookmark)
         with library.holding(session_id) as (catalog, session):
             results = search(catalog, place.q, [session])
+            spot = best_spot(results, session)
             heading, location = row(catalog, session, catalog.details(session)), catalog.locate(session)
         # Parsing touches nothing that the lock guards, and a huge transcript must not hold up the list.
         conversation = transcripts.read(catalog, session, location)
         warning = t("sessions.skipped_lines", count=session.skipped_lines) if session.skipped_lines else ""
         return _json(
-            {"session": heading, "warning": warning, **reader.page(conversation, session.cwd, place.page, results)}
+            {
+                "session": heading,
+                "warning": warning,
+                **reader.page(conversation, session.cwd, place.page, results, spot),
+            }
         )
 
     @app.get("/api/sessions/<path:session_id>/turns/<int:turn>/steps/<int:position>")
     def step(session_id: str, turn: int, position: int) -> Response:
         with library.holding(session_id) as (catalog, session):
             location = catalog.locate(session)
-        return _json(reader.step_parts(transcripts.read(catalog, session, location), turn, position))
+        branch = parameters(request.args.to_dict(), reader.Bookmark).branch
+        return _json(reader.step_parts(transcripts.read(catalog, session, location), branch, turn, position))
 
 
 def _answers() -> Answers:

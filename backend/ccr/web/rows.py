@@ -11,7 +11,8 @@ from ccr.catalog.projects import project_of
 from ccr.model import Details, Session
 from ccr.render import units
 from ccr.render.messages import t
-from ccr.render.session_json import session_json
+from ccr.render.passages import label_of
+from ccr.render.session_json import matches_json, session_json
 from ccr.render.text import one_line
 from ccr.search.results import Results
 
@@ -44,11 +45,13 @@ def row(
     data = session_json(session, details)
     matches = [] if results is None else results.matches(session, limit=3)
     if results is not None:
-        data["matches"] = [{"role": match.role, "text": match.text} for match in matches]
+        data |= matches_json(results, session, matches)
     if worded:
         shown = _wording(session, details, results)
         if passage := next((match for match in matches if match.role != "title"), None):
-            shown.update(role=t(f"sessions.role_{passage.role}"), prompt=marked(passage.text, passage.spans))
+            shown.update(role=label_of(passage), prompt=marked(passage.text, passage.spans))
+        if data.get("missing"):
+            shown["lacks"] = t("search.lacks", words=" ".join(data["missing"]))
         data.update(hidden=session.hidden, priced_cost=session.priced_cost, shown=shown)
         data["reference"] = finding.reference_to(catalog, session)
     return data

@@ -32,7 +32,7 @@ MESSAGES: Messages = {
     "key_new": ("cd and start a new session", "切換資料夾並開始新的工作階段"),
     "key_copy_id": ("copy the id", "複製 ID"),
     "key_skip_permissions": ("arm or disarm skipping permissions", "啟用或停用略過權限確認"),
-    "key_contents": ("search titles or contents", "切換搜尋標題或內容"),
+    "key_contents": ("add or drop the /, for passages only", "加上或移除 /，只列出段落"),
     "key_here": ("this folder or everywhere", "切換此資料夾或全部"),
     "key_hidden": ("show or hide the hidden sessions", "顯示或隱藏預設隱藏的工作階段"),
     "key_expired": ("show or hide expired sessions", "顯示或隱藏已過期的工作階段"),
@@ -49,8 +49,8 @@ MESSAGES: Messages = {
     "hint_read": ("read", "閱讀"),
     "hint_here": ("here", "此處"),
     "hint_agent": ("agent", "代理"),
-    "hint_contents": ("search inside", "搜尋內容"),
     "hint_menu": ("all actions", "所有動作"),
+    "sorted_relevance": ("relevance", "相關性"),
     "sorted_time": ("time", "時間"),
     "sorted_title": ("title", "標題"),
     "sorted_dir": ("dir", "資料夾"),
@@ -66,8 +66,8 @@ MESSAGES: Messages = {
     "status_with_hidden": ("with hidden", "含隱藏的"),
     "status_with_expired": ("with expired", "含已過期的"),
     "only_the_best": (
-        "The list has the first {shown} of {count:,} matches.",
-        "共 {count:,} 個符合，清單只列出前 {shown} 個。",
+        "The list has the best {shown} matches; another word or a filter narrows it.",
+        "清單只列出最相關的 {shown} 個；可再加上一個詞或篩選條件。",
     ),
     "retention": (
         "{agent} deletes sessions after {days} idle days; {program} keep stops that",
@@ -83,10 +83,6 @@ MESSAGES: Messages = {
     "row_changed": (
         "The list was changing, so nothing was done. Press the key again.",
         "清單正在更新，因此沒有執行任何動作。請再按一次。",
-    ),
-    "no_title": (
-        'No title matches "{query}". Press Ctrl-S to search inside the conversations.',
-        "沒有標題符合「{query}」。按 Ctrl-S 搜尋對話內容。",
     ),
     "no_contents": (
         "Nothing matches. Add in:all to search tool output, thinking and subagents too.",

@@ -35,10 +35,14 @@ MESSAGES: Messages = {
     "help_tools": ("Include each tool call's input and output.", "包含每次工具呼叫的輸入與輸出。"),
     "help_timestamps": ("Include each prompt's time.", "包含每則提示的時間。"),
     "help_truncate": ("Cut each message to LEN characters.", "將每則訊息截短為 LEN 個字元。"),
+    "help_find": (
+        "Open at the passage that best matches a search. A pipe gets that turn.",
+        "從最符合搜尋的段落開啟；輸出到管線時只印出該回合。",
+    ),
     "help_raw": ("Plain text: no rendering, colour or pager.", "純文字：不排版、不上色、不使用分頁器。"),
     "help_format": ("By default the file's extension, or else md.", "預設依副檔名決定，否則為 md。"),
     "help_output": ("Write to this file, readable only by you.", "寫入此檔案，且只有你能讀取。"),
-    "one_selection": ("give only one of -n, -r and --all", "-n、-r 與 --all 只能擇一使用"),
+    "one_selection": ("give only one of -n, -r, --all and --find", "-n、-r、--all 與 --find 只能擇一使用"),
     "bad_range": (
         '"{value}" is not a range of turns; write 5, 3-7, 3- or -3--1, the earlier turn first',
         "「{value}」不是有效的回合範圍；請寫成 5、3-7、3- 或 -3--1，較早的回合在前",

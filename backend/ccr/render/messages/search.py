@@ -4,20 +4,30 @@ from ccr.render.messages import Messages
 
 MESSAGES: Messages = {
     "help": (
-        "Search inside the conversations.\n\nEvery word must occur somewhere in a session, in any case and as part of"
-        ' any word. Write "a phrase" in quotes, and not:word to exclude. Exits with 1 when nothing matches.\n\n\b\n'
+        "Search inside the conversations.\n\nGive a few words or a sentence. The best match comes first, even if it"
+        ' lacks a word. "A phrase" in quotes must occur, and not:word excludes. Exits with 1 when nothing matches.'
+        "\n\n\b\n"
         "file:PATH     edited that file       dir:TEXT     branch:TEXT\n"
         "cmd:TEXT      ran that command       model:TEXT   agent:NAME\n"
         "by:me         or by:agent            pr:42        in:all\n"
         "date:today    date:2026-12           since:2d     before:1w\n"
-        "date:monday   date:last-week         date:2026-11..yesterday",
-        "搜尋對話內容。\n\n每個詞都必須出現在工作階段中，不分大小寫，也可以只是單字的一部分。"
-        '片語請加引號，如 "a phrase"；not:詞 可排除。沒有結果時結束碼為 1。\n\n\b\n'
+        "date:monday   date:last-week         date:2026-11..yesterday\n"
+        "is:running    is:fork                account:NAME",
+        "搜尋對話內容。\n\n可輸入幾個詞或一個句子。最相關的排在最前面，即使缺少某個詞。"
+        '加引號的片語如 "a phrase" 必須出現；not:詞 可排除。沒有結果時結束碼為 1。\n\n\b\n'
         "file:PATH     編輯過該檔案           dir:TEXT     branch:TEXT\n"
         "cmd:TEXT      執行過該指令           model:TEXT   agent:NAME\n"
         "by:me         或 by:agent            pr:42        in:all\n"
         "date:today    date:2026-12           since:2d     before:1w\n"
-        "date:monday   date:last-week         date:2026-11..yesterday",
+        "date:monday   date:last-week         date:2026-11..yesterday\n"
+        "is:running    is:fork                account:NAME",
+    ),
+    "help_exact": ("Demand every word, as it is written.", "每個詞都必須照原樣出現。"),
+    "lacks": ("lacks: {words}", "缺少：{words}"),
+    "on_branch": ("{role} #{turn}, branch {branch}", "{role} #{turn}，分支 {branch}"),
+    "bad_is": (
+        'is: takes pinned, running or fork, not "{value}"',
+        "is: 只接受 pinned、running 或 fork，不接受「{value}」",
     ),
     "help_deep": ("Also search tool output, thinking and subagents.", "一併搜尋工具輸出、思考過程與子代理。"),
     "help_regex": ("Treat the words as one regular expression.", "把查詢詞當成一個正規表示式。"),
@@ -39,7 +49,7 @@ MESSAGES: Messages = {
         "nothing matches but {count:plural:hidden session}; add --all",
         "只有 {count} 個隱藏的工作階段符合；請加上 --all",
     ),
-    "typo": ("No exact match, so one typo a word is allowed.", "沒有完全符合的結果，因此每個詞容許一個錯字。"),
+    "typo": ("A word occurs nowhere, so one typo in it is allowed.", "有個詞完全沒出現過，因此容許它有一個錯字。"),
     "more": (
         "{shown} of {total:,}; --limit {total} shows them all",
         "顯示 {shown} 個，共 {total:,} 個；--limit {total} 可全部列出",

@@ -1,19 +1,22 @@
 """Choosing what to read of a conversation: a branch, and a stretch of its turns."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ccr.errors import CcrError, MisuseError
-from ccr.model import Conversation, Step, Turn
+from ccr.model import Conversation, Passage, Step, Turn
 
 Span = tuple[int, int]
 """The first and the last turn. Negative numbers count from the end."""
 
 EVERY_TURN = (1, -1)
+NOWHERE = -1
+"""The node of a passage that belongs to no turn."""
 
 
 class Extent(Struct, frozen=True):
@@ -144,14 +147,22 @@ def _cut_steps(steps: list[Step], limit: int) -> list[Step]:
     ]
 
 
-def branch_with(conversation: Conversation, is_wanted: Callable[[Turn], bool]) -> Extent | None:
-    """The whole of a branch that has a wanted turn: the active one if it has any."""
-    if any(map(is_wanted, conversation.active)):
-        return Extent()
-    active = set(conversation.active)
-    is_found = False
-    for place in walk(conversation):
-        is_found = is_found or (place.turn not in active and is_wanted(place.turn))
-        if is_found and place.branch:
-            return Extent(branch=place.branch)
-    return None
+def outlined(parents: list[int], current: int) -> Conversation:
+    """A conversation with the shape that the index keeps, and no text."""
+    turns: list[Turn] = []
+    for parent in parents[1:]:
+        turns.append(Turn("", parent=turns[parent - 1] if parent else None))
+    return Conversation(turns, turns[current - 1].lineage() if current else [])
+
+
+def place_of(conversation: Conversation, passage: Passage) -> tuple[int | None, int | None]:
+    """Its turn's number, and its branch's unless that is the active one. What precedes the first turn goes with it."""
+    if passage.role in ("title", "subagent") or not 0 <= passage.node <= len(conversation.turns):
+        return None, None
+    if not passage.node:
+        return 1, None
+    turn = conversation.turns[passage.node - 1]
+    if turn in conversation.active:
+        return conversation.active.index(turn) + 1, None
+    onwards = dropwhile(lambda place: place.turn is not turn, walk(conversation))
+    return len(turn.lineage()), next(place.branch for place in onwards if place.branch)

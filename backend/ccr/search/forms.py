@@ -1,0 +1,106 @@
+"""A query's words as people remember them: in another form or spelling, among filler and punctuation."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import AnyStr
+
+from ccr.model import Role
+from ccr.search import language
+from ccr.search.folding import fold, fold_case
+from ccr.search.terms import Span, Spelling, Term
+
+_SHORTEST_ROOT = 3
+_MOST_WORDS = 32
+_LETTERS = {bytes: re.compile(b"[a-z]*"), str: re.compile("[a-z]*")}
+
+
+class Word(Term):
+    """Found as a substring, as a whole word with the same stem, or with its parts joined another way."""
+
+    def __init__(self, typed: str, roles: Iterable[Role] | None = None, is_bridge: bool = False) -> None:
+        super().__init__(typed, roles)
+        self.label = typed
+        self.is_bridge = is_bridge
+        """A pair of characters inside an unspaced run, which may only be where two words meet."""
+        self.parts = language.parts(typed)
+        self._stems = language.stems(self.text)
+        self._spelled = [self.text]
+        if len(self.parts) > 1:
+            self._spelled = list(dict.fromkeys([self.text, *(joint.join(self.parts) for joint in ("", "_", "-", " "))]))
+        elif self.text.isascii() and self.text.isalpha():
+            root = os.path.commonprefix([self.text, *self._stems])  # noqa: RUF071
+            # The stem of "running" is in "runs", but that of "policy", "polici", is not even in itself.
+            self._spelled = [root if len(root) >= _SHORTEST_ROOT else self.text]
+        self.clues = [one.encode() for one in self._spelled]
+        self._has_forms = len(self._spelled) == 1 and self._spelled[0] != self.text
+
+    @property
+    def spellings(self) -> list[Spelling]:
+        return [tuple(one) for one in self._spelled]
+
+    @property
+    def is_its_spellings(self) -> bool:
+        return super().is_its_spellings and not self._has_forms
+
+    def anywhere(self, text: bytes) -> Iterator[Span]:
+        return self._find(text, self.clues, self.needle)
+
+    def written_in(self, text: str) -> Iterator[Span]:
+        return self._find(text, self._spelled, self.text)
+
+    def is_in(self, text: bytes) -> bool:
+        return any(self.occurrences(text))
+
+    def _find(self, text: AnyStr, clues: list[AnyStr], whole: AnyStr) -> Iterator[Span]:
+        for clue in clues:
+            start = text.find(clue)
+            while start >= 0:
+                end = self._end_of_form(text, start)
+                if end or not self._has_forms or text.startswith(whole, start):
+                    yield start, end or start + len(whole if self._has_forms else clue)
+                start = text.find(clue, start + len(clue))
+
+    def _end_of_form(self, text: AnyStr, start: int) -> int:
+        """0 unless a word with this one's stem starts there."""
+        if text[start - 1 : start].isalpha() or not self.needle.isalpha():
+            return 0
+        letters = _LETTERS[type(text)].match(text, start)[0]  # type: ignore[attr-defined]
+        word = letters if isinstance(letters, str) else letters.decode()
+        return start + len(word) if word and language.stems(word) == self._stems else 0
+
+
+def remembered(typed: list[Term]) -> list[Term]:
+    """The words that count among those that were typed. Quoted ones stay as they are."""
+    loose = [term for term in typed if not term.is_quoted]
+    roles = loose[0].roles if loose else None
+    words: list[Term] = []
+    for token in language.LEAD_IN.sub("", " ".join(term.label for term in loose)).split():
+        for piece, is_unspaced in language.pieces(token):
+            cut = (is_unspaced and language.pairs(piece)) or [piece]
+            words += [Word(one, roles, is_bridge=0 < n < len(cut) - 1) for n, one in enumerate(cut)]
+    telling = [word for word in words if fold_case(word.label).replace("’", "'") not in language.FILLER]
+    quoted = [term for term in typed if term.is_quoted]
+    # A query of nothing but filler or punctuation means just that.
+    chosen = telling if telling or quoted else words or loose
+    return [*quoted, *{word.needle: word for word in chosen}.values()][:_MOST_WORDS]
+
+
+def as_phrase(typed: list[Term]) -> bytes:
+    """Empty if that is no more than a word."""
+    phrase = fold(" ".join(term.label for term in typed)).strip(b" ?.!,")
+    return b"" if phrase.isalnum() else phrase
+
+
+def missing_from(words: list[Term], held: list[bool]) -> list[str]:
+    missing: list[str] = []
+    for n, word in enumerate(words):
+        is_bridge = isinstance(word, Word) and word.is_bridge
+        if held[n] or (is_bridge and held[n - 1] and held[n + 1 : n + 2] == [True]):
+            continue
+        follows_a_pair = n and not held[n - 1] and (is_bridge or getattr(words[n - 1], "is_bridge", False))
+        if follows_a_pair and missing:
+            missing[-1] += word.label[1:]
+        else:
+            missing.append(word.label)
+    return missing

@@ -1,0 +1,86 @@
+"""What counts as a word, for the word index and for a query."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import pairwise
+from unicodedata import normalize
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+from ccr.search.folding import fold_case
+
+_LONGEST_WORD = 64
+_FILLER = """
+    a an the and or but if of to in on at for from by with about as into is are was were be been being am
+    do does did have has had it its this that these those i we you me my our us your there
+    where when what which who why how so too very can could would should will just then than some any
+    i'm i'd i've we're we've it's that's what's
+"""
+FILLER = frozenset(_FILLER.split())
+# How people lead up to what they remember.
+LEAD_IN = re.compile(
+    r"\b(?:the|that|a) (?:session|chat|conversation|thread|one|time) (?=where|when|about|in which|with|that|i |we )",
+    re.IGNORECASE,
+)
+# Scripts that put no spaces between words, and Hangul, whose endings join them. The pattern is slow to compile.
+_UNSPACED = "([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
+_UNSPACED_FILLER = "我們|我们|那[次個个](?:對話|对话)?|這個|这个|為什麼|为什么|怎麼|怎么|的對話|的对话|[的了嗎吗呢]"
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_HUMPED = re.compile(r"[A-Za-z0-9]*?(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*")
+_EDGES = re.compile(r"^[\W_]+|(?:['’]s)?(?:[^\w+#]|_)*$")
+
+
+@cache
+def analyzer() -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(_LONGEST_WORD))
+    return builder.filter(Filter.lowercase()).filter(Filter.stemmer("english")).build()
+
+
+@lru_cache(4096)
+def stems(folded: str) -> list[str]:
+    return analyzer().analyze(folded)
+
+
+def indexable(text: str) -> str:
+    """Text for the analyzer: with the parts of its camelCase words added, and unspaced scripts cut into pairs."""
+    mixed = [word for word in text.split() if not (word.islower() or word.istitle())]
+    if not text.isascii():
+        text = re.sub(_UNSPACED, lambda run: f" {' '.join([*pairs(run[0]), *run[0]])} ", fold_case(text))
+    return " ".join([text, *filter(None, map(_parts_of_humped, mixed))])
+
+
+@lru_cache(1 << 15)
+def _parts_of_humped(word: str) -> str:
+    names = (name for name in re.findall("[A-Za-z0-9]+", word) if len(name) < _LONGEST_WORD)
+    return " ".join(part for name in names if _HUMPED.fullmatch(name) for part in _PART.findall(name))
+
+
+def pairs(run: str) -> list[str]:
+    return [first + second for first, second in pairwise(run)]
+
+
+def parts(word: str) -> list[str]:
+    """Of a name in camelCase, snake_case or kebab-case. Anything else is one part."""
+    is_name = re.fullmatch(r"[A-Za-z0-9_-]{1,200}", word) and re.search("[_-]|[a-z][A-Z]", word)
+    return [part.lower() for part in _PART.findall(word)] if is_name else [word]
+
+
+def pieces(typed: str) -> Iterator[tuple[str, bool]]:
+    """The words in what was typed between two spaces, less their punctuation, and whether each is unspaced."""
+    for position, piece in enumerate([typed] if typed.isascii() else re.split(_UNSPACED, normalize("NFC", typed))):
+        if position % 2:
+            yield from ((run, True) for run in re.split(_UNSPACED_FILLER, piece) if run)
+        elif word := _EDGES.sub("", piece):
+            yield word, False
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and re.fullmatch(_UNSPACED, word) is not None
+
+
+def in_order(folded: str) -> list[str]:
+    """The stems that stand in a row in the index wherever this text was written."""
+    if not folded.isascii():
+        folded = re.sub(_UNSPACED, lambda run: f" {' '.join(pairs(run[0])) or run[0]} ", folded)
+    return stems(folded)

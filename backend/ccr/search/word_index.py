@@ -1,0 +1,117 @@
+"""Which sessions hold which words, ranked by BM25. The only module that knows tantivy's index."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from math import log
+from typing import NamedTuple
+
+import tantivy
+from tantivy import Document, Occur, Query, Schema, SchemaBuilder
+
+from ccr.model import Passage
+from ccr.search import language
+
+# `talk` is all that was said, so a prompt counts there and in `user`, and the title in three.
+_FIELDS = {"talk": 1.0, "user": 0.3, "title": 0.3, "tools": 0.15}
+_ROLES = {"talk": ("title", "user", "assistant"), "user": ("title", "user"), "title": ("title",)}
+_ROLES["tools"] = ("command", "path")
+_WRITER_MEMORY = 32_000_000
+_FIRST_HITS = 48
+ERRORS = (ValueError, OSError)
+"""What tantivy raises for files that it cannot read or write."""
+
+
+class Clause(NamedTuple):
+    stems: Sequence[str]
+    """Several are a phrase."""
+    weight: float = 1.0
+
+
+@cache
+def _schema() -> Schema:
+    builder = SchemaBuilder().add_unsigned_field("id", indexed=True, fast=True)
+    for field in _FIELDS:
+        builder.add_text_field(field, tokenizer_name="words")
+    return builder.build()
+
+
+class WordIndex:
+    def __init__(self, folder: str | None) -> None:
+        """Opens the one in that folder, or begins one there. None keeps it in memory."""
+        self._folder = folder
+        self._index = tantivy.Index(_schema(), folder)
+        self._index.config_reader("manual")
+        self._index.register_tokenizer("words", language.analyzer())
+        self._searcher = self._index.searcher()
+        self._writer: tantivy.IndexWriter | None = None
+
+    def _writing(self) -> tantivy.IndexWriter:
+        self._writer = self._writer or self._index.writer(_WRITER_MEMORY, num_threads=2)
+        return self._writer
+
+    def add(self, id: int, passages: list[Passage]) -> None:
+        by_role: dict[str, list[str]] = {}
+        for passage in passages:
+            by_role.setdefault(passage.role, []).append(passage.text)
+        texts = {role: language.indexable("\n".join(said)) for role, said in by_role.items()}
+        document = Document()
+        document.add_unsigned("id", id)
+        for field, roles in _ROLES.items():
+            for role in texts.keys() & roles:
+                document.add_text(field, texts[role])
+        self._writing().add_document(document)
+
+    def remove(self, id: int) -> None:
+        self._writing().delete_documents_by_query(Query.term_query(_schema(), "id", id))
+
+    def commit(self) -> None:
+        if writer := self._writer:
+            self._writer = None
+            writer.commit()
+            writer.wait_merging_threads()
+            self._index.reload()
+            self._searcher = self._index.searcher()
+        for entry in os.scandir(self._folder) if self._folder else ():
+            os.chmod(entry.path, 0o600)
+
+    def abandon(self) -> None:
+        """Let go of an unfinished change, so that another process can write."""
+        self._writer = None
+
+    def count(self, stems: Sequence[str]) -> int:
+        """About how many sessions hold a word or a phrase."""
+        if len(stems) == 1:
+            return max(self._searcher.doc_freq(field, stems[0]) for field in ("talk", "tools"))
+        return int(self._searcher.search(self._query([Clause(stems)], ("talk", "tools")), 1).count)  # type: ignore[attr-defined]
+
+    def rarity(self, count: int) -> float:
+        """BM25's weight for a word that so many sessions hold."""
+        return log(1 + (max(self._searcher.num_docs - count, 0) + 0.5) / (count + 0.5))
+
+    def starting_with(self, prefix: str, limit: int) -> list[tuple[str, int]]:
+        """The commonest stems, each with how many sessions hold it."""
+        found = self._searcher.terms_with_prefix("talk", prefix, limit=limit)
+        return found or self._searcher.terms_with_prefix("tools", prefix, limit=limit)
+
+    def _query(self, clauses: Iterable[Clause], fields: Iterable[str]) -> Query:
+        schema, options = _schema(), []
+        for stems, weight in clauses:
+            for field in fields:
+                if len(stems) == 1:
+                    query = Query.term_query(schema, field, stems[0], "freq")
+                else:
+                    query = Query.phrase_query(schema, field, list(stems))
+                options.append((Occur.Should, Query.boost_query(query, weight * _FIELDS[field])))
+        return Query.boolean_query(options)
+
+    def hits(self, clauses: list[Clause], only_user: bool) -> Iterator[list[tuple[float, int]]]:
+        """The scores and ids of all that match, best first, in batches that grow."""
+        query = self._query(clauses, ("user",) if only_user else _FIELDS)
+        offset, limit = 0, _FIRST_HITS
+        while hits := self._searcher.search(query, limit, count=False, offset=offset).hits:
+            ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+            yield [(score, int(id or 0)) for (score, _), id in zip(hits, ids, strict=True)]
+            if len(hits) < limit:
+                return
+            offset, limit = offset + limit, limit * 8
