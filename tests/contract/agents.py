@@ -6,7 +6,7 @@ import os
 from support.home import BIN, TOOLS, find_tool
 from support.tmux import wait_until
 
-PACKAGES = TOOLS / "agents/node_modules"
+PACKAGES = TOOLS / "agents"
 _NODE = find_tool("node")
 _KEY = "sk-ant-not-a-real-key-0123456789abcdef"
 _ENDED = "ended with status"
@@ -87,7 +87,7 @@ class Claude(Agent):
     picker = ("--resume",)
 
     def configure(self):
-        self.link("claude", next(PACKAGES.glob("@anthropic-ai/claude-code-*/claude"), None))
+        self.link("claude", next(PACKAGES.glob("claude/node_modules/@anthropic-ai/claude-code-*/claude"), None))
         self.home.env |= {
             "ANTHROPIC_API_KEY": _KEY,
             "ANTHROPIC_BASE_URL": self.model.url,
@@ -111,7 +111,7 @@ class Codex(Agent):
     picker = ("resume",)
 
     def configure(self):
-        self.link("codex", PACKAGES / "@openai/codex/bin/codex.js")
+        self.link("codex", PACKAGES / "codex/node_modules/@openai/codex/bin/codex.js")
         self.link("node", _NODE)
         self.home.env["MOCK_KEY"] = _KEY
         (self.home.folder(".codex") / "config.toml").write_text(f"""

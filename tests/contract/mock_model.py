@@ -1,4 +1,4 @@
-"""A model on loopback that speaks enough of Anthropic's and OpenAI's streaming APIs for both agents.
+"""A model on loopback that speaks enough of Anthropic's and OpenAI's streaming APIs for every agent.
 
 It answers a prompt `say WORD` with `heard WORD`, and `create NAME` by having the agent write that file.
 """
@@ -25,7 +25,11 @@ class MockModel(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        respond = {"/v1/messages": _anthropic, "/v1/responses": _openai}.get(self.path.partition("?")[0])
+        path = self.path.partition("?")[0]
+        if path == "/v1/chat/completions":
+            self._chat(request)
+            return
+        respond = {"/v1/messages": _anthropic, "/v1/responses": _openai}.get(path)
         if respond is None:
             self.send_error(404)
             return
@@ -42,6 +46,29 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for event in respond(request, text, file):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def _chat(self, request):
+        """It only talks. A request without tools is taken to ask for a title."""
+        words = list(dict.fromkeys(re.findall(r"\bsay (zz\w+)", json.dumps(request["messages"]))))
+        text = TITLE
+        if words and request.get("tools"):
+            self.server.conversations.append(words)
+            text = f"heard {words[-1]}"
+        usage = {"prompt_tokens": FRESH + CACHED, "completion_tokens": OUTPUT, "total_tokens": FRESH + CACHED + OUTPUT}
+        usage["prompt_tokens_details"] = {"cached_tokens": CACHED}
+        head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": 1, "model": request["model"]}
+        message, ending = {"role": "assistant", "content": text}, {"index": 0, "finish_reason": "stop"}
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream" if request.get("stream") else "application/json")
+        self.end_headers()
+        if not request.get("stream"):
+            whole = {"object": "chat.completion", "choices": [{**ending, "message": message}], "usage": usage}
+            self.wfile.write(json.dumps(head | whole).encode())
+            return
+        chunks = [{"choices": [{"index": 0, "delta": message}]}, {"choices": [{**ending, "delta": {}}], "usage": usage}]
+        for chunk in chunks:
+            self.wfile.write(f"data: {json.dumps({**head, 'object': 'chat.completion.chunk', **chunk})}\n\n".encode())
+        self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_):
         pass

@@ -118,7 +118,7 @@ def test_a_deleted_claude_session_is_listed_as_expired(claude):
     assert (session["id"], session["origin"], session["title"]) == (id, "expired", "say zzone")
 
 
-def test_a_transcript_in_desktops_folder_forks_without_being_written(claude):
+def test_a_claude_transcript_in_desktops_folder_forks_without_being_written(claude):
     id = claude.new_session("say zzone")["id"]
     account = claude.home.folder(f".config/Claude/local-agent-mode-sessions/{uuid.uuid4()}/{uuid.uuid4()}")
     (account / "local_a.json").write_text(json.dumps({"cliSessionId": id, "userSelectedFolders": [str(claude.other)]}))

@@ -5,6 +5,7 @@ import pytest
 from ccr.sources.agent import Launch
 from support import expected
 from support.changes import by_id, refreshed
+from support.home import snapshot
 
 
 @pytest.fixture(params=expected.FOLDERS)
@@ -42,3 +43,18 @@ def test_what_was_typed_is_exported_and_found(home, answers):
             words = typed.splitlines()[0].replace('"', " ")
             assert id in [row["id"] for row in home.json("search", "--all", f'"{words}"', "by:me", program="ccc")]
             assert typed.splitlines()[0] in home.run("export", id, program="ccc").stdout
+
+
+def test_commands_and_edits_are_found(home, answers):
+    for id, wanted in answers.items():
+        commands = [*wanted.get("commands", ()), *wanted.get("user_commands", ())]
+        for query in (*(f'cmd:"{one}"' for one in commands), *(f'file:"{one}"' for one in wanted.get("edited", ()))):
+            assert id in [row["id"] for row in home.json("search", "--all", query, program="ccc")], query
+
+
+def test_reading_changes_no_file(home, answers):
+    before = snapshot(home.path)
+    home.run(
+        "search", "--all", "--deep", "nowhere", program="ccc", status=None, env={"CCR_CACHE": str(home.path) + "-cache"}
+    )
+    assert snapshot(home.path) == before

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from importlib import import_module
+from importlib.util import find_spec
 
 from support.codex import with_codex_samples
 from support.home import FIXTURES
@@ -12,7 +14,7 @@ FOLDERS = sorted(path.parent.name for path in FIXTURES.glob("*/EXPECTED.json"))
 def lay_out(home, folder):
     """Returns what is expected of each session, by id. A fact that the sample does not give is left out."""
     expected = json.loads((FIXTURES / folder / "EXPECTED.json").read_text())
-    return _KINDS[folder](home, expected)
+    return _KINDS[folder](home, expected) if folder in _KINDS else _home_folder(home, folder, expected)
 
 
 def _claude(home, expected):
@@ -53,6 +55,21 @@ def _awkward(home, expected):
     shutil.copytree(FIXTURES / "awkward/claude", home.claude)
     shutil.copytree(FIXTURES / "awkward/codex", home.codex)
     return expected["sessions"]
+
+
+def _home_folder(home, agent, expected):
+    """A module `samples.AGENT` can `adjust` the files and the answers, as for what the agent does not record."""
+    for folder in (FIXTURES / agent).glob(".*"):
+        shutil.copytree(folder, home.path / folder.name, dirs_exist_ok=True)
+    answers = {}
+    for one in expected["sessions"]:
+        paid = [one["tokens"], *(tokens for kind, tokens in one.get("other_tokens", {}).items() if kind != "inherited")]
+        input, output, cached = (sum(tokens[name] for tokens in paid) for name in ("input", "output", "cache_read"))
+        answers[one["id"]] = {"rewound": [], "forked_from": None, **one, "tokens": [input - cached, output, cached, 0]}
+        answers[one["id"]]["title"] = one["title"] or one["prompts"][0]
+    if find_spec(module := f"support.samples.{agent}"):
+        import_module(module).adjust(home, answers)
+    return answers
 
 
 _KINDS = {"claude": _claude, "codex": _codex, "awkward": _awkward}

@@ -13,6 +13,7 @@ from ccr.cli.command import Group, command
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.sources import AGENTS, agent_named
+from ccr.sources.accounts import is_in_use
 from ccr.terminal import output
 
 
@@ -31,7 +32,7 @@ def _list(catalog: Catalog, as_json: bool) -> None:
 
     counts = Counter(catalog.store_of(session).account for session in catalog.sessions)
     accounts = dict.fromkeys(store.account for store in catalog.stores)
-    in_use = [account for account in accounts if account.name or os.path.isdir(account.folder)]
+    in_use = [account for account in accounts if is_in_use(account)]
     if as_json:
         output.print_json(
             [{"account": a.name, "agent": a.agent.name, "folder": a.folder, "sessions": counts[a]} for a in in_use]

@@ -47,6 +47,7 @@ def unlisted_folders(agent: Agent) -> list[tuple[str, str]]:
     return [
         (name, folder)
         for name, folder in named
+        if agent.marker == "."  # or else the default is a folder that many programs share
         if config.is_account_name(name) and os.path.realpath(folder) not in known
         if os.path.isdir(os.path.join(folder, agent.sessions_in))
     ]

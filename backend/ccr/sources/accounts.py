@@ -34,11 +34,19 @@ def _name_for(folder: str, taken: Collection[str]) -> str:
     return name if config.is_account_name(name) and name not in taken else f"env{len(taken)}"
 
 
+def is_in_use(account: Account) -> bool:
+    agent = account.agent
+    is_moved = account.is_current and any(map(os.environ.get, agent.other_variables))
+    return bool(account.name) or is_moved or os.path.exists(f"{account.folder}/{agent.marker}")
+
+
 def stores_of(agents: Iterable[str]) -> list[Store]:
+    """The first agent's are there even before it has run, so that ccr can say where it looked."""
     found: dict[str, Store] = {}
     for name in agents:
         for account in accounts_of(agent_named(name)):
-            for store in import_module(f"{AGENTS[name]}.store").stores(account):
-                if found.setdefault(store.id, store) is not store:
-                    found[store.id].twins.append(store)
+            if is_in_use(account) or name == next(iter(AGENTS)):
+                for store in import_module(f"{AGENTS[name]}.store").stores(account):
+                    if found.setdefault(store.id, store) is not store:
+                        found[store.id].twins.append(store)
     return list(found.values())

@@ -26,8 +26,11 @@ class Agent(Struct, frozen=True, kw_only=True):
     executable: str
     home_variable: str
     default_home: str
+    """What that variable stands for when it is unset. An account's folder is a value of it."""
     sessions_in: str
     """Within that."""
+    marker: str = "."
+    """Within that too: what exists once the agent has run. Without it, its `store` module is not even imported."""
     other_variables: tuple[str, ...] = ()
     """Any others that move its files."""
     resume: tuple[str, ...]
