@@ -90,6 +90,8 @@ class Session(Struct, array_like=True, gc=False):
     skipped_lines: int = 0
     is_understood: bool = True
     """False if it holds records, but none of a kind that ccr knows, or ends in one that it cannot read."""
+    has_usage: bool = True
+    """False if a model answered, but the agent recorded no tokens."""
 
     # The rest is filled in when the list is loaded, not by a scan.
     key: str = ""
@@ -107,8 +109,8 @@ class Session(Struct, array_like=True, gc=False):
 
     @property
     def cost_usd(self) -> float | None:
-        """None when any of it has no known price, and for a session whose usage is lost."""
-        return None if self.unpriced_tokens or self.origin == "expired" else self.priced_cost
+        """None when any of it has no known price, and for a session whose usage is lost or was never recorded."""
+        return None if self.unpriced_tokens or not self.has_usage or self.origin == "expired" else self.priced_cost
 
 
 def session_key(store: str, id: str) -> str:

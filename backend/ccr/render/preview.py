@@ -79,8 +79,8 @@ class Preview:
             return [(t("picker.preview_expired"), style.YELLOW)]
         facts = [(t("picker.preview_messages", count=session.messages), ""), (units.size(session.size), "")]
         if session.is_billed:
-            facts.append((t("picker.preview_tokens", tokens=units.tokens(session.tokens.total)), ""))
-            facts.append((t("picker.preview_cost", cost=units.money(session.priced_cost, session.unpriced_tokens)), ""))
+            facts.append((t("picker.preview_tokens", tokens=units.tokens_of(session)), ""))
+            facts.append((t("picker.preview_cost", cost=units.cost_of(session)), ""))
         if days_left is not None:
             key = "picker.preview_days_left" if days_left > 0 else "picker.preview_due"
             facts.append((t(key, count=days_left), style.RED if days_left <= _SOON else style.DIM))

@@ -174,9 +174,9 @@ class Rows:
         if "size" in self._shown:
             figures += f"{units.size(session.size):>8}"
         if "cost" in self._shown:
-            figures += f"{units.money(session.priced_cost, session.unpriced_tokens) * session.is_billed:>9}"
+            figures += f"{units.cost_of(session) * session.is_billed:>9}"
         if "tokens" in self._shown:
-            figures += f"{units.tokens(session.tokens.total) * session.is_billed:>8}"
+            figures += f"{units.tokens_of(session) * session.is_billed:>8}"
         return figures
 
 

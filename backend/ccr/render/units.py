@@ -3,6 +3,7 @@
 import time
 
 from ccr import paths
+from ccr.model import Session
 from ccr.render.messages import t
 from ccr.render.text import path_line
 
@@ -47,6 +48,14 @@ def money(priced_cost: float, unpriced_tokens: int = 0) -> str:
         return "$?"
     amount = "<$0.01" if 0 < priced_cost < 0.005 else f"${priced_cost:,.{0 if priced_cost >= 999.995 else 2}f}"
     return amount + "+" if unpriced_tokens else amount
+
+
+def cost_of(session: Session) -> str:
+    return money(session.priced_cost, session.unpriced_tokens) if session.has_usage else "$?"
+
+
+def tokens_of(session: Session) -> str:
+    return tokens(session.tokens.total) if session.has_usage else "?"
 
 
 def folder(path: str) -> str:

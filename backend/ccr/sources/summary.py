@@ -59,6 +59,7 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
         expires_from=facts.expires_from,
         skipped_lines=sum(problem.kind != "bad_file" for problem in out.tally.problems),
         is_understood=facts.is_understood,
+        has_usage=_has_usage(out, requests),
     )
 
     def text_at(position: int) -> str | None:
@@ -69,6 +70,14 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
     details = Details(text_at(first.prompt), text_at(last.prompt), text_at(last.last_reply), tuple(sorted(edited)))
     problems = [problem for tally in tallies for problem in tally.problems]
     return Summary(session, details, other_title or None, requests, problems)
+
+
+def _has_usage(out: Builder, requests: dict[int, Request]) -> bool:
+    """A session that no model answered cost nothing, and so may a fork, whose replies can all be copies."""
+    facts = out.facts
+    if any(one.input or one.output or one.cache_read or one.cache_write for one in requests.values()):
+        return True
+    return bool(facts.forked_from or facts.generation) or not (facts.models or any(n.replies for n in out.draft.nodes))
 
 
 def _requests(out: Builder, undated: float) -> dict[int, Request]:
