@@ -8,6 +8,7 @@ from ccr.sources.agent import Agent
 AGENTS = {
     "claude": "ccr.sources.claude",
     "codex": "ccr.sources.codex",
+    "opencode": "ccr.sources.opencode",
 }
 
 
