@@ -9,6 +9,7 @@ AGENTS = {
     "claude": "ccr.sources.claude",
     "codex": "ccr.sources.codex",
     "opencode": "ccr.sources.opencode",
+    "goose": "ccr.sources.goose",
 }
 
 

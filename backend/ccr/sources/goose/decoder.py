@@ -1,0 +1,190 @@
+"""Tells the builder what happened in a Goose session."""
+
+import re
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+from msgspec.json import Decoder
+
+from ccr.model import Problem, Request
+from ccr.sources import sqlite
+from ccr.sources.builder import Builder, strings_in
+from ccr.sources.discovery import Location
+from ccr.sources.goose.store import CREATED
+from ccr.sources.jsonl import Count, Records, decode_leniently, first_record
+from ccr.sources.times import seconds_from_ms
+
+_COMMAND = re.compile(r"/(?:compact|summarize|clear|prompts|skills|doctor|status)(?: .*)?")
+_AFTER_SUMMARY = "The previous message contains a summary"
+_HIDDEN_KINDS = ("scheduled", "hidden")
+
+
+class Outcome(Struct):
+    status: str = ""
+    value: Any = None
+    error: Any = None
+
+
+class Part(Struct, rename="camel"):
+    type: str = ""
+    id: str = ""
+    text: str = ""
+    thinking: str = ""
+    annotations: dict[str, Any] | None = None
+    tool_call: Outcome | None = None
+    tool_result: Outcome | None = None
+
+
+class Metadata(Struct, frozen=True, rename="camel"):
+    user_visible: bool = True
+
+
+class Message(Struct):
+    role: str = ""
+    created: float = 0
+    content: list[Part] = []
+    metadata: Metadata | None = None
+
+
+class Header(Struct):
+    """A row of `sessions`, or a file's first line."""
+
+    name: str | None = None
+    description: str | None = None
+    working_dir: str | None = None
+    session_type: str | None = None
+    archived_at: str | None = None
+    model_config_json: str | None = None
+    accumulated_input_tokens: Count | None = None
+    accumulated_output_tokens: Count | None = None
+    accumulated_cache_read_tokens: Count | None = None
+    accumulated_cache_write_tokens: Count | None = None
+
+
+class _Model(Struct):
+    model_name: str = ""
+
+
+_PARTS, _METADATA, _MODEL = Decoder(list[Part]), Decoder(Metadata), Decoder(_Model)
+_COLUMNS = {name: "INTEGER" if name.endswith("tokens") else "TEXT" for name in Header.__struct_fields__}
+# The older session that shares the latest prompt with this one. A fork's copies keep their ids and times.
+_ORIGINAL = f"""
+    SELECT sessions.id FROM messages AS own
+    CROSS JOIN messages AS other USING (message_id, created_timestamp)
+    CROSS JOIN sessions ON sessions.id = other.session_id
+    WHERE own.session_id = ?1 AND own.role = 'user' AND ({CREATED}, sessions.rowid) < (?2, ?3)
+    ORDER BY own.id DESC, {CREATED}, sessions.rowid LIMIT 1
+"""
+
+
+def decode(location: Location, out: Builder) -> None:
+    if location.extra is not None:
+        _from_database(location.path, location.id, out)
+        for child in location.extra:
+            out.subagent(location.path, child.version, partial(_from_database, location.path, child.id))
+        return
+    with open(location.path, "rb") as stream:
+        if (header := first_record(stream, Decoder(Header))) is None:
+            raise OSError(0, "not a session", location.path)
+        stream.seek(0)
+        records = Records(stream, location.path, Decoder(Message))
+        _session(out, location.id, header, [message for batch in records for message in batch])
+        out.tally.problems += records.problems
+
+
+def _from_database(path: str, id: str, out: Builder) -> None:
+    def fetch(db: sqlite.Connection) -> tuple[Any, list[Any], Any]:
+        query = f"SELECT {CREATED}, rowid, {sqlite.selection(db, 'sessions', **_COLUMNS)} FROM sessions WHERE id = ?"
+        if not (row := db.execute(query, (id,)).fetchone()):
+            raise FileNotFoundError(0, f"{id} was deleted", path)
+        wanted = {"role": "TEXT", "created_timestamp": "REAL", "content_json": "BLOB", "metadata_json": "BLOB"}
+        query = f"SELECT {sqlite.selection(db, 'messages', **wanted)} FROM messages WHERE session_id = ? ORDER BY id"
+        has_ids = "message_id" in sqlite.columns(db, "messages")
+        return row, db.execute(query, (id,)).fetchall(), has_ids and db.execute(_ORIGINAL, (id, *row[:2])).fetchone()
+
+    (created, _, *fields), rows, original = sqlite.read(path, fetch)
+    facts, messages = out.facts, []
+    facts.started_at, facts.forked_from = _time(created), original[0] if original else None
+    facts.size = sum(len(row[2] or b"") for row in rows)
+    for role, time, content, metadata in rows:
+        if (parts := decode_leniently(content or b"", _PARTS)) is None:
+            facts.is_understood = False
+            out.tally.problems.append(Problem("bad_file", path, detail=f"a message of {id} is damaged"))
+        else:
+            messages.append(
+                Message(role, time or 0, parts, decode_leniently(metadata, _METADATA) if metadata else None)
+            )
+    _session(out, f"{id} {created}", Header(*fields), messages)
+
+
+def _session(out: Builder, name: str, header: Header, messages: list[Message]) -> None:
+    facts, kind, created = out.facts, header.session_type, out.facts.started_at or 0
+    facts.cwd, title = header.working_dir or "", header.name or header.description
+    facts.title = None if title in ("CLI Session", "New Chat", "Delegated task") else title
+    if kind == "sub_agent" or kind in _HIDDEN_KINDS or header.archived_at:
+        facts.hidden = "subagent" if kind == "sub_agent" else "archived" if header.archived_at else "headless"
+
+    unseen, prompt, is_after_summary, responses = "", "", False, []
+    for message in messages:
+        time, text = _time(message.created), "\n".join(part.text for part in message.content if _is_shown_text(part))
+        if message.metadata and not message.metadata.user_visible:
+            if is_after_summary := message.role == "assistant" and _AFTER_SUMMARY in text:
+                out.compaction(unseen)
+            unseen = text
+            continue
+        if message.role == "user":
+            _tools(out, message)
+            if _COMMAND.fullmatch(text.strip()):
+                out.command(text.strip())
+            # A compaction in mid-turn repeats the prompt.
+            elif not (is_after_summary and text == prompt):
+                has_image = any(part.type == "image" for part in message.content)
+                prompt = text if out.prompt(text or "[Image]" * has_image, time) else prompt
+        elif message.role == "assistant":
+            out.thinking("\n".join(part.thinking for part in message.content if part.thinking))
+            out.reply(text, time)
+            _tools(out, message)
+            out.touch(time)
+            if message.created >= created:
+                responses.append(time or 0.0)
+        is_after_summary = False
+    _usage(out, name, header, responses or [0.0])
+
+
+def _is_shown_text(part: Part) -> bool:
+    return part.type == "text" and (part.annotations or {}).get("audience") != ["assistant"]
+
+
+def _tools(out: Builder, message: Message) -> None:
+    for part in message.content:
+        match part.type, part.tool_call and part.tool_call.value:
+            case "toolRequest" | "frontendToolRequest", {"name": str(name), **call}:
+                tool, given = name.rpartition("__")[2], call.get("arguments")
+                match tool, given:
+                    case "text_editor", {"command": action, "path": str(path)}:
+                        out.call(part.id, name, given, paths=[path], edits=action != "view")
+                    case _:
+                        out.call(part.id, name, given, edits=tool in ("edit", "write"))
+        if result := part.tool_result:
+            value = result.value if isinstance(result.value, dict) else {"content": result.value}
+            blocks = value["content"] if isinstance(value.get("content"), list) else []
+            # The same output may be there twice, for the user and for the model.
+            texts = dict.fromkeys(strings_in(block.get("text")) for block in blocks if isinstance(block, dict))
+            failed = result.status == "error" or bool(value.get("isError"))
+            out.result(part.id, "\n".join(texts) or strings_in(result.error), failed)
+
+
+def _usage(out: Builder, name: str, header: Header, times: list[float]) -> None:
+    """Only sums are recorded. As one request they would all fall on one day, and at the rate for a huge context."""
+    config = decode_leniently((header.model_config_json or "").encode(), _MODEL)
+    read, written = header.accumulated_cache_read_tokens or 0, header.accumulated_cache_write_tokens or 0
+    fresh = (header.accumulated_input_tokens or 0) - read - written
+    sums = [min(max(count, 0), 10**12) for count in (fresh, header.accumulated_output_tokens or 0, read, written)]
+    for number, time in enumerate(times if any(sums) else ()):
+        fresh, output, read, written = ((count + number) // len(times) for count in sums)
+        out.usage(f"{name} {number}", Request(time, config.model_name if config else "", fresh, output, read, written))
+
+
+def _time(seconds: float | None) -> float | None:
+    return seconds_from_ms((seconds or 0) * 1000) or seconds_from_ms(seconds)
