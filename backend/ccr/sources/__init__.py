@@ -10,6 +10,7 @@ AGENTS = {
     "codex": "ccr.sources.codex",
     "opencode": "ccr.sources.opencode",
     "goose": "ccr.sources.goose",
+    "crush": "ccr.sources.crush",
 }
 
 

@@ -49,4 +49,8 @@ MESSAGES: Messages = {
         "這個工作階段已過期，無法繼續；{program} view {id} 可查看它的提示，"
         "{program} keep 可避免 Claude Code 再刪除其他工作階段",
     ),
+    "crush_refused": (
+        "crush session rename failed ({reason}); update Crush, or press Ctrl-R in its own list of sessions",
+        "crush session rename 失敗（{reason}）；請更新 Crush，或在它自己的工作階段清單中按 Ctrl-R",
+    ),
 }
