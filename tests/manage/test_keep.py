@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ccr.catalog.catalog import Catalog
 from ccr.manage import keep
-from ccr.sources.claude.json_text import with_member
+from ccr.sources.json_text import with_member
 from ccr.sources.store import Retention
 from support.changes import refreshed, run_with_fault
 from support.home import BIN, snapshot

@@ -47,7 +47,7 @@ def overrides(config: str, projects: Iterable[str]) -> list[RetentionSetting]:
 
 
 def set_retention(config: str, days: int) -> None:
-    from ccr.sources.claude.json_text import with_member
+    from ccr.sources.json_text import with_member
 
     path = _own_path(config)
     text, _ = _load(path)
