@@ -5,9 +5,10 @@ import click
 from ccr.cli.app import App
 from ccr.cli.changing import is_agreed, yes_option
 from ccr.cli.command import command
-from ccr.errors import MisuseError
+from ccr.errors import CcrError, MisuseError
+from ccr.model import Session
 from ccr.render.messages import t
-from ccr.sources.store import Retention
+from ccr.sources.store import FOREVER, Expiring, Retention
 from ccr.terminal import output
 
 # Much further back than this, Claude Code could not work out the cut-off date.
@@ -26,15 +27,30 @@ def keep_command(app: App, /, days: int | None, yes: bool) -> None:
     if not 0 < days <= _MOST_DAYS:
         raise MisuseError("keep.zero" if days == 0 else "keep.out_of_range", most=_MOST_DAYS)
     catalog = app.with_every_agent().catalog.ready()
+    failures = []
     for store in keep.expiring(catalog.stores):
-        setting = store.own_retention()
-        if days < setting.days:
-            shorter = Retention(days, is_set=True)
-            due = sum(keep.days_left(shorter, s) == 0 for s in catalog.sessions if s.store == store.id)
-            output.say(t("keep.shorter", agent=store.agent.label, before=setting.days, days=days, count=due))
-            if not is_agreed(t("keep.ask_shorten"), yes):
-                return
-        keep.set_days(store, setting, days)
-        output.say(t("keep.done", agent=store.agent.label, days=days, path=folder(setting.path)))
-    for override in keep.overrides(catalog.stores, catalog.sessions):
-        output.say(t("keep.override", path=folder(override.path), days=override.days))
+        try:
+            _keep(store, days, [session for session in catalog.sessions if session.store == store.id], yes)
+        except CcrError as error:  # one agent's broken settings must not leave another's sessions to be deleted
+            failures.append(error)
+    for one in keep.overrides(catalog.stores, catalog.sessions):
+        output.say(t(f"keep.{keep.kind_of(one)}", path=folder(one.path), key=one.key, days=one.days, count=one.count))
+    if failures:
+        raise failures[0]
+
+
+def _keep(store: Expiring, days: int, sessions: list[Session], yes: bool) -> None:
+    from ccr.manage import keep
+    from ccr.render.units import folder
+
+    setting, agent = store.own_retention(), store.agent.label
+    if setting.days >= FOREVER:
+        output.say(t("keep.already_forever", agent=agent, path=folder(setting.path)))
+        return
+    if days < setting.days:
+        due = sum(keep.days_left(Retention(days, is_set=True), session) == 0 for session in sessions)
+        output.say(t("keep.shorter", agent=agent, before=setting.days, days=days, count=due))
+        if not is_agreed(t("keep.ask_shorten"), yes):
+            return
+    keep.set_days(store, setting, days)
+    output.say(t("keep.done", agent=agent, days=days, key=setting.key, path=folder(setting.path)))

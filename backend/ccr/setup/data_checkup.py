@@ -17,7 +17,7 @@ from ccr.setup.accounts import unlisted_folders
 from ccr.setup.report import Finding, Level, shell_path
 from ccr.sources.agent import Agent
 from ccr.sources.jsonl import LINE_LIMIT
-from ccr.sources.store import Expiring
+from ccr.sources.store import FOREVER, Expiring
 
 _FILES_SHOWN = 10
 _LINES_SHOWN = 8
@@ -42,13 +42,16 @@ def agents(catalog: Catalog) -> Iterator[Finding]:
             retention = store.retention()
             if keep.is_short(retention):
                 text = t("doctor.short_retention", days=retention.days, **values)
-                is_policy = store.retention_overrides([])
+                is_policy = any(not setting.count for setting in store.retention_overrides([]))
                 yield Finding(Level.WARNING, text, t("doctor.ask_administrator" if is_policy else "doctor.run_keep"))
             else:
-                yield Finding(Level.GOOD, t("doctor.retention", days=retention.days, **values))
+                key = "doctor.retention" if retention.days < FOREVER else "doctor.no_age_limit"
+                yield Finding(Level.GOOD, t(key, days=retention.days, **values))
     for setting in keep.overrides(catalog.stores, catalog.sessions):
-        text = t("doctor.override", path=units.folder(setting.path), days=setting.days)
-        yield Finding(Level.WARNING, text, t("doctor.override_remedy"))
+        kind = keep.kind_of(setting)
+        text = t(f"doctor.{kind}", path=units.folder(setting.path), days=setting.days, count=setting.count)
+        remedy = "doctor.count_limit_remedy" if setting.count else "doctor.override_remedy"
+        yield Finding(Level.WARNING, text, t(remedy, key=setting.key))
 
 
 def _unlisted_accounts(agent: Agent) -> Iterator[Finding]:

@@ -92,6 +92,10 @@ class Trashing(Store):
         return []
 
 
+FOREVER = 10**9
+"""In place of a number of days, when the agent has been told to delete nothing."""
+
+
 class Retention(Struct):
     """When an agent deletes idle sessions."""
 
@@ -105,6 +109,12 @@ class RetentionSetting(Struct):
 
     path: str
     days: int
+    key: str
+    """The setting's name."""
+    is_local: bool = False
+    """It deletes only the sessions of the project that it is in."""
+    count: int | None = None
+    """If it limits how many sessions a project keeps instead, whatever their age. `days` is then 0."""
 
 
 class Expiring(Store):

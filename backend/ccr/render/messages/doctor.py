@@ -86,6 +86,7 @@ MESSAGES: Messages = {
     "no_sessions": ("{agent}: no sessions in {path}", "{agent}：{path} 中沒有工作階段"),
     "root_unreadable": ("{agent}: cannot read {path}", "{agent}：無法讀取 {path}"),
     "retention": ("{agent} keeps idle sessions for {days:plural:day}", "{agent} 會將閒置的工作階段保留 {days:,} 天"),
+    "no_age_limit": ("{agent} deletes no session for being idle", "{agent} 不會因閒置而刪除工作階段"),
     "short_retention": (
         "{agent} deletes sessions that have been idle for {days:plural:day}",
         "{agent} 會刪除閒置達 {days:,} 天的工作階段",
@@ -96,9 +97,18 @@ MESSAGES: Messages = {
         "{path} sets {days:plural:day}, which beats your setting and can delete any project's sessions",
         "{path} 設為 {days:,} 天，優先於你的設定，可能刪除任何專案的工作階段",
     ),
+    "local_override": (
+        "{path} sets {days:plural:day}, which beats your setting for that project's sessions",
+        "{path} 設為 {days:,} 天，對該專案的工作階段而言優先於你的設定",
+    ),
+    "count_limit": (
+        "{path} has all but a project's newest {count:plural:session} deleted, whatever their age",
+        "{path} 讓每個專案只保留最新的 {count:,} 個工作階段，其餘不論新舊都會刪除",
+    ),
+    "count_limit_remedy": ("Remove {key} from that file.", "請移除該檔案中的 {key}。"),
     "override_remedy": (
-        "Remove cleanupPeriodDays from a project's file. Only your administrator can change a policy.",
-        "若是專案的檔案，請移除其中的 cleanupPeriodDays；若是組織政策，只有管理員能更改。",
+        "Remove {key} from a project's file. Only your administrator can change a policy.",
+        "若是專案的檔案，請移除其中的 {key}；若是組織政策，只有管理員能更改。",
     ),
     "all_read": ("Every file and line was read", "所有檔案與每一行都已讀取"),
     "at_lines": ("at line {numbers}", "第 {numbers} 行"),

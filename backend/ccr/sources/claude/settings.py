@@ -30,7 +30,7 @@ def retention(config: str) -> Retention:
 
 def own_retention(config: str) -> RetentionSetting:
     path = _own_path(config)
-    return RetentionSetting(path, _days(_load(path)[1]) or _DEFAULT_DAYS)
+    return RetentionSetting(path, _days(_load(path)[1]) or _DEFAULT_DAYS, _KEY)
 
 
 def overrides(config: str, projects: Iterable[str]) -> list[RetentionSetting]:
@@ -86,7 +86,8 @@ def _policy_sources(config: str) -> Iterator[list[str]]:
 
 
 def _first_set(files: Iterable[str]) -> RetentionSetting | None:
-    return next((RetentionSetting(path, days) for path in files if (days := _days(_read(path))) is not None), None)
+    found = (RetentionSetting(path, days, _KEY) for path in files if (days := _days(_read(path))) is not None)
+    return next(found, None)
 
 
 def _read(path: str) -> dict[str, Any]:
