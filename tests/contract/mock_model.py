@@ -1,4 +1,4 @@
-"""A model on loopback that speaks enough of Anthropic's and OpenAI's streaming APIs for every agent.
+"""A model on loopback that speaks enough of Anthropic's, OpenAI's and Google's streaming APIs for every agent.
 
 It answers a prompt `say WORD` with `heard WORD`, and `create NAME` by having the agent write that file.
 """
@@ -28,6 +28,9 @@ class _Handler(BaseHTTPRequestHandler):
         path = self.path.partition("?")[0]
         if path == "/v1/chat/completions":
             self._chat(request)
+            return
+        if path.startswith("/v1beta/models/"):
+            self._gemini(request, path.rpartition(":")[2])
             return
         respond = {"/v1/messages": _anthropic, "/v1/responses": _openai}.get(path)
         if respond is None:
@@ -69,6 +72,24 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in chunks:
             self.wfile.write(f"data: {json.dumps({**head, 'object': 'chat.completion.chunk', **chunk})}\n\n".encode())
         self.wfile.write(b"data: [DONE]\n\n")
+
+    def _gemini(self, request, method):
+        """A request that is not streamed is taken to ask for a title or a summary."""
+        sent = json.dumps(request.get("contents"))
+        prompts, part = re.findall(r"\b(say|create) (zz\w+)", sent), {"text": TITLE}
+        if is_streamed := method == "streamGenerateContent":
+            verb, word = prompts[-1]
+            self.server.conversations.append(list(dict.fromkeys(word for _, word in prompts)))
+            part = {"text": f"heard {word}"}
+            if verb == "create" and f'"file_path": "{word}"' not in sent:
+                part = {"functionCall": {"name": "write_file", "args": {"file_path": word, "content": "new\n"}}}
+        usage = {"promptTokenCount": FRESH + CACHED, "cachedContentTokenCount": CACHED, "candidatesTokenCount": OUTPUT}
+        candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+        answer = {"totalTokens": 1} if method == "countTokens" else {"candidates": [candidate], "usageMetadata": usage}
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream" if is_streamed else "application/json")
+        self.end_headers()
+        self.wfile.write((f"data: {json.dumps(answer)}\n\n" if is_streamed else json.dumps(answer)).encode())
 
     def log_message(self, *_):
         pass

@@ -11,6 +11,7 @@ AGENTS = {
     "opencode": "ccr.sources.opencode",
     "goose": "ccr.sources.goose",
     "crush": "ccr.sources.crush",
+    "gemini": "ccr.sources.gemini",
 }
 
 
