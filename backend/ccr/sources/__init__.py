@@ -12,6 +12,7 @@ AGENTS = {
     "goose": "ccr.sources.goose",
     "crush": "ccr.sources.crush",
     "gemini": "ccr.sources.gemini",
+    "qwen": "ccr.sources.qwen",
 }
 
 

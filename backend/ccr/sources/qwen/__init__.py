@@ -1,0 +1,16 @@
+"""Qwen Code."""
+
+from ccr.sources.agent import Agent
+
+AGENT = Agent(
+    name="qwen",
+    label="Qwen Code",
+    executable="qwen",
+    home_variable="QWEN_HOME",
+    default_home="~/.qwen",
+    sessions_in="projects",
+    other_variables=("QWEN_RUNTIME_DIR",),
+    resume=("--resume", "{id}"),
+    fork=("--resume", "{id}", "--fork-session"),
+    skip_permissions=("--yolo",),
+)
