@@ -67,7 +67,7 @@ def _running(index: Index, sessions: list[Session], force: bool) -> dict[str, Cc
         running, title = states[index.store_of(session)], quotable(session.title)
         if session.id in running and running[session.id] is None:
             refusals[session.key] = CcrError("changes.running", title=title)
-        elif not force and (path := running.get(session.id) or running.get(EVERY_SESSION)):
+        elif not force and (path := running.get(session.id) or running.get(session.cwd) or running.get(EVERY_SESSION)):
             refusals[session.key] = CcrError("changes.may_be_running", title=title, id=session.id, path=path)
     return refusals
 

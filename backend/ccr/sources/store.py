@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 Running = dict[str, str | None]
 """By id: None for a session that is open, and for one that only may be, the file that could not be checked."""
 EVERY_SESSION = ""
-"""In place of an id, when it is not even known which session that file is about."""
+"""In place of an id, when it is not even known which session that file is about.
+
+Where it is known that the agent is open in some folder, but not on which session, that folder takes the id's place.
+"""
 
 
 class Store(ABC):
