@@ -15,7 +15,7 @@ from ccr import atomic, launch, paths, sources
 from ccr.demo import showcase
 from ccr.errors import CcrError
 from ccr.render import messages, text
-from ccr.sources.script import INVENTED_AGENTS
+from ccr.sources.script import DEMO_AGENTS
 from ccr.terminal import handoff, output
 from ccr.terminal.caller import Caller
 
@@ -119,7 +119,7 @@ def _environment(home: str) -> dict[str, str]:
 def _write_stand_ins(home: str) -> str:
     folder = paths.make_private_dir(os.path.join(home, "stand-ins"))
     atomic.write(os.path.join(folder, "send2trash.py"), b"from ccr.demo.stand_in import send2trash\n")
-    for agent in INVENTED_AGENTS:
+    for agent in DEMO_AGENTS:
         path = os.path.join(folder, agent)
         command = shlex.join([sys.executable, "-P", "-m", "ccr.demo.stand_in", agent])
         atomic.write(path, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))

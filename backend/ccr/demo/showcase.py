@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ccr.demo import store
 from ccr.demo.context import Context
-from ccr.sources.script import INVENTED_AGENTS, Call, Exchange, Response, Script, Written, inventor
+from ccr.sources.script import Call, Exchange, Response, Script, Written, inventor
 
 _SECONDS_PER_TURN = 420
 _FILLER = "(The demo's projects are invented, so their files have no real contents.)\n"
@@ -35,7 +35,7 @@ class _Story(Struct, forbid_unknown_fields=True):
     days_ago: int = 0
     branch: str = "main"
     worktree: str = ""
-    agent: int = 0
+    agent: str = "claude"
     model: int = 0
     pull_request: int = 0
     is_running: bool = False
@@ -62,8 +62,7 @@ def write(home: str) -> list[Written]:
             cwd = os.path.join(f"{folder}.worktrees", story.worktree) if story.worktree else folder
             if story.worktree:
                 store.add_worktree(folder, cwd)
-            agent = INVENTED_AGENTS[story.agent % len(INVENTED_AGENTS)]
-            written += inventor(agent).write(home, _script(story, cwd, f"{project.folder} {n}"))
+            written += inventor(story.agent).write(home, _script(story, cwd, f"{project.folder} {n}"))
     return store.finish(home, written)
 
 

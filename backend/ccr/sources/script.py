@@ -113,7 +113,9 @@ def inventor(agent: str) -> Inventor:
     return cast(Inventor, import_module(f"{AGENTS[agent]}.invent"))
 
 
-INVENTED_AGENTS = tuple(name for name, package in AGENTS.items() if find_spec(f"{package}.invent"))
+DEMO_AGENTS = tuple(name for name, package in AGENTS.items() if find_spec(f"{package}.invent"))
+INVENTED_AGENTS = ("claude", "codex")
+"""Those in a generated store. Another would change what the benchmark measures."""
 
 
 def iso(moment: float) -> str:
