@@ -13,6 +13,7 @@ AGENTS = {
     "crush": "ccr.sources.crush",
     "gemini": "ccr.sources.gemini",
     "qwen": "ccr.sources.qwen",
+    "copilot": "ccr.sources.copilot",
 }
 
 

@@ -67,5 +67,12 @@ MESSAGES: Messages = {
     "qwen_archived": (
         "Qwen Code cannot resume an archived session; unarchive it there, or read it with {program} view {id}",
         "Qwen Code 無法繼續已封存的工作階段；請先在其中取消封存，或用 {program} view {id} 閱讀",
+    "too_old_to_rename": (
+        "sessions in this early format of {agent} have no name to change; read it with {program} view {id}",
+        "{agent} 這種早期格式的工作階段沒有名稱可以更改；可以用 {program} view {id} 閱讀",
+    ),
+    "open_elsewhere": (
+        "{agent} has this session open, and may put the old name back; use /rename there, or quit it first",
+        "{agent} 正開著這個工作階段，可能會改回舊名稱；請在那裡使用 /rename，或先結束它",
     ),
 }
