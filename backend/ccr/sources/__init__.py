@@ -14,6 +14,7 @@ AGENTS = {
     "gemini": "ccr.sources.gemini",
     "qwen": "ccr.sources.qwen",
     "copilot": "ccr.sources.copilot",
+    "pi": "ccr.sources.pi",
 }
 
 
