@@ -37,7 +37,7 @@ def test_it_has_every_kind_of_row(home):
     every = home.json("demo", "list", "--all", "--expired", program="ccc")
 
     assert shown[0]["title"] == NEWEST
-    assert {row["agent"] for row in shown} == {"claude", "codex"}
+    assert {row["agent"] for row in shown} == {"claude", "codex", "copilot", "pi"}
     assert [row["title"] for row in shown if not row["cwd_exists"]] == ["Move DNS into Terraform"]
     assert [row["title"] for row in shown if row["live"]] == ["Trace the slow invoice query"]
     assert all(row["cost_usd"] for row in shown)
@@ -45,11 +45,19 @@ def test_it_has_every_kind_of_row(home):
     assert sorted(row["origin"] for row in left_out) == ["cli", "cli", "cli", "expired", "expired"]
 
 
+@pytest.mark.parametrize(("file", "command"), [("daily.ts", "copilot --resume="), ("src/table.rs", "pi --session ")])
+def test_the_other_agents_sessions_are_searched_and_resumed(home, file, command):
+    (row,) = home.json("demo", "search", f"file:{file}", f"agent:{command.split()[0]}", program="ccc")
+    assert row["prompts"] == 2
+    assert command in home.run("demo", "resume", row["title"], program="ccc").stderr
+
+
 def test_it_reads_and_changes_nothing_of_the_users_wherever_that_is_kept(home):
     session(home, "My own secret work")
     elsewhere = home.folder("elsewhere")
     env = {"CLAUDE_CONFIG_DIR": str(home.claude), "CCR_PROJECTS_DIR": str(home.projects)}
     env |= dict.fromkeys(("CODEX_HOME", "CCR_CACHE", "XDG_CACHE_HOME", "XDG_DATA_HOME"), str(elsewhere))
+    env |= dict.fromkeys(("COPILOT_HOME", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"), str(elsewhere))
     before = snapshot(home.path)
 
     listed = home.run("demo", "list", program="ccc", env=env).stdout
