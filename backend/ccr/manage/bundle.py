@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from ccr import atomic, paths
 from ccr.errors import CcrError
 from ccr.manage import moving
-from ccr.sources.discovery import UUID, stat_file
+from ccr.sources.discovery import stat_file
 
 VERSION = 1
 MANIFEST = "manifest.json"
@@ -24,7 +24,8 @@ starts_with_name = re.compile(_NAME).match
 class Entry(Struct):
     """One session in a bundle."""
 
-    id: Annotated[str, Meta(pattern=rf"\A{UUID}\Z")]
+    id: Annotated[str, Meta(pattern=r"\A(?!manifest\.json\Z|incoming\.)[^./\x00][^/\x00]*\Z")]
+    """It names a folder, beside the bundle's own files."""
     agent: str
     title: str
     cwd: str
