@@ -37,6 +37,8 @@ def _name_for(folder: str, taken: Collection[str]) -> str:
 def is_in_use(account: Account) -> bool:
     agent = account.agent
     is_moved = account.is_current and any(map(os.environ.get, agent.other_variables))
+    if account.is_current and agent.former_home and os.path.exists(os.path.expanduser(agent.former_home)):
+        return True
     return bool(account.name) or is_moved or os.path.exists(f"{account.folder}/{agent.marker}")
 
 

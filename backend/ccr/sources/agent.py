@@ -31,6 +31,8 @@ class Agent(Struct, frozen=True, kw_only=True):
     """Within that."""
     marker: str = "."
     """Within that too: what exists once the agent has run. Without it, its `store` module is not even imported."""
+    former_home: str | None = None
+    """Where its early versions kept sessions, if that was elsewhere. It counts as a marker too."""
     other_variables: tuple[str, ...] = ()
     """Any others that move its files."""
     resume: tuple[str, ...]
