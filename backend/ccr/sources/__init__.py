@@ -15,6 +15,7 @@ AGENTS = {
     "qwen": "ccr.sources.qwen",
     "copilot": "ccr.sources.copilot",
     "pi": "ccr.sources.pi",
+    "kimi": "ccr.sources.kimi",
 }
 
 

@@ -74,5 +74,12 @@ MESSAGES: Messages = {
     "open_elsewhere": (
         "{agent} has this session open, and may put the old name back; use /rename there, or quit it first",
         "{agent} 正開著這個工作階段，可能會改回舊名稱；請在那裡使用 /rename，或先結束它",
+    "kimi_open": (
+        "Kimi Code has this session open, and would write the old name back; use /title inside the session",
+        "Kimi Code 正開著這個工作階段，會把舊名稱寫回去；請改在工作階段中使用 /title",
+    ),
+    "cline_rename": (
+        "cline history update failed: {reason}; check that cline is on PATH, and lists this session",
+        "cline history update 失敗：{reason}；請確認 cline 在 PATH 中，且列得出這個工作階段",
     ),
 }
