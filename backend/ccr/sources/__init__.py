@@ -16,6 +16,7 @@ AGENTS = {
     "copilot": "ccr.sources.copilot",
     "pi": "ccr.sources.pi",
     "kimi": "ccr.sources.kimi",
+    "vibe": "ccr.sources.vibe",
 }
 
 

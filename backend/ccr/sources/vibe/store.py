@@ -1,0 +1,163 @@
+"""Vibe's sessions: a folder each under `unified`, and beside that the folders and files of earlier versions."""
+
+import fcntl
+import os
+import re
+import time
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+from msgspec.json import Decoder
+from msgspec.structs import replace
+
+from ccr.errors import CcrError
+from ccr.model import Session
+from ccr.sources.agent import Account, Launch
+from ccr.sources.discovery import Discovery, File, Location
+from ccr.sources.jsonl import read_json
+from ccr.sources.store import EVERY_SESSION, Running, Store, Trashing
+
+if TYPE_CHECKING:
+    from ccr.sources.builder import Builder
+
+_EARLIER = re.compile(r"[^./][^/]*_\d{8}_\d{6}_[\w-]+(\.json)?")
+_TRIES, _PAUSE = 10, 0.005
+
+
+class _Ids(Struct):
+    session_id: str = ""
+    parent_session_id: str | None = None
+
+
+class _Head(_Ids):
+    """What ties sessions together, in whichever file."""
+
+    generation: str = ""
+    identity: _Ids = field(default_factory=_Ids)
+    metadata: _Ids = field(default_factory=_Ids)
+
+
+def stores(account: Account) -> list[Store]:
+    # Sessions from before a move stay where they were.
+    roots = filter(None, (_save_dir(account), os.path.join(account.folder, "logs/session")))
+    return [Vibe(account, root) for root in {os.path.realpath(root): root for root in roots}.values()]
+
+
+def _save_dir(account: Account) -> str:
+    folder = os.environ.get("VIBE_SESSION_LOGGING__SAVE_DIR") if account.is_current else None
+    if not folder and os.path.isfile(path := f"{account.folder}/config.toml"):
+        with suppress(OSError, ValueError, KeyError, TypeError), open(path, encoding="utf-8") as file:
+            if "save_dir" in (text := file.read()):
+                import tomllib
+
+                folder = tomllib.loads(text)["session_logging"]["save_dir"]
+    return os.path.abspath(os.path.expanduser(folder)) if folder and isinstance(folder, str) else ""
+
+
+def _head(path: str) -> _Head:
+    if (head := read_json(path, Decoder(_Head))) is None:
+        raise OSError(0, "not a JSON object", path)
+    return head
+
+
+def _parent(folder: str) -> str | None:
+    generation = _head(f"{folder}/CURRENT").generation
+    return _head(f"{folder}/generations/{generation}/runtime-state.json").identity.parent_session_id
+
+
+def _earlier_id(path: str) -> str:
+    head = _head(path if path.endswith(".json") else f"{path}/meta.json")
+    if not re.fullmatch(r"[\w-]+", id := head.session_id or head.metadata.session_id):
+        raise OSError(0, "no usable session_id", path)
+    return id
+
+
+def _files(found: Discovery, *candidates: str) -> list[File]:
+    return [file for path in candidates if os.path.lexists(path) and (file := found.stat(path))]
+
+
+def _unified_files(folder: str, found: Discovery) -> list[File]:
+    """Chunks and generations never change, so these tell the version."""
+    journals = sorted(entry.path for entry in found.entries(f"{folder}/journal"))
+    current = _files(found, f"{folder}/CURRENT")
+    return current and current + _files(found, f"{folder}/meta.json", *journals[-1:])
+
+
+class Vibe(Trashing):
+    def discover(self, found: Discovery) -> None:
+        entries = found.entries(f"{self.root}/unified")
+        children: dict[str, dict[str, list[File]]] = {}
+        for entry in entries:
+            if entry.name.startswith("child-") and (files := _unified_files(entry.path, found)):
+                # What is recalled goes by the last part of a path, and here only the folders' names differ.
+                parent = found.recall(replace(files[0], path=entry.path), _parent)
+                children.setdefault(parent, {})[entry.path] = files
+        for entry in entries:
+            is_wanted = found.only in (None, entry.name) and not entry.name.startswith((".", "child-"))
+            if is_wanted and (files := _unified_files(entry.path, found)):
+                own = children.get(entry.name, {})
+                found.locations.append(Location.of_files(entry.name, files, (entry.path, own), own))
+        for entry in found.entries(self.root):
+            if _EARLIER.fullmatch(entry.name):
+                self._add_earlier(entry.path, found)
+
+    def _add_earlier(self, path: str, found: Discovery) -> None:
+        files = _files(found, *([path] if path.endswith(".json") else [f"{path}/messages.jsonl", f"{path}/meta.json"]))
+        id = files and found.recall(replace(files[-1], path=path), _earlier_id)
+        if id and found.only in (None, id):
+            own = {one.path: _files(found, f"{one.path}/meta.json") for one in found.entries(f"{path}/agents")}
+            found.locations.append(Location.of_files(id, files, (path, own), own))
+
+    def decode(self, location: Location, out: "Builder") -> None:
+        from ccr.sources.vibe import decoder, earlier
+
+        path, children = location.extra
+        decoder.with_subagents(decoder.decode if _is_unified(location) else earlier.decode, path, children, out)
+
+    def running(self) -> Running:
+        folder, look = f"{self.root}/active", Discovery()
+        locks = {entry.name[:-5]: entry.path for entry in look.entries(folder) if entry.name.endswith(".lock")}
+        if look.problems:
+            return {EVERY_SESSION: folder}
+        # Vibe tries for a session's lock only once, but waits for the registry's. A probe under it disturbs nothing.
+        for _ in range(_TRIES if locks else 0):
+            with ExitStack() as held:
+                if _share(f"{folder}/.registry", held):
+                    free = {id: _share(path, held) for id, path in locks.items()}
+                    return {id: locks[id] if free[id] is None else None for id in locks if not free[id]}
+            time.sleep(_PAUSE)
+        return dict(locks)
+
+    def resume_command(self, session: Session, launch: Launch) -> list[str]:
+        if session.path.endswith(".json") and os.path.dirname(session.path) == self.root:
+            raise CcrError("agents.too_old", agent=self.agent.label, id=session.id)
+        return super().resume_command(session, launch)
+
+    def folders(self) -> dict[str, str]:
+        return {"sessions": self.root}
+
+    def removable_paths(self, location: Location) -> list[str]:
+        path, children = location.extra
+        return [path, *children] if _is_unified(location) else [path]
+
+    def may_restore(self, session_id: str, path: str) -> bool:
+        name = path.removeprefix("sessions/")
+        return bool(_EARLIER.fullmatch(name) or re.fullmatch(rf"unified/(child-\w+|{re.escape(session_id)})", name))
+
+
+def _is_unified(location: Location) -> bool:
+    return location.path.endswith("/CURRENT")
+
+
+def _share(path: str, held: ExitStack) -> bool | None:
+    """Whether nobody holds that lock, and None if there is no telling."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        held.callback(os.close, descriptor)
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError as error:
+        return isinstance(error, FileNotFoundError) or None
+    return True
