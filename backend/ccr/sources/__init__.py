@@ -17,6 +17,7 @@ AGENTS = {
     "pi": "ccr.sources.pi",
     "kimi": "ccr.sources.kimi",
     "vibe": "ccr.sources.vibe",
+    "cline": "ccr.sources.cline",
 }
 
 

@@ -1,0 +1,106 @@
+"""Cline's sessions, a folder each, and the tasks of the versions before 3."""
+
+import os
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from ccr import paths
+from ccr.errors import CcrError
+from ccr.model import Session
+from ccr.sources import pids, sqlite
+from ccr.sources.agent import Account, Launch
+from ccr.sources.discovery import Discovery, Location, digest
+from ccr.sources.store import Renaming, Running, Store
+from ccr.sources.times import seconds
+
+if TYPE_CHECKING:
+    from ccr.sources.builder import Builder
+
+_RENAME_SECONDS = 60
+_UNFINISHED = """
+    SELECT session_id, pid, status, updated_at FROM sessions
+    WHERE status IN ('idle', 'running', 'pending') AND NOT is_subagent
+"""
+
+
+def _folder(account: Account, name: str, variable: str = "") -> str:
+    if not account.is_current:
+        return f"{account.folder}/data/{name}"
+    return paths.from_env(variable, os.path.join(paths.from_env("CLINE_DATA_DIR", f"{account.folder}/data"), name))
+
+
+def stores(account: Account) -> list[Store]:
+    sessions = _folder(account, "sessions", "CLINE_SESSION_DATA_DIR")
+    return [Cline(account, sessions), Tasks(account, _folder(account, "tasks"))]
+
+
+class Cline(Renaming):
+    def discover(self, found: Discovery) -> None:
+        for folder in found.entries(self.root):
+            if found.only in (None, id := folder.name):
+                own = (f"{id}.messages.json", f"{id}.json", f"{id}.compaction.json")
+                names = {entry.name for entry in found.entries(folder.path)}
+                wanted = [name for name in own if name in names]
+                wanted += sorted(
+                    name for name in names if wanted and name.endswith(".messages.json") and name != own[0]
+                )
+                if files := [file for name in wanted if (file := found.stat(f"{folder.path}/{name}"))]:
+                    found.locations.append(Location.of_files(id, files, files))
+
+    def decode(self, location: Location, out: "Builder") -> None:
+        from ccr.sources.cline.decoder import decode
+
+        decode(f"{self.root}/{location.id}/{location.id}", location.extra, out)
+
+    def deep_files(self, location: Location) -> list[str]:
+        return [file.path for file in location.extra]
+
+    def running(self) -> Running:
+        running: Running = {}
+        path = os.path.join(_folder(self.account, "db", "CLINE_DB_DATA_DIR"), "sessions.db")
+        with suppress(OSError, TypeError, ValueError), sqlite.reading(path) as db:
+            for id, pid, status, updated in db.execute(_UNFINISHED).fetchall():
+                arguments = pids.arguments_of(pid, seconds(datetime.fromisoformat(updated)))
+                # The hub outlives the terminal, and keeps its sessions idle whether they are open or not.
+                if arguments is not None and not (status == "idle" and "--cline-hub-daemon" in arguments):
+                    running[id] = None
+        return running
+
+    def rename(self, location: Location, title: str) -> None:
+        import subprocess
+
+        command = [self.agent.executable, "history", "update", f"--session-id={location.id}", f"--title={title}"]
+        try:
+            ran = subprocess.run(
+                command,
+                env=self.account.environment(),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="replace",
+                timeout=_RENAME_SECONDS,
+                check=False,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise CcrError("agents.cline_rename", reason=getattr(error, "strerror", None) or error) from error
+        if ran.returncode:
+            said = (ran.stderr.strip() or ran.stdout.strip()).rpartition("\n")[2]
+            raise CcrError("agents.cline_rename", reason=said or ran.returncode)
+
+
+class Tasks(Store):
+    def discover(self, found: Discovery) -> None:
+        history = f"{os.path.dirname(self.root)}/state/taskHistory.json"
+        folders = [folder for folder in found.entries(self.root) if found.only in (None, folder.name)]
+        stamp = digest(found.stat(history)) if folders and os.path.exists(history) else None
+        for folder in folders:
+            if os.path.lexists(path := f"{folder.path}/ui_messages.json") and (file := found.stat(path)):
+                found.locations.append(Location.of_files(folder.name, [file], history, stamp))
+
+    def decode(self, location: Location, out: "Builder") -> None:
+        from ccr.sources.cline.tasks import decode
+
+        decode(location, out)
+
+    def resume_command(self, session: Session, launch: Launch) -> list[str]:
+        raise CcrError("agents.too_old", agent=self.agent.label, id=session.id)
