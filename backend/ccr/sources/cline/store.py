@@ -31,8 +31,10 @@ def _folder(account: Account, name: str, variable: str = "") -> str:
 
 
 def stores(account: Account) -> list[Store]:
-    sessions = _folder(account, "sessions", "CLINE_SESSION_DATA_DIR")
-    return [Cline(account, sessions), Tasks(account, _folder(account, "tasks"))]
+    found: list[Store] = [Cline(account, _folder(account, "sessions", "CLINE_SESSION_DATA_DIR"))]
+    if os.path.exists(tasks := _folder(account, "tasks")):
+        found.append(Tasks(account, tasks))
+    return found
 
 
 class Cline(Renaming):

@@ -32,8 +32,9 @@ class _Holder(Struct, rename="camel"):
 
 def stores(account: Account) -> list[Store]:
     found: list[Store] = [Kimi(account, os.path.join(account.folder, "sessions"))]
-    if account.is_current:
-        found.append(PythonKimi(account, os.path.join(paths.from_env("KIMI_SHARE_DIR", "~/.kimi"), "sessions")))
+    earlier = os.path.join(paths.from_env("KIMI_SHARE_DIR", "~/.kimi"), "sessions")
+    if account.is_current and os.path.exists(earlier):
+        found.append(PythonKimi(account, earlier))
     return found
 
 
