@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cache
+from typing import Literal
 
 import msgspec
 
@@ -16,6 +17,8 @@ DEFAULT_ACCOUNT = "default"
 
 class Config(msgspec.Struct):
     version: int = VERSION
+    agents: Literal["all"] | list[str] = []
+    """Those that `ccr` lists."""
     meaning: str = ""
     """The model that ranks by meaning: a name on Hugging Face, or a folder."""
     accounts: dict[str, dict[str, str]] = {}

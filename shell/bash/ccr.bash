@@ -101,7 +101,7 @@ function __ccr_widget {
     local line name=${__ccr_names[0]}
     local -a __ccr_stem
     __ccr_find_stem
-    line=$(__ccr_backend ccr "$name" widget "${__ccr_stem[0]}.0")
+    line=$(__ccr_backend ccc "$name" widget "${__ccr_stem[0]}.0")
     [[ -n $line ]] || return 0
     if builtin alias "$name" >/dev/null 2>&1; then
         line=\\$line

@@ -87,7 +87,7 @@ function __ccr_widget {
     local name=$__ccr_names[1] line
     local -a __ccr_stem
     __ccr_find_stem
-    line=$(__ccr_backend ccr $name widget $__ccr_stem.0 </dev/tty)
+    line=$(__ccr_backend ccc $name widget $__ccr_stem.0 </dev/tty)
     if [[ -n $line ]]; then
         (( $+aliases[$name] )) && line=\\$line
         zle push-line

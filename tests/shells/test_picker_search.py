@@ -38,3 +38,16 @@ def test_rows_beyond_the_first_screen_follow(picker, home):
     picker.start(lines=24).open()
     picker.type("pears")
     picker.wait_for(r"❯ pears +150/150")
+
+
+def test_ctrl_g_opens_every_agent_and_ctrl_a_visits_those_with_sessions(picker, home):
+    session(home, "Pears", age=10)
+    thread = Rollout(home, age=20).turn("Plums").write()
+    home.folder(".qwen")
+    picker.start().press("C-g")
+    picker.wait_for_picker("Plums")
+    for rows in (["Pears"], ["Plums"], ["Pears", "Plums"]):
+        picker.press("C-a")
+        picker.wait_for_rows(*rows)
+    picker.press("Down", "Enter")
+    assert picker.call()["args"][:2] == ["resume", thread.id]

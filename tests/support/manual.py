@@ -13,7 +13,7 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
 def commands_page():
-    page = "# Commands\n\n`ccc` takes the same commands, and includes Codex. `scripts/docs` writes this page.\n"
+    page = "# Commands\n\n`ccc` takes the same commands, and lists every agent. `scripts/docs` writes this page.\n"
     for name in (main.PICKER, *main.COMMANDS):
         title = f"ccr {name}".strip()
         command = main.command_named(name)

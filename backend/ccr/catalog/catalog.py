@@ -65,6 +65,10 @@ class Catalog:
         self.index.stores.update((store.id, store) for store in stores_of(name for name in AGENTS if name not in known))
         return list(self.index.stores.values())
 
+    def of_other_agents(self) -> "Catalog":
+        """Close it after use."""
+        return Catalog([name for name in AGENTS if name not in self.agents])
+
     def store_of(self, session: Session) -> Store:
         return self.index.store_of(session)
 
@@ -245,8 +249,12 @@ class Catalog:
     def unreadable(self) -> list[Problem]:
         return self.index.unreadable()
 
-    def why_empty(self) -> CcrError:
-        """What to tell someone whose list has no rows."""
+    def why_empty(self, scope: Scope | None = None) -> CcrError:
+        """What to tell someone whose list has no rows. Given its scope, this also reads other agents' sessions."""
+        if scope and len(self.agents) < len(AGENTS):
+            with closing(self.of_other_agents()) as others:
+                if count := len(others.select(scope)):
+                    return CcrError("sessions.only_other_agents", count=count)
         if self.sessions:
             return CcrError("sessions.none_in_scope")
         return CcrError("sessions.none", places=", ".join(s.root for s in self.stores if s.origin == "cli"))

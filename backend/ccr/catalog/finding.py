@@ -108,7 +108,10 @@ def with_id_prefix(sessions: Iterable[Session], prefix: str) -> list[Session]:
     return [session for session in sessions if session.id.lower().startswith(prefix)]
 
 
-def id_length(shown: Iterable[Session], sessions: list[Session]) -> int:
+def id_length(shown: list[Session], sessions: list[Session]) -> int:
     """How much of their ids tells `shown` from all others. Ids that start with the time often share 8 characters."""
-    sharing = Counter(session.id[:SAFE_PREFIX] for session in sessions)
-    return SAFE_PREFIX if all(sharing[session.id[:SAFE_PREFIX]] == 1 for session in shown) else _TWO_GROUPS
+    for length in (SAFE_PREFIX, _TWO_GROUPS):
+        sharing = Counter(id[:length] for id in {session.id for session in sessions})
+        if all(sharing[session.id[:length]] == 1 for session in shown):
+            return length
+    return 2 * _TWO_GROUPS

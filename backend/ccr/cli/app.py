@@ -61,7 +61,7 @@ class App:
             return finding.find(self.catalog, reference, sources.listed_by(self.caller.program), strict)
         if newest := self.catalog.page(scope or Scope(), "time", 1):
             return newest[0]
-        raise self.catalog.why_empty()
+        raise self.catalog.why_empty(scope or Scope())
 
     def say_what_is_missing(self) -> None:
         """For a result that covers many sessions."""

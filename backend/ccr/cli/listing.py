@@ -38,7 +38,7 @@ def list_command(
     if as_json:
         print_sessions_json(app, sessions[:count])
     elif not sessions:
-        output.say(t("sessions.none_then") if in_scope else output.explain(app.catalog.why_empty()))
+        output.say(t("sessions.none_then") if in_scope else output.explain(app.catalog.why_empty(scope_from(**scope))))
     elif sys.stdout.isatty():
         shown = sessions[: _ROWS_ON_TERMINAL if count is None else count]
         output.print_lines(numbered_rows(app, shown, sort))
@@ -55,16 +55,19 @@ def print_sessions_json(app: App, sessions: list[Session]) -> None:
 def numbered_rows(app: App, sessions: list[Session], sort: str = "time") -> Iterator[str]:
     from ccr.render import style
     from ccr.render.rows import Rows
+    from ccr.render.text import one_line
 
     paint = style.Palette.for_stream(sys.stdout)
     digits = len(str(max((session.number for session in sessions), default=0)))
-    id_length = finding.id_length(sessions, app.catalog.sessions)
+    enough = finding.id_length(sessions, app.catalog.sessions)
+    ids = [one_line(session.id)[:enough] for session in sessions]
+    id_length = max(map(len, ids), default=0)
     rows = Rows(
         sessions, output.columns() - digits - id_length - 3, paint, sort=sort, show_agent=len(app.catalog.agents) > 1
     )
-    for session in sessions:
+    for session, id in zip(sessions, ids, strict=True):
         number = paint(f"{session.number:>{digits}}", style.BOLD)
-        yield f"{number} {paint(session.id[:id_length], style.DIM)} {rows.line(session)}".rstrip()
+        yield f"{number} {paint(id.ljust(id_length), style.DIM)} {rows.line(session)}".rstrip()
 
 
 def tab_separated(session: Session) -> str:

@@ -1,6 +1,7 @@
 """`search`."""
 
 import sys
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -56,8 +57,9 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
     if is_table and not limit and len(shown) < len(results.sessions):
         output.say(t("search.more", shown=len(shown), total=len(results.sessions)))
     if not shown:
-        if len(catalog.agents) == 1 and any(rule.name == "agent" for rule in query.filters):
-            raise CcrError("search.nothing_here")
+        with closing(catalog.of_other_agents()) as others:
+            if others.stores and (count := len(others.search(query, others.select(scope)).sessions)):
+                raise CcrError("search.nothing_here", count=count)
         hidden = [] if scope.hidden else [s for s in app.catalog.select(replace(scope, hidden=True)) if s.hidden]
         if count := len(catalog.search(query, hidden).sessions):
             raise CcrError("search.only_hidden", count=count)

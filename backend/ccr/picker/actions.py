@@ -152,8 +152,8 @@ class Actions:
         return self._relisted()
 
     def on_agent(self, target: Target) -> str:
-        agents = [None, *self._view.catalog.agents, None]
-        self._state.scope.agent = agents[agents.index(self._state.scope.agent) + 1]
+        scope, agents = self._state.scope, [None, *self._view.agents, None]
+        scope.agent = agents[agents.index(scope.agent) + 1] if scope.agent in agents else None
         return self._relisted()
 
     def _sorted(self, sort: str, target: Target) -> str:

@@ -87,6 +87,8 @@ class View:
         scope, sessions = self.state.scope, self.catalog.sessions
         with_hidden = selection.select(sessions, replace(scope, hidden=True), self.state.sort)
         self.sessions = with_hidden if scope.hidden else [session for session in with_hidden if not session.hidden]
+        with_sessions = {session.agent for session in sessions}
+        self.agents = [agent for agent in self.catalog.agents if agent in with_sessions]
         self._stores_shown = {session.store for session in sessions}
         self._hidden_count = len(with_hidden) - len(self.sessions)
         layout = Rows(
@@ -94,7 +96,7 @@ class View:
             self.columns - _GUTTER,
             self.paint,
             sort=self.state.sort,
-            show_agent=self.has_several_agents,
+            show_agent=len(self.agents) > 1,
             busy_folders={process.project for process in self.processes},
         )
         # Rows take longer to make than anything else here, and most changes leave most of them as they were.
@@ -250,8 +252,11 @@ class View:
     def _why_no_row(self, query: str) -> str:
         if self.progress:
             return ""
+        listed = self.catalog.agents
+        has_others = any(store.agent.name not in listed for store in self.catalog.include_every_store())
+        hint = " " + t("picker.other_agents") if has_others else ""
         if not self.catalog.sessions:
-            return output.explain(self.catalog.why_empty())
+            return output.explain(self.catalog.why_empty()) + hint
         if not self.sessions:
-            return t("picker.empty_scope")
-        return t("picker.no_contents") if query and not self.listing(query).lacks_contents else ""
+            return t("picker.empty_scope") + hint
+        return t("picker.no_contents") + hint if query and not self.listing(query).lacks_contents else ""

@@ -25,11 +25,13 @@ _LINES_SHOWN = 8
 
 def agents(catalog: Catalog) -> Iterator[Finding]:
     counts = Counter(session.store for session in catalog.sessions)
+    checked = set()
     for store in catalog.stores:
         count, agent, is_main = counts[store.id], store.agent, store.origin == "cli"
         label = f"{agent.label} ({store.account.name})" if store.account.name else agent.label
         values = {"agent": label, "path": units.folder(store.root), "count": count}
-        if is_main and store.account.is_current:
+        if is_main and store.account.is_current and agent.name not in checked:
+            checked.add(agent.name)
             yield _command(agent, is_used=any(session.agent == agent.name for session in catalog.sessions))
             yield from _unlisted_accounts(agent)
         if os.path.isdir(store.root) and not os.access(store.root, os.R_OK | os.X_OK):

@@ -2,27 +2,34 @@
 
 from importlib import import_module
 
+from ccr import config
+from ccr.errors import CcrError
 from ccr.sources.agent import Agent
 
-# By package. Each has an `AGENT`, and a module `store` with a function `stores(account)`. `ccr` lists the first.
+# By package. Each has an `AGENT`, and a module `store` with a function `stores(account)`. The first is the default.
 AGENTS = {
     "claude": "ccr.sources.claude",
     "codex": "ccr.sources.codex",
     "opencode": "ccr.sources.opencode",
-    "goose": "ccr.sources.goose",
-    "crush": "ccr.sources.crush",
     "gemini": "ccr.sources.gemini",
-    "qwen": "ccr.sources.qwen",
     "copilot": "ccr.sources.copilot",
     "pi": "ccr.sources.pi",
+    "qwen": "ccr.sources.qwen",
     "kimi": "ccr.sources.kimi",
+    "goose": "ccr.sources.goose",
     "vibe": "ccr.sources.vibe",
     "cline": "ccr.sources.cline",
+    "crush": "ccr.sources.crush",
 }
 
 
 def listed_by(program: str) -> list[str]:
-    return list(AGENTS) if program == "ccc" else list(AGENTS)[:1]
+    chosen = "all" if program == "ccc" else config.load().agents
+    if chosen == "all":
+        return list(AGENTS)
+    for name in set(chosen) - AGENTS.keys():
+        raise CcrError("accounts.unknown_agent", path=config.path(), name=name, agents=", ".join(AGENTS))
+    return [name for name in AGENTS if name in chosen] or list(AGENTS)[:1]
 
 
 def agent_named(name: str) -> Agent:

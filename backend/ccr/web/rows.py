@@ -73,7 +73,7 @@ def _wording(session: Session, details: Details, results: Results | None) -> dic
         "folder": units.folder(session.cwd),
         "branch": one_line(session.branch or ""),
         "tokens": "" if is_expired else units.tokens(session.tokens.total),
-        "cost": "" if is_expired else units.money(session.priced_cost, session.unpriced_tokens),
+        "cost": "" if is_expired else units.cost_of(session),
         "size": units.size(session.size),
         "age": units.age(session.last_active),
         "time": units.local_time(session.last_active),

@@ -1,5 +1,5 @@
 function __ccr_widget
-    set -l line (__ccr_backend ccr $__ccr_names[1] widget (__ccr_find_stem).0)
+    set -l line (__ccr_backend ccc $__ccr_names[1] widget (__ccr_find_stem).0)
     if test -n "$line"
         set -l typed (commandline | string collect)
         set -l cursor (commandline --cursor)

@@ -9,6 +9,10 @@ MESSAGES: Messages = {
     ),
     "help_add": ("List another config folder's sessions too.", "一併列出另一個設定資料夾的工作階段。"),
     "help_remove": ("Stop listing an account. Its folder is left alone.", "不再列出某個帳號；它的資料夾不會更動。"),
+    "unknown_agent": (
+        'agents in {path} has "{name}"; write "all", or a list of some of {agents}',
+        '{path} 的 agents 含有「{name}」；請寫 "all"，或列出 {agents} 之中的幾個',
+    ),
     "help_agent": ("Whose folder it is. By default, Claude Code's.", "資料夾屬於哪個代理；預設為 Claude Code。"),
     "help_only_agent": ("Only that agent's folder.", "只移除該代理的資料夾。"),
     "column_account": ("Account", "帳號"),

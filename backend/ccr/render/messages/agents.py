@@ -52,13 +52,10 @@ MESSAGES: Messages = {
     "crush_refused": (
         "crush session rename failed ({reason}); update Crush, or press Ctrl-R in its own list of sessions",
         "crush session rename 失敗（{reason}）；請更新 Crush，或在它自己的工作階段清單中按 Ctrl-R",
+    ),
     "own_folder_only": (
         "{agent} resumes a session only in the folder that it ran in; put that back, or use {program} view {id}",
         "{agent} 只能在工作階段原本的資料夾中繼續；請還原該資料夾，或使用 {program} view {id}",
-    ),
-    "too_old_to_rename": (
-        "this session is in an early format of {agent}'s, which ccr does not write to; it keeps its title",
-        "這個工作階段是 {agent} 的早期格式，ccr 不會寫入；標題維持不變",
     ),
     "rename_inside": (
         "{agent} may have this session open; use /rename there, or quit it first",
@@ -67,6 +64,7 @@ MESSAGES: Messages = {
     "qwen_archived": (
         "Qwen Code cannot resume an archived session; unarchive it there, or read it with {program} view {id}",
         "Qwen Code 無法繼續已封存的工作階段；請先在其中取消封存，或用 {program} view {id} 閱讀",
+    ),
     "too_old_to_rename": (
         "sessions in this early format of {agent} have no name to change; read it with {program} view {id}",
         "{agent} 這種早期格式的工作階段沒有名稱可以更改；可以用 {program} view {id} 閱讀",
@@ -74,6 +72,7 @@ MESSAGES: Messages = {
     "open_elsewhere": (
         "{agent} has this session open, and may put the old name back; use /rename there, or quit it first",
         "{agent} 正開著這個工作階段，可能會改回舊名稱；請在那裡使用 /rename，或先結束它",
+    ),
     "kimi_open": (
         "Kimi Code has this session open, and would write the old name back; use /title inside the session",
         "Kimi Code 正開著這個工作階段，會把舊名稱寫回去；請改在工作階段中使用 /title",

@@ -84,6 +84,10 @@ MESSAGES: Messages = {
         "The list was changing, so nothing was done. Press the key again.",
         "清單正在更新，因此沒有執行任何動作。請再按一次。",
     ),
+    "other_agents": (
+        "Other agents' sessions are left out here; ccc and Ctrl-G at the prompt have them.",
+        "這裡不包含其他代理的工作階段；ccc 或在提示字元按 Ctrl-G 可看到它們。",
+    ),
     "no_contents": (
         "Nothing matches. Add in:all to search tool output, thinking and subagents too.",
         "沒有符合的結果。加上 in:all 可一併搜尋工具輸出、思考過程與子代理。",

@@ -43,7 +43,10 @@ MESSAGES: Messages = {
         "nothing matches; --deep also searches tool output, thinking and subagents",
         "沒有符合的結果；--deep 會一併搜尋工具輸出、思考過程與子代理",
     ),
-    "nothing_here": ("nothing matches; ccc search covers every agent", "沒有符合的結果；ccc search 會涵蓋所有代理"),
+    "nothing_here": (
+        "nothing matches here, but ccc search finds {count:plural:session} of other agents",
+        "這裡沒有符合的結果，但 ccc search 可找到 {count} 個其他代理的工作階段",
+    ),
     "nothing_deep": ("nothing matches", "沒有符合的結果"),
     "only_hidden": (
         "nothing matches but {count:plural:hidden session}; add --all",

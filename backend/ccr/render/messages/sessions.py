@@ -31,6 +31,10 @@ MESSAGES: Messages = {
         "No sessions yet. ccr looked in {places}. Try {program} demo.",
         "還沒有任何工作階段。ccr 查看過 {places}。可以試試 {program} demo。",
     ),
+    "only_other_agents": (
+        "{program} lists no session here, but ccc has {count:plural:session} of other agents.",
+        "{program} 在這裡沒有工作階段，但 ccc 有 {count} 個其他代理的工作階段。",
+    ),
     "none_in_scope": (
         "No sessions in this scope. Leave out --here or -p, or add --all for the hidden ones.",
         "這個範圍內沒有工作階段。請拿掉 --here 或 -p，或加上 --all 以包含隱藏的。",

@@ -31,7 +31,7 @@ export function describe(node, session) {
   $(".folder bdi", node).textContent = shown.folder;
   $(".branch span", node).textContent = shown.branch;
   $(".branch", node).hidden = !shown.branch;
-  $(".id", node).textContent = session.id.slice(0, 8);
+  $(".id", node).textContent = session.id.slice(0, session.id[8] === "-" ? 8 : 16);
 }
 
 export function makeRow(session) {
