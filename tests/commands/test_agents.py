@@ -5,7 +5,10 @@ import sys
 
 import pytest
 
+from ccr.model import Request
+from ccr.sources.builder import Builder
 from support import expected
+from support.changes import needs_private_trash
 from support.rollouts import Rollout
 from support.transcripts import session
 
@@ -46,3 +49,48 @@ def test_an_agent_that_has_never_run_loads_no_store(home):
     code = "import sys; from ccr.catalog.catalog import Catalog; Catalog().refresh(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], env=home.env, capture_output=True, text=True).stdout.split()
     assert [name for name in loaded if name.endswith(".store")] == ["ccr.sources.store", "ccr.sources.claude.store"]
+
+
+@pytest.mark.parametrize("agent", ["gemini", "copilot", "pi", "kimi"])
+def test_a_session_in_a_newer_format_is_named_and_never_pruned_as_empty(home, agent):
+    expected.lay_out(home, agent)
+    for path in home.path.rglob("*.jsonl"):
+        first, *rest = path.read_text().splitlines()
+        path.write_text("\n".join([first, *(f'{{"type":"v9.entry","body":{line}}}' for line in rest), ""]))
+    assert home.run("prune", "--empty", "--dry-run", program="ccc", status=None).stdout == ""
+    assert ".jsonl" in home.run("doctor", status=None).stdout
+
+
+@needs_private_trash
+@pytest.mark.parametrize(
+    ("agent", "pattern"), [("gemini", "tmp/*/chats/session-*.jsonl"), ("pi", "sessions/*/*.jsonl")]
+)
+def test_a_trash_leaves_another_projects_session_with_the_same_id(home, agent, pattern):
+    expected.lay_out(home, agent)
+    first = min(home.path.rglob(pattern))
+    (id,) = (row["id"] for row in home.sessions(program="ccc").values() if row["path"] == str(first))
+    other = next(path.parent for path in home.path.rglob(pattern) if path.parent != first.parent) / first.name
+    other.write_text(first.read_text().replace("2027-", "2026-"))
+    home.run("rm", "-y", id, program="ccc")
+    assert first.exists() != other.exists()
+
+
+def test_another_accounts_session_does_not_inherit_a_variable_that_moves_the_store(home):
+    id = next(iter(expected.lay_out(home, "goose")))
+    work = home.folder("work")
+    (home.path / ".local/share/goose").rename(work / "goose")
+    assert f"give {work}" in home.run(
+        "accounts", "add", "work", work / "goose", "--agent=goose", status=2
+    ).stderr.replace("~", str(home.path))
+    home.run("accounts", "add", "work", work, "--agent=goose")
+    home.stand_in("goose")
+    home.run("resume", id, "--in", work, env={"GOOSE_PATH_ROOT": str(home.folder("own"))})
+    (call,) = home.calls()
+    assert (call["env"]["XDG_DATA_HOME"], call["env"].get("GOOSE_PATH_ROOT")) == (str(work), None)
+
+
+def test_sums_are_not_priced_as_one_huge_request():
+    (out := Builder()).usage_in_all("sums", Request(1, "model", 1_000_003, 7, 0, 0))
+    requests = out.tally.requests.values()
+    assert max(one.input for one in requests) <= 100_000
+    assert (sum(one.input for one in requests), sum(one.output for one in requests)) == (1_000_003, 7)

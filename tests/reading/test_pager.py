@@ -154,3 +154,15 @@ def test_view_opens_at_the_best_passage_and_n_steps_to_the_next(home, view):
     wait_until(lambda: window.press("n") or "one more starter" in window.screen(), window.screen)
     assert [turn["n"] for turn in home.json("view", "--find", "rye starter")["turns"]] == [3]
     home.run("view", "--find", "xylophone", status=1)
+
+
+def test_a_dollar_in_a_match_gives_less_no_options(home, view):
+    session(home, "build", "make DEST=$OUT")
+    before = set(home.path.iterdir())
+    view("--find 'DEST=$OUT'").wait_for("make DEST", r"\(END\)", absent=["Invalid"])
+    assert set(home.path.iterdir()) - before <= {home.path / ".cache"}
+
+
+def test_view_finds_what_only_a_tool_printed(home):
+    Transcript(home).turn("run the tests").prompt("again").tool("Bash", output="ECONNRESET", command="ls").write()
+    assert "ECONNRESET" in home.run("view", "--find", "ECONNRESET tests").stdout

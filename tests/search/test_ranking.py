@@ -136,3 +136,34 @@ def test_a_session_that_grows_is_ranked_by_its_new_words(home):
 def test_a_mistyped_command_in_a_script_gets_a_suggestion(home):
     assert "ccr search" in home.run("serach", "foo", status=2).stderr
     assert home.run("help", "search").stdout == home.run("search", "--help").stdout
+
+
+@pytest.mark.parametrize("typed", ["setting.json", "claude/setting.json", "midnight/crossing"])
+def test_a_name_that_is_slightly_off(home, typed):
+    (wanted,) = said(home, "Crossing midnight broke .claude/settings.json")
+    assert found(home, typed) == [wanted]
+
+
+@pytest.mark.parametrize("typed", ["f47ac10b-58cc-4372-a567-0e02b2c3d479", "zebra-in-a-hat"])
+def test_the_fragments_of_an_unknown_word_find_nothing(home, typed):
+    said(home, "In a run of 4372, ac and the 58 cc engine")
+    assert found(home, typed) == []
+
+
+@pytest.mark.parametrize("way", ["--deep", "--exact"])
+def test_only_a_word_that_occurs_nowhere_is_allowed_a_typo(home, way):
+    holder = Transcript(home).turn("parsnip tests").tool("Bash", output="ECONNRESET", command="ls").write()
+    said(home, "parsnap business")
+    assert all(result["missing"] for result in home.json("search", way, "parsnip business", status=None))
+    assert found(home, way, "ECONNRESAT tests" if way == "--deep" else "parsnop tests")[0] == holder.id
+
+
+def test_a_long_unspaced_sentence_that_repeats_itself(home):
+    sentence = "テストを実行したときにデータベースのタイムアウトでテストがたまに失敗する原因を調べた"
+    assert found(home, sentence) == [] and said(home, sentence) == found(home, sentence)
+
+
+def test_stars_in_code_stay_and_an_emoji_is_a_word(home):
+    said(home, "Deploy `a**b` from src/**/*.py with **kwargs")
+    (result,) = home.json("search", "deploy 🎉")
+    assert (result["matches"][0]["text"], result["missing"]) == ("Deploy a**b from src/**/*.py with **kwargs", ["🎉"])

@@ -294,7 +294,9 @@ def test_no_input_makes_a_parser_raise(home, data):
 
     catalog = Catalog()
     catalog.refresh()
-    assert not [problem for problem in catalog.problems() if problem.kind == "bad_file"]
+    assert not [
+        problem for problem in catalog.problems() if problem.kind == "bad_file" and problem.detail != "unknown format"
+    ]
     for found in catalog.sessions:
         assert len(catalog.read(found, full=True).active) == found.prompts
         catalog.store_of(found).decode(catalog.locate(found), Builder("whole", lambda passage: None))

@@ -144,7 +144,8 @@ def test_a_dearer_service_tier_costs_more_while_it_is_on(home):
     rollout = Rollout(home)
     for tier in ("default", "priority", None):
         rollout.event("thread_settings_applied", thread_settings={"service_tier": tier}).turn("Go")
-    store().decode(location_of(rollout.write()), out := Builder())
+    location = location_of(rollout.write())
+    store().decode(location, out := Builder())
     assert [request.mode for request in out.tally.requests.values()] == ["", "service_tier=priority", ""]
 
 

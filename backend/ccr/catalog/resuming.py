@@ -65,8 +65,8 @@ def plan(catalog: Catalog, session: Session, intent: Intent) -> Plan | WhichFold
     if intent.launch.skip_permissions and store.agent.remembers_skipped_permissions and not intent.even_if_remembered:
         return WouldRemember()
     command = _command(catalog, replace(session, cwd=folder), intent)
-    name, value = store.agent.home_variable, store.account.variable
-    return Plan(folder, command, {name: value} if value or config.load().folders_of(store.agent.name) else {})
+    has_choice = store.account.variable or config.load().folders_of(store.agent.name)
+    return Plan(folder, command, store.account.settings() if has_choice else {})
 
 
 def other_folders(catalog: Catalog, session: Session) -> dict[str, Reason]:

@@ -82,9 +82,10 @@ def _open_at_match(app: App, reference: str | None, query: str, options: dict[st
     session = app.find(reference)
     for is_deep in (False, True):
         results = app.catalog.search(parse(query, deep=is_deep), [session])
-        if spot := best_spot(results, session) if results.head else None:
+        spot = best_spot(results, session) if results.sessions else None
+        if spot and not results.missing.get(session.key):
             break
-    else:
+    if not spot:
         raise CcrError("search.nothing_deep")
     if is_paged:
         reader.show(app.catalog, session, results, Detail(options["tools"], True, options["compact_summaries"]))

@@ -23,6 +23,10 @@ class Named(NamedTuple):
     both: str
 
 
+def _is_operator(token: str) -> bool:
+    return token[0] in "^!" or token.endswith("$") or (token[0] == "'" and not token.endswith("'"))
+
+
 def split_operators(query: str) -> tuple[list[list[str]], str]:
     """The terms with `^`, `!`, `'`, `$` or `|`, in groups of which one must hold; and the rest of the query."""
     groups: list[list[str]] = []
@@ -31,7 +35,7 @@ def split_operators(query: str) -> tuple[list[list[str]], str]:
         if token != "|":
             groups += [[*groups.pop(), token]] if is_joining and groups else [[token]]
         is_joining = token == "|"
-    rules = [one for one in groups if len(one) > 1 or one[0][0] in "^!'" or one[0].endswith("$")]
+    rules = [one for one in groups if len(one) > 1 or _is_operator(one[0])]
     return rules, " ".join(one[0] for one in groups if one not in rules)
 
 

@@ -35,7 +35,11 @@ def label_of(match: Match) -> str:
 
 
 def lacking(words: list[str] | None, cells: int, paint: Palette) -> list[str]:
-    return [paint(text.cut(text.one_line(t("search.lacks", words=" ".join(words))), cells), style.DIM)] if words else []
+    """Where the label would crowd the words out, a minus sign stands for it."""
+    note = t("search.lacks", words=" ".join(words or ()))
+    if text.width(note) > cells:
+        note = " ".join(f"-{word}" for word in words or ())
+    return [paint(text.cut(text.one_line(note), cells), style.DIM)] if words else []
 
 
 def highlighted(content: str, spans: list[Span], cells: int, paint: Palette, lead: int | None = None) -> str:

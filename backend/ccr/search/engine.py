@@ -74,7 +74,7 @@ class Searcher:
             terms, holders = self._holding_each(terms, sessions, query)
         if query.is_exact:
             sessions = [session for session in sessions if session.key in (holders or ())]
-        may_guess = not (query.is_exact or holders)
+        may_guess = holders is None
         words = [one for term in terms for one in self._lexicon.resolve(term, term is terms[-1], may_guess)]
         is_literal = query.is_exact or all(word.is_quoted for word in query.words)
         likeness = None if is_literal else self._meaning.likeness_to(" ".join(word.label for word in query.words))
@@ -100,15 +100,19 @@ class Searcher:
             )
 
     def _holding_each(self, words: list[Term], sessions: list[Session], query: Query) -> tuple[list[Term], set[str]]:
-        """Those that hold every word as a substring. If none does, a typo is allowed where there is no other answer."""
+        """Those that hold every word as a substring, and the words, with a typo allowed in any that none holds."""
         plain = [Term(word.label, word.roles, word.is_quoted) for word in words]
-        if found := self._holding(plain, [], sessions, query.deep):
-            return words, {session.key for session in found}
-        if not query.is_exact and any(one.count for word in words for one in self._lexicon.resolve(word, False, False)):
-            return words, set()
-        forgiving = [word.with_typo() for word in plain]
-        found = self._holding(forgiving, [], sessions, query.deep) if forgiving != plain else []
-        return forgiving if found else words, {session.key for session in found}
+        if not (found := self._holding(plain, [], sessions, query.deep)):
+            words = words[:]
+            for n, word in enumerate(plain):
+                has_other_form = not query.is_exact and self._corpus.holders(words[n], self.places(sessions))
+                is_nowhere = len(plain) == 1 or not self._holding([word], [], sessions, query.deep)
+                forgiving = word.with_typo()
+                if is_nowhere and not has_other_form and self._holding([forgiving], [], sessions, query.deep):
+                    plain[n] = words[n] = forgiving
+            if any(isinstance(word, TypoTerm) for word in plain):
+                found = self._holding(plain, [], sessions, query.deep)
+        return words, {session.key for session in found}
 
     def _discount_deep(self, missing: dict[str, list[str]], terms: list[Term], sessions: list[Session]) -> None:
         texts = deep.texts_of(self._index, sessions)

@@ -17,7 +17,9 @@ _PROSE = ("user", "assistant", "thinking", "subagent")
 _SPACING = re.compile(r"\s{2,}|[^\S ]")
 _LINE_MARKUP = re.compile(r"[ \t]*(?:[-|: =*_]{3,}(?=\n)|#{1,6} |[-*>] |\| )?")
 _BREAKS = re.compile(rf"([.:!?]?)(?: \|)?(?:[ \t\r]*\n{_LINE_MARKUP.pattern})+")
-_INLINE_MARKUP = re.compile(r"\*\*|```\w*|`|\[(?=[^]\n]*\]\(http)|\]\(http[^)\s]*\)?|[│├└┌┐┘─]+")
+_INLINE_MARKUP = re.compile(
+    r"(?<![^\s(])\*\*(?=[^\s*])(?=[^\n]*\*\*)|(?<=[^\s*/])\*\*(?![\w/*])|```\w*|`|\[(?=[^]\n]*\]\(http)|\]\(http[^)\s]*\)?|[│├└┌┐┘─]+"
+)
 
 
 class Match(NamedTuple):

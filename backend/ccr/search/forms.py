@@ -20,9 +20,7 @@ class Word(Term):
 
     def __init__(self, typed: str, roles: Iterable[Role] | None = None, is_bridge: bool = False) -> None:
         super().__init__(typed, roles)
-        self.label = typed
         self.is_bridge = is_bridge
-        """A pair of characters inside an unspaced run, which may only be where two words meet."""
         self.parts = language.parts(typed)
         self._stems = language.stems(self.text)
         self._spelled = [self.text]
@@ -83,7 +81,10 @@ def remembered(typed: list[Term]) -> list[Term]:
     quoted = [term for term in typed if term.is_quoted]
     # A query of nothing but filler or punctuation means just that.
     chosen = telling if telling or quoted else words or loose
-    return [*quoted, *{word.needle: word for word in chosen}.values()][:_MOST_WORDS]
+    distinct: dict[bytes, Term] = {}
+    for word in chosen:
+        distinct.setdefault(word.needle, word)
+    return [*quoted, *distinct.values()][:_MOST_WORDS]
 
 
 def as_phrase(typed: list[Term]) -> bytes:
@@ -95,10 +96,9 @@ def as_phrase(typed: list[Term]) -> bytes:
 def missing_from(words: list[Term], held: list[bool]) -> list[str]:
     missing: list[str] = []
     for n, word in enumerate(words):
-        is_bridge = isinstance(word, Word) and word.is_bridge
-        if held[n] or (is_bridge and held[n - 1] and held[n + 1 : n + 2] == [True]):
+        if held[n] or (word.is_bridge and held[n - 1] and held[n + 1 : n + 2] == [True]):
             continue
-        follows_a_pair = n and not held[n - 1] and (is_bridge or getattr(words[n - 1], "is_bridge", False))
+        follows_a_pair = n and not held[n - 1] and (word.is_bridge or words[n - 1].is_bridge)
         if follows_a_pair and missing:
             missing[-1] += word.label[1:]
         else:

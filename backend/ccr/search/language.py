@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -71,8 +71,18 @@ def pieces(typed: str) -> Iterator[tuple[str, bool]]:
     for position, piece in enumerate([typed] if typed.isascii() else re.split(_UNSPACED, normalize("NFC", typed))):
         if position % 2:
             yield from ((run, True) for run in re.split(_UNSPACED_FILLER, piece) if run)
-        elif word := _EDGES.sub("", piece):
+        elif word := _EDGES.sub("", piece) or "".join(one for one in piece if category(one) == "So"):  # an emoji
             yield word, False
+
+
+def telling_parts(word: str) -> list[str]:
+    """What is left to look for when the whole is nowhere. Nothing of an id or a hash."""
+    if re.fullmatch("[0-9a-fA-F-]{8,}", word):
+        return []
+    found = [part for piece in re.split(r"[\W_]+", word) for part in parts(piece)]
+    return [
+        part for part in found if len(found) > 1 and len(part) > 2 and part.isalpha() and part.lower() not in FILLER
+    ]
 
 
 def is_unspaced(word: str) -> bool:

@@ -11,7 +11,7 @@ from ccr.model import Role
 from ccr.search import dates
 from ccr.search.terms import Pattern, Term
 
-FILTERS: tuple[str, ...] = (
+FILTERS = (
     "file",
     "cmd",
     "by",
@@ -25,8 +25,9 @@ FILTERS: tuple[str, ...] = (
     "before",
     "in",
     "not",
+    "account",
+    "is",
 )
-FILTERS += ("account", "is")
 STATES = ("pinned", "running", "fork")
 LENGTH_LIMIT = 4000
 _CURLY_QUOTES = str.maketrans("“”„", '"""')

@@ -46,7 +46,7 @@ class Lexicon:
         self._known: dict[tuple[object, ...], list[Resolved]] = {}
 
     def resolve(self, term: Term, is_last: bool, may_guess: bool) -> list[Resolved]:
-        key = (type(term), term.label, term.roles, term.is_quoted, getattr(term, "is_bridge", 0), is_last, may_guess)
+        key = (type(term), term.label, term.roles, term.is_quoted, term.is_bridge, is_last, may_guess)
         if key not in self._known:
             self._known[key] = self._resolve(term, is_last, may_guess)
         return self._known[key]
@@ -63,15 +63,23 @@ class Lexicon:
             count = count or sum(its_count for _, its_count in longer)
             # A rare longer word must not count for more than the word itself.
             clauses += [Clause([stem], share * min(words.rarity(count) / words.rarity(n), 1)) for stem, n in longer]
+        # The index knows `settings.json` and `setting json` alike, so only the text can say that this one is there.
+        if count and not term.text.isalnum() and not self._is_written(term, clauses):
+            count = 0
         if count or language.is_unspaced(term.text):
             return [Resolved(term, clauses, count, 1 + words.rarity(count))]
         found = self._scanned(term, 1)
         if not found.count and may_guess and term.with_typo() is not term:
             guess = self._scanned(term.with_typo(), _TYPO)
             found = guess if guess.count else found
-        if not found.count and may_guess and parts:
+        if not found.count and may_guess and (parts := language.telling_parts(term.label) * (not term.is_quoted)):
             return [one for part in parts for one in self.resolve(Word(part, term.roles), False, False)]
         return [found]
+
+    def _is_written(self, term: Term, clauses: list[Clause]) -> bool:
+        """In one of the likeliest few sessions."""
+        corpus, hits = self._corpus, next(self._corpus.words.hits(clauses, only_user=False), [])
+        return any(term.is_in(corpus.folded(corpus.keys_by_start.get(id, ""))) for _, id in hits[:_SAMPLED])
 
     def _scanned(self, term: Term, share: float) -> Resolved:
         """The index knows no such word. The text may hold it inside others, which then stand in for it."""
@@ -133,13 +141,17 @@ class Ranking:
         """The best sessions, whether or not they hold every word."""
         while len(self._scores) < HEAD and self._more_hits() is not None:
             pass
-        proposed = self._by_score(self._scores)[:HEAD]
+        # A quoted phrase has narrowed the scope already, even if the index knows none of its words.
+        is_narrowed = any(term.is_quoted for term in self.terms)
+        proposed = list(
+            islice(dict.fromkeys([*self._by_score(self._scores), *islice(self._scope, HEAD * is_narrowed)]), HEAD)
+        )
         likeness = self._likeness(self._scope, proposed) if self._likeness and proposed else {}
         meaning = _MEANING * sum(word.weight for word in self._words if word.count)
         scores = {}
         for key in dict.fromkeys([*proposed, *likeness]):
             best = self._corpus.text(key).best(self.wanted, 2)[:1]  # The second is for when the first is the title.
-            if best or likeness.get(key, 0) > _LEAST_LIKENESS:
+            if best or is_narrowed or likeness.get(key, 0) > _LEAST_LIKENESS:
                 scores[key] = self._scores.get(key, 0) + sum(_BEST_PASSAGE * one.score for one in best)
         # A session without vectors yet counts as a typical one.
         typical = sum(likeness.values()) / max(len(likeness), 1)
@@ -152,7 +164,7 @@ class Ranking:
 
     def tail(self, holders: set[str] | None = None) -> Iterator[str | None]:
         """The other sessions that hold every word, or else those of `holders`. None is a moment to pause."""
-        needed = [word for word in self._words if not getattr(word.term, "is_bridge", False)]
+        needed = [word for word in self._words if not word.term.is_bridge] or self._words
         rarest = min(needed, key=lambda word: (word.count, -len(word.term.needle))).term
         candidates = (self._corpus.might_hold(rarest, self._scope) if holders is None else holders) - set(self.head)
         batch: list[str] | None = list(self._scores)

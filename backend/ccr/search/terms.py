@@ -22,6 +22,9 @@ SECONDS_PER_MESSAGE = 2
 class Term:
     """A word or a phrase, to be found as a substring."""
 
+    is_bridge = False
+    """A pair of characters inside an unspaced run, which may only be where two words meet."""
+
     def __init__(self, text: str, roles: Iterable[Role] | None = None, is_quoted: bool = False) -> None:
         self.needle = fold(text)
         self.text = self.needle.decode()

@@ -14,8 +14,12 @@ from ccr.search import language
 
 # `talk` is all that was said, so a prompt counts there and in `user`, and the title in three.
 _FIELDS = {"talk": 1.0, "user": 0.3, "title": 0.3, "tools": 0.15}
-_ROLES = {"talk": ("title", "user", "assistant"), "user": ("title", "user"), "title": ("title",)}
-_ROLES["tools"] = ("command", "path")
+_ROLES = {
+    "talk": ("title", "user", "assistant"),
+    "user": ("title", "user"),
+    "title": ("title",),
+    "tools": ("command", "path"),
+}
 _WRITER_MEMORY = 32_000_000
 _FIRST_HITS = 48
 ERRORS = (ValueError, OSError)

@@ -18,6 +18,8 @@ def add(name: str, agent: Agent, folder: str) -> None:
         raise MisuseError("accounts.bad_name", name=name)
     if not folder.isprintable():
         raise MisuseError("accounts.bad_folder", folder=folder)
+    if not os.path.exists(f"{folder}/{agent.marker}") and os.path.exists(f"{folder}/../{agent.marker}"):
+        raise MisuseError("accounts.use_parent", variable=agent.home_variable, folder=os.path.dirname(folder))
     default = {config.DEFAULT_ACCOUNT: os.path.expanduser(agent.default_home)}
     for other, its_folder in (default | config.load().folders_of(agent.name)).items():
         if (other == name) != (os.path.realpath(its_folder) == os.path.realpath(folder)):

@@ -77,7 +77,12 @@ class Account(Struct, frozen=True):
     is_current: bool = True
     """Whether the agent would use it if it were started here, so that its other variables apply."""
 
+    def settings(self) -> dict[str, str]:
+        """What makes the agent use this folder. An empty value unsets a variable."""
+        misleading = () if self.is_current else filter(os.environ.get, self.agent.other_variables)
+        return {self.agent.home_variable: self.variable, **dict.fromkeys(misleading, "")}
+
     def environment(self) -> dict[str, str]:
         """This process's, for starting the agent in this folder."""
-        others = {name: value for name, value in os.environ.items() if name != self.agent.home_variable}
-        return others | {self.agent.home_variable: self.variable} if self.variable else others
+        settings = self.settings()
+        return {name: value for name, value in (os.environ | settings).items() if value or name not in settings}

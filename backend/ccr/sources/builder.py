@@ -16,6 +16,7 @@ Depth = Literal["row", "turns", "whole"]
 
 ROOT = 0
 """The node that holds whatever came before the first prompt."""
+_ORDINARY_CONTEXT = 100_000
 _PATH_FIELDS = ("file_path", "filePath", "notebook_path", "path")
 _TARGET_FIELDS = ("url", "query", "task_name", "description", "skill", "subject")
 
@@ -216,6 +217,14 @@ class Builder:
     def usage(self, name: str, request: Request) -> None:
         """A response that this session paid for. Its `name` is the same in every copy of it."""
         keep_largest(self.tally.requests, name, request)
+
+    def usage_in_all(self, name: str, total: Request, times: Sequence[float] = ()) -> None:
+        """For an agent that records only sums. As one request, they would be priced as a huge context."""
+        sums = [min(max(n, 0), 10**12) for n in (total.input, total.output, total.cache_read, total.cache_write)]
+        times = times or [total.time] * min(1 + sum(sums) // _ORDINARY_CONTEXT, 10_000)
+        for number, time in enumerate(times if any(sums) else ()):
+            fresh, output, read, written = ((count + number) // len(times) for count in sums)
+            self.usage(f"{name} {number}", Request(time, total.model, fresh, output, read, written))
 
     def subagent(self, path: str, version: int, decode: "Callable[[Builder], None]") -> None:
         """A subagent with a transcript of its own. Its `facts.title` describes its job."""

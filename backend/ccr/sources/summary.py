@@ -30,6 +30,9 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
     prompts, replies = len(nodes) - 1, sum(node.replies for node in nodes)
     last_active = max(facts.last_active or 0, facts.started_at or 0) or location.modified
     requests = _requests(out, last_active)
+    problems = [problem for tally in tallies for problem in tally.problems]
+    if not (facts.is_understood or prompts or replies or problems):
+        problems.append(Problem("bad_file", location.path, detail="unknown format"))
     cwd = facts.cwd if "\0" not in facts.cwd else ""
     branch = None if facts.branch == "HEAD" else facts.branch
 
@@ -58,7 +61,7 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
         pull_requests=tuple(facts.pull_requests),
         expires_from=facts.expires_from,
         skipped_lines=sum(problem.kind != "bad_file" for problem in out.tally.problems),
-        is_understood=facts.is_understood,
+        is_understood=facts.is_understood and not problems,
         has_usage=_has_usage(out, requests),
     )
 
@@ -68,7 +71,6 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
     edited = {path for tally in tallies for paths in (tally.edited, *tally.open_edits.values()) for path in paths}
     first, last = nodes[min(prompts, 1)], nodes[-1]
     details = Details(text_at(first.prompt), text_at(last.prompt), text_at(last.last_reply), tuple(sorted(edited)))
-    problems = [problem for tally in tallies for problem in tally.problems]
     return Summary(session, details, other_title or None, requests, problems)
 
 

@@ -28,8 +28,11 @@ def page_and_wait(lines: list[str], opening: int, terminal: IO[bytes], matches: 
     program = _program()
     options = [f"+{opening + 1}"] if opening and program in ("less", "more", "most") else []
     if program == "less":
-        if words := sorted((word for word in matches if word.isprintable() and word.strip()), key=len)[:_MOST_MATCHES]:
-            pattern = "|".join(re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", word) for word in words)
+        if words := sorted((word for word in matches if word.isprintable() and re.search(r"\w", word)), key=len)[
+            :_MOST_MATCHES
+        ]:
+            # Any sign becomes a dot. To less, a $ would end this option and make more options of the rest.
+            pattern = "|".join(re.sub(r"[^\w -]", ".", word) for word in words)
             # Ctrl-K sets the pattern without moving. ccr has done the highlighting.
             options = ["-G", f"+/\x0b({pattern})\n{opening + 1}g"]
         # Undo any setting that quits by itself or leaves the text on the screen.

@@ -13,6 +13,10 @@ MESSAGES: Messages = {
         'agents in {path} has "{name}"; write "all", or a list of some of {agents}',
         '{path} 的 agents 含有「{name}」；請寫 "all"，或列出 {agents} 之中的幾個',
     ),
+    "use_parent": (
+        "an account's folder is what {variable} is set to; give {folder}",
+        "帳號的資料夾是 {variable} 的值；請改用 {folder}",
+    ),
     "help_agent": ("Whose folder it is. By default, Claude Code's.", "資料夾屬於哪個代理；預設為 Claude Code。"),
     "help_only_agent": ("Only that agent's folder.", "只移除該代理的資料夾。"),
     "column_account": ("Account", "帳號"),

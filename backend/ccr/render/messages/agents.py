@@ -66,8 +66,8 @@ MESSAGES: Messages = {
         "Qwen Code 無法繼續已封存的工作階段；請先在其中取消封存，或用 {program} view {id} 閱讀",
     ),
     "too_old_to_rename": (
-        "sessions in this early format of {agent} have no name to change; read it with {program} view {id}",
-        "{agent} 這種早期格式的工作階段沒有名稱可以更改；可以用 {program} view {id} 閱讀",
+        "sessions in this early format of {agent} have no name to change; it keeps its title",
+        "{agent} 這種早期格式的工作階段沒有名稱可以更改；標題維持不變",
     ),
     "open_elsewhere": (
         "{agent} has this session open, and may put the old name back; use /rename there, or quit it first",

@@ -31,6 +31,7 @@ class _State(Struct):
     meter: Meter = field(default_factory=Meter)
     questions: dict[str, str] = {}
     is_known: bool = False
+    has_more_than_bookkeeping: bool = False
 
 
 def decode(location: Location, out: Builder) -> None:
@@ -42,6 +43,7 @@ def decode(location: Location, out: Builder) -> None:
     aside = out.aside()
     for events in log.records(Decoder(Event)):
         for event in events:
+            state.has_more_than_bookkeeping |= not event.type.startswith(("session.", "system.", "model."))
             if event.type.startswith(_READ) and (data := decode_leniently(event.data, _DATA)):
                 state.is_known = True
                 aside.facts.cwd = out.facts.cwd
@@ -51,7 +53,7 @@ def decode(location: Location, out: Builder) -> None:
     if not state.is_known and os.path.getsize(location.path):
         raise OSError(0, "no known events", location.path)
     state.meter.end_run(out)
-    out.facts.is_understood = not log.is_torn
+    out.facts.is_understood = bool(out.passages) or not (log.is_torn or state.has_more_than_bookkeeping)
     with suppress(OSError):
         _describe(workspace.read(location.path.removesuffix(EVENTS) + WORKSPACE), out)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
 from ccr.model import Session
+from ccr.sources import pids
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, stat_file
 from ccr.sources.store import Renaming, Running, Store, Trashing
@@ -19,7 +20,6 @@ EVENTS, WORKSPACE = "/events.jsonl", "/workspace.yaml"
 # A session that was carried over to a newer format may have left its old file behind.
 _OWNED = re.compile(r"session-state/([^./][^/]*?)(\.jsonl)?|history-session-state/session_([^/]+)_\d+\.json")
 _LOCK = re.compile(r"inuse\.([1-9]\d{0,8})\.lock")
-_CLOCK_SLACK = 5.0
 
 
 def stores(account: Account) -> list[Store]:
@@ -81,7 +81,7 @@ class Copilot(Renaming, Trashing):
         from ccr.sources.copilot import workspace
 
         if not location.path.endswith(EVENTS):
-            raise CcrError("agents.too_old_to_rename", agent=self.agent.label, id=location.id)
+            raise CcrError("agents.too_old_to_rename", agent=self.agent.label)
         if location.id in self.running():
             raise CcrError("agents.open_elsewhere", agent=self.agent.label)
         workspace.rename(location.path.removesuffix(EVENTS) + WORKSPACE, title)
@@ -114,13 +114,6 @@ def _is_held(lock: str, pid: int) -> bool:
     except FileNotFoundError:  # earlier versions leave only their pid
         pass
     try:
-        os.kill(pid, 0)
-        locked_at = os.stat(lock).st_mtime
-    except (ProcessLookupError, PermissionError, FileNotFoundError):
+        return pids.arguments_of(pid, os.stat(lock).st_mtime) is not None
+    except FileNotFoundError:
         return False
-    import psutil
-
-    try:
-        return bool(psutil.Process(pid).create_time() <= locked_at + _CLOCK_SLACK)
-    except (psutil.Error, SystemError, RuntimeError) as error:  # psutil lets the last two through on macOS
-        raise OSError from error

@@ -71,6 +71,7 @@ class _Answers(Struct):
 
 
 _LINE = Decoder(_Line)
+_KINDS = ("", "user", "gemini", "info", "warning", "error")
 
 
 def decode(location: Location, out: Builder) -> None:
@@ -102,6 +103,7 @@ def _read(path: str, out: Builder) -> list[_Line]:
             records = Records(stream, path, _LINE)
             lines = [line for batch in records for line in batch]
             out.tally.problems += records.problems
+            out.facts.is_understood &= all(line.type in _KINDS for line in lines)
             return lines
         if whole := decode_leniently(stream.read(), _LINE):
             return [whole]

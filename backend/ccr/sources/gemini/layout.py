@@ -35,27 +35,31 @@ class _Registry(Struct):
 def find_sessions(roots: Iterable[str], found: Discovery) -> None:
     copies: dict[str, list[File]] = defaultdict(list)
     folders: dict[str, list[str]] = defaultdict(list)
-    ids: dict[str, str | None] = {}
     wanted = file_safe(found.only or "")[:8] + ".json"
     for project in sorted(entry.path for root in roots for entry in found.entries(root)):
         for entry in found.entries(f"{project}/chats"):
             if not (entry.name.startswith("session-") and entry.name.endswith((".json", ".jsonl"))):
                 folders[entry.name].append(entry.path)
             elif wanted in entry.name and (file := found.stat(entry.path)):
-                # A copy has the same name, and `recall` goes by names.
-                if id := ids.get(entry.name) or found.recall(file, _id_in):
-                    ids[entry.name] = id
+                if id := found.recall(file, _id_in):
                     copies[id].append(file)
                 elif id is not None and file.size:
                     found.problems.append(Problem("bad_file", file.path, detail="no sessionId"))
     cwd_of = cache(folder_of)
-    for id, files in copies.items():
+    for id, namesakes in copies.items():
+        # `--session-id` lets two projects use one id. The newer is listed, and the other is none of its business.
+        newest = max(namesakes, key=lambda file: (not is_in_old_folder(file.path), file.mtime_ns, file.path)).path
+        cwd, projects = cwd_of(project_of(newest)), {project_of(file.path) for file in namesakes}
+        own = {one for one in projects if one == project_of(newest) or (cwd and _is_of(cwd, one, cwd_of(one)))}
+        files = [file for file in namesakes if project_of(file.path) in own]
+        found.problems += [Problem("duplicate", file.path, detail=newest) for file in namesakes if file not in files]
         files.sort(key=lambda file: (file.path.endswith("l"), file.size, not is_in_old_folder(file.path)))
         best = {os.path.basename(file.path).partition(".")[0]: file for file in files}
         transcripts = [best[name] for name in sorted(best)]
         subagents, owners = list[File](), [file_safe(id)]
         for owner in owners:  # a subagent's own subagents are filed under its id
-            for entry in (entry for folder in folders.pop(owner, ()) for entry in found.entries(folder)):
+            places = [folder for folder in folders.pop(owner, ()) if project_of(folder) in own]
+            for entry in (entry for folder in places for entry in found.entries(folder)):
                 if entry.name.endswith((".json", ".jsonl")) and (file := found.stat(entry.path)):
                     subagents.append(file)
                     owners.append(entry.name.partition(".")[0])
@@ -63,6 +67,10 @@ def find_sessions(roots: Iterable[str], found: Discovery) -> None:
         location = Location.of_files(id, [*files[::-1], *extra.subagents], extra, extra.cwd)
         location.size = sum(file.size for file in (*transcripts, *subagents))
         found.locations.append(location)
+
+
+def _is_of(cwd: str, project: str, its_cwd: str) -> bool:
+    return its_cwd == cwd or os.path.basename(project) == hashed(cwd)
 
 
 def file_safe(id: str) -> str:

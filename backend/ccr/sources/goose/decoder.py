@@ -176,14 +176,11 @@ def _tools(out: Builder, message: Message) -> None:
 
 
 def _usage(out: Builder, name: str, header: Header, times: list[float]) -> None:
-    """Only sums are recorded. As one request they would all fall on one day, and at the rate for a huge context."""
     config = decode_leniently((header.model_config_json or "").encode(), _MODEL)
     read, written = header.accumulated_cache_read_tokens or 0, header.accumulated_cache_write_tokens or 0
     fresh = (header.accumulated_input_tokens or 0) - read - written
-    sums = [min(max(count, 0), 10**12) for count in (fresh, header.accumulated_output_tokens or 0, read, written)]
-    for number, time in enumerate(times if any(sums) else ()):
-        fresh, output, read, written = ((count + number) // len(times) for count in sums)
-        out.usage(f"{name} {number}", Request(time, config.model_name if config else "", fresh, output, read, written))
+    model, output = config.model_name if config else "", header.accumulated_output_tokens or 0
+    out.usage_in_all(name, Request(0, model, fresh, output, read, written), times)
 
 
 def _time(seconds: float | None) -> float | None:

@@ -108,6 +108,7 @@ class _Answers(Struct):
     answers: dict[str, str] = {}
 
 
+_BOOKKEEPING = ("metadata", "agent", "change", "config", "environment", "permission", "plugin", "profile", "tool")
 _RECORD = Decoder(_Record)
 
 
@@ -188,7 +189,7 @@ class _Wire:
                     kinds.add(record.type)
                     self._take(record, seconds_from_ms(record.time))
         out.tally.problems += records.problems
-        out.facts.is_understood = not kinds or "metadata" in kinds or bool(out.passages)
+        out.facts.is_understood = bool(out.passages) or all(kind.startswith(_BOOKKEEPING) for kind in kinds)
         for request in self.spent:
             request.model = self.models.get(request.model, request.model)
             out.usage(f"kimi {request.time} {request.output}", request)

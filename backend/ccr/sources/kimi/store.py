@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from ccr.sources.builder import Builder
 
 # `kimi fork` only prints "Forked to ID ...", and exits.
-_FORK = 'said=$(kimi "$1" "$2") || exit; shift 2; id=${said#*Forked to }; exec kimi --session "${id%% *}" "$@"'
+_FORK = (
+    'said=$(kimi "$1" "$2") || exit; shift 2; id=${said#*Forked to };'
+    ' [ "$id" != "$said" ] || { echo "$said" >&2; exit 1; }; exec kimi --session "${id%% *}" "$@"'
+)
 
 
 class _Holder(Struct, rename="camel"):
@@ -61,6 +64,7 @@ class Kimi(Renaming, Trashing):
 
         folder, files = location.extra
         decode(folder, files, out)
+        out.facts.is_understood &= files[0].path.endswith("/main/wire.jsonl")
 
     def deep_files(self, location: Location) -> list[str]:
         return [file.path for file in location.extra[1]]
@@ -91,7 +95,7 @@ class Kimi(Renaming, Trashing):
         return ["sh", "-c", _FORK, *command] if launch.fork else command
 
     def rename(self, location: Location, title: str) -> None:
-        if location.id in self.running():
+        if location.id in self.running_in_any_account():
             raise CcrError("agents.kimi_open")
         path = f"{location.extra[0]}/state.json"
         with open(path, "rb") as file:

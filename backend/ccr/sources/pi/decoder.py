@@ -75,6 +75,7 @@ class _Entry(_Message, rename="camel", gc=False):
 class _State(Struct):
     tree: Tree = field(default_factory=Tree)
     has_header: bool = False
+    has_unknown: bool = False
     model: str = ""
     forked_at: float = 0
 
@@ -88,7 +89,7 @@ def decode(path: str, out: Builder) -> None:
     log.save(state)
     if not (state.has_header or out.passages) and os.path.getsize(path):
         raise OSError(0, "no session header", path)
-    out.facts.is_understood = state.has_header and not log.is_torn
+    out.facts.is_understood = state.has_header and not (log.is_torn or state.has_unknown)
 
 
 def _read(entry: _Entry, state: _State, out: Builder) -> None:
@@ -109,6 +110,8 @@ def _read(entry: _Entry, state: _State, out: Builder) -> None:
         out.compaction(entry.summary)
     elif entry.type == "custom_message":
         out.deep("output", entry.text())
+    elif entry.type not in ("model_change", "thinking_level_change", "label", "custom"):
+        state.has_unknown = True
     payer = entry.message or entry
     used = payer.usage
     if used and used != _Usage() and not 0 < (time or 0) < state.forked_at:

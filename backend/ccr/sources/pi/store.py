@@ -123,7 +123,12 @@ class Pi(Renaming, Trashing):
         append_name(location.path, title)
 
     def removable_paths(self, location: Location) -> list[str]:
-        return [location.path, *location.extra]
+        """An imported copy has the same header. Another project's session may only have the same id."""
+        paths = [location.path]
+        for other in location.extra:
+            with suppress(OSError), open(other, "rb") as one, open(location.path, "rb") as own:
+                paths += [other] * (one.readline() == own.readline())
+        return paths
 
     def may_restore(self, session_id: str, path: str) -> bool:
         return bool(re.fullmatch(r"sessions/(--[^/]*/)?[^/]+\.jsonl", path))

@@ -172,7 +172,7 @@ def spend(out: Builder, parent: Builder, name: str, input: int, cached: int, out
     """Vibe keeps only a session's totals, and its last model."""
     if input or output:
         model, cached = next(iter(out.facts.models or parent.facts.models), ""), min(cached, input)
-        out.usage(f"vibe {name}", Request(out.facts.last_active or 0, model, input - cached, output, cached, 0))
+        out.usage_in_all(f"vibe {name}", Request(out.facts.last_active or 0, model, input - cached, output, cached, 0))
 
 
 def hear(out: Builder, text: str, time: float | None = None, is_injected: bool = False) -> None:
