@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from benchmarks.stores import Landmark
 
-# The agent, then the title as far as both programs show it. Previews and spinners are left out.
-_ROW = re.compile(r"^(?:│[▸ ] (?:claude|codex) +|.{0,4}(?:claude|codex) .*?│ )(.{1,40})", re.MULTILINE)
+# The agent or the age, then the title as far as both programs show it. Previews and spinners are left out.
+_ROW = re.compile(r"^(?:│[▸ ] (?:claude|codex) +|[^│\n]{0,24}(?:ago|now) │ )(.{1,40})", re.MULTILINE)
 _TITLE_SHOWN = 24
 
 

@@ -9,6 +9,7 @@ from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.sources import AGENTS
+from ccr.sources.store import Store
 
 SAFE_PREFIX = 8
 """The shortest id prefix that resumes without the picker, renames or trashes."""
@@ -41,9 +42,14 @@ def by_id(catalog: Catalog, reference: str) -> Session | None:
     account, id = _parts(reference)
     if len(id) < SAFE_PREFIX or not id.isprintable() or " " in id:
         return None
-    stores = [store for store in catalog.include_every_store() if account in (None, _name_of(store.account.name))]
-    agents = {session.agent for session in catalog.as_indexed(stores, 100, id, hidden=True) if session.id == id}
-    found = catalog.with_id(id, [store for store in stores if not agents or store.agent.name in agents])
+
+    def holding(stores: list[Store]) -> list[Store]:
+        """All of the agents' that the index has it under."""
+        agents = {session.agent for session in catalog.as_indexed(stores, 100, id, hidden=True) if session.id == id}
+        return [store for store in stores if store.agent.name in agents]
+
+    stores = holding(catalog.stores) or holding(catalog.include_every_store()) or catalog.include_every_store()
+    found = catalog.with_id(id, [store for store in stores if account in (None, _name_of(store.account.name))])
     if len(found) > 1:
         raise AmbiguousError(reference, found)
     return found[0] if found else None

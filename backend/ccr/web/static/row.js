@@ -40,7 +40,7 @@ export function makeRow(session) {
   describe(row, session);
   $(".title", row).href = addressWith({ session: session.reference });
   $(".prompt", row).append(...(shown.role ? [element("b", {}, shown.role)] : []), ...marked(shown.prompt));
-  if (shown.lacks) $(".badges", row).append(element("span", { className: "badge lacks" }, shown.lacks));
+  if (shown.lacks) $(".prompt", row).prepend(element("span", { className: "badge" }, shown.lacks), " ");
   for (const [family, models] of Object.entries(shown.families)) {
     const label = models.join(", ");
     $(".models", row).append(Object.assign(dot(family, label), { role: "img", ariaLabel: label }));
