@@ -6,7 +6,7 @@ from collections.abc import Callable
 from benchmarks.stores import Landmark
 
 # The agent or the age, then the title as far as both programs show it. Previews and spinners are left out.
-_ROW = re.compile(r"^(?:│[▸ ] (?:claude|codex) +|[^│\n]{0,24}(?:ago|now) │ )(.{1,40})", re.MULTILINE)
+_ROW = re.compile(r"^(?:│[▸ ] (?:claude|codex) +|[^│\n]{0,24}(?:ago|now|-\d\d) │ )(.{1,40})", re.MULTILINE)
 _TITLE_SHOWN = 24
 
 
