@@ -43,8 +43,11 @@ class Scheduler:
             listing.make_more()
             self._view.version += listing.is_complete and len(listing.lines) > listing.shown
         elif listing and listing.lacks_contents and self.has_refreshed and not self._background.has_work:
-            self._view.listing(listing.query, may_wait=True)
-            self._view.version += 1
+            fuller = self._view.listing(listing.query, may_wait=True)
+            fuller.make_first(listing.shown)
+            # A needless reload could clear a mark that is being made.
+            fuller.shown = listing.shown
+            self._view.version += fuller.lines != listing.lines[: listing.shown]
         elif self._chores and self.has_refreshed and not (listing and listing.lacks_contents):
             self._chores.pop(0)()
         else:
