@@ -11,7 +11,7 @@ Installs ccr into an environment of its own, links the executables into
 CCR_INSTALL_DIR (default ~/.local/bin) and runs `ccr setup`. Run it again to upgrade.
 
   --from SOURCE  A wheel, a folder or a git+https:// URL (default: this checkout).
-  --meaning      Also rank searches by meaning: about 150 MB of libraries, and a 24 MB model.
+  --meaning      Also rank searches by meaning: 260 MB in all, and a 24 MB model.
   --cmd NAME     Give the shell function this name.
   --tip          Print a one-line hint when a shell starts.
   --no-rc        Leave the rc files alone.
