@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from support.home import BIN
 from support.shells import SETUPS, Shell, is_available
 from support.transcripts import Transcript, session
 
@@ -35,3 +36,16 @@ def store(home):
     ledger.turn("Why is it slow", "The defaultRetryPolicy waits.").turn("Fix it", "Done with a zebra index.").write()
     notes = session(home, "Arrange the onboarding week", cwd=home.folder("notes"), age=9 * 86400)
     return SimpleNamespace(bakery=bakery, ledger=ledger, notes=notes)
+
+
+@pytest.fixture
+def held_backend(picker, store, home):
+    """The picker has saved its rows, and its next backend does not start until this file is removed."""
+    slow = home.bin / "ccr-backend"
+    slow.write_text(f'#!/bin/sh\nwhile [ -e ~/hold ]; do sleep 0.05; done\nexec {BIN}/ccr-backend "$@"\n')
+    slow.chmod(0o755)
+    picker.start().open()
+    picker.press("Escape")
+    picker.wait_for_prompt()
+    (home.path / "hold").touch()
+    return home.path / "hold"

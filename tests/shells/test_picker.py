@@ -11,7 +11,7 @@ import psutil
 
 from ccr.render.text import width
 from support.changes import needs_private_trash
-from support.home import BIN, FIXTURES
+from support.home import FIXTURES
 from support.shells import PICKER, running_claude
 from support.tmux import wait_until
 from support.transcripts import Transcript, session
@@ -259,14 +259,7 @@ def test_with_no_sessions_it_says_where_it_looked(picker, home):
     picker.start(columns=250).open("ccr", f"looked in {home.projects}")
 
 
-def test_two_config_folders_never_show_each_others_saved_rows(picker, store, home):
-    slow = home.bin / "ccr-backend"
-    slow.write_text(f'#!/bin/sh\nwhile [ -e ~/hold ]; do sleep 0.05; done\nexec {BIN}/ccr-backend "$@"\n')
-    slow.chmod(0o755)
-    picker.start().open()
-    picker.press("Escape")
-    picker.wait_for_prompt()
-    (home.path / "hold").touch()
+def test_two_config_folders_never_show_each_others_saved_rows(picker, store, home, held_backend):
     picker.terminal.enter("ccr")
     picker.wait_for_rows("Pause", "Trace", "Arrange")
     (home.path / "hold").unlink()

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 import pytest
 
 from support.changes import needs_private_trash
-from support.home import BIN
 from support.shells import PICKER
 from support.transcripts import session
 
@@ -30,19 +29,6 @@ def unfinished_index(home):
     with open(home.cache / "lock", "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
-
-
-@pytest.fixture
-def held_backend(picker, store, home):
-    """The picker has saved its rows, and its next backend does not start until this file is removed."""
-    slow = home.bin / "ccr-backend"
-    slow.write_text(f'#!/bin/sh\nwhile [ -e ~/hold ]; do sleep 0.05; done\nexec {BIN}/ccr-backend "$@"\n')
-    slow.chmod(0o755)
-    picker.start().open()
-    picker.press("Escape")
-    picker.wait_for_prompt()
-    (home.path / "hold").touch()
-    return home.path / "hold"
 
 
 def test_the_row_on_screen_opens_while_sessions_are_still_being_read(picker, store, home):

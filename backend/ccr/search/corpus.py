@@ -54,7 +54,6 @@ class Corpus:
         self._file: IO[bytes] = BytesIO()
         self.stretches: dict[str, Stretch] = {}
         """By key."""
-        self.state = b""
         self.words: WordIndex
         self.text = lru_cache(_TEXTS_KEPT)(lambda key: SessionText(self.folded(key)))
 
@@ -105,8 +104,7 @@ class Corpus:
     def opening(self) -> Generator[None, None, None]:
         """Bring the files up to date, in short steps. If they cannot be written, it is all held in memory."""
         cache = self._index.cache
-        self.state = cache.note("state", bytes) or b"no rows"
-        if self._open() == self.state:
+        if self._open() == self._database_state():
             return
         if not cache.unusable_because:
             with suppress(*ERRORS, CacheWriteError):
@@ -115,6 +113,9 @@ class Corpus:
         self.close()
         self._file, self.stretches, self.words = BytesIO(), {}, WordIndex(None)
         yield from self._appending()
+
+    def _database_state(self) -> bytes:
+        return self._index.cache.note("state", bytes) or b"no rows"
 
     def _stamp(self) -> int:
         folder = self._index.cache.words_folder
@@ -136,9 +137,8 @@ class Corpus:
         return b""
 
     def _updating(self) -> Iterator[None]:
-        cache = self._index.cache
-        self.state = cache.note("state", bytes) or b"no rows"
-        if (state := self._open()) == self.state:
+        cache, wanted = self._index.cache, self._database_state()
+        if (state := self._open()) == wanted:
             return
         if not state or os.path.getsize(self._path) > 2 * sum(one.length + 1 for one in self.stretches.values()):
             for folder in (cache.text_folder, cache.words_folder):
@@ -147,7 +147,7 @@ class Corpus:
         self.close()
         with open(self._path, "ab", opener=paths.open_private) as self._file:
             yield from self._appending()
-        contents = _Contents(self.state, self._stamp(), self.stretches)
+        contents = _Contents(wanted, self._stamp(), self.stretches)
         atomic.write(self._contents_path, msgpack.encode(contents))
         self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
 

@@ -96,6 +96,10 @@ class Discovery:
             self.problems.append(bad_file(path, error))
             return None
 
+    def existing(self, *paths: str) -> list[File]:
+        """For files that a session need not have."""
+        return [file for path in paths if os.path.lexists(path) and (file := self.stat(path))]
+
     def recall(self, file: File, read: Callable[[str], Any]) -> Any:
         """`read(file.path)`, remembered between runs until the file changes; None if it cannot be read.
 

@@ -12,7 +12,7 @@ from ccr.errors import CcrError
 from ccr.model import Session
 from ccr.sources import pids
 from ccr.sources.agent import Account, Launch
-from ccr.sources.discovery import Discovery, File, Location
+from ccr.sources.discovery import Discovery, Location
 from ccr.sources.jsonl import read_json
 from ccr.sources.store import Renaming, Running, Store, Trashing
 from ccr.sources.times import seconds_from_ms
@@ -46,16 +46,12 @@ def _sessions(root: str, found: Discovery) -> list[os.DirEntry[str]]:
     return [entry for project in projects for entry in found.entries(project) if not entry.name.startswith(".")]
 
 
-def _files(found: Discovery, *candidates: str) -> list[File]:
-    return [file for path in candidates if os.path.lexists(path) and (file := found.stat(path))]
-
-
 class Kimi(Renaming, Trashing):
     def discover(self, found: Discovery) -> None:
         for entry in _sessions(self.root, found):
             if found.only in (None, entry.name):
                 agents = sorted(found.entries(f"{entry.path}/agents"), key=lambda one: (one.name != "main", one.name))
-                files = _files(found, *(f"{one.path}/wire.jsonl" for one in agents), f"{entry.path}/state.json")
+                files = found.existing(*(f"{one.path}/wire.jsonl" for one in agents), f"{entry.path}/state.json")
                 if files:
                     found.locations.append(Location.of_files(entry.name, files, (entry.path, files)))
 
@@ -125,8 +121,8 @@ class PythonKimi(Store):
             id = entry.name.removesuffix(".jsonl")
             if found.only in (None, id) and f"ses_{id}" not in migrated:
                 inside = (f"{entry.path}/{name}" for name in ("wire.jsonl", "context.jsonl", "state.json"))
-                if files := _files(found, *(inside if id == entry.name else [entry.path])):
-                    files += _files(found, f"{os.path.dirname(self.root)}/kimi.json")
+                if files := found.existing(*(inside if id == entry.name else [entry.path])):
+                    files += found.existing(f"{os.path.dirname(self.root)}/kimi.json")
                     found.locations.append(Location.of_files(id, files, entry.path))
 
     def decode(self, location: Location, out: "Builder") -> None:

@@ -73,15 +73,11 @@ def _earlier_id(path: str) -> str:
     return id
 
 
-def _files(found: Discovery, *candidates: str) -> list[File]:
-    return [file for path in candidates if os.path.lexists(path) and (file := found.stat(path))]
-
-
 def _unified_files(folder: str, found: Discovery) -> list[File]:
     """Chunks and generations never change, so these tell the version."""
     journals = sorted(entry.path for entry in found.entries(f"{folder}/journal"))
-    current = _files(found, f"{folder}/CURRENT")
-    return current and current + _files(found, f"{folder}/meta.json", *journals[-1:])
+    current = found.existing(f"{folder}/CURRENT")
+    return current and current + found.existing(f"{folder}/meta.json", *journals[-1:])
 
 
 class Vibe(Trashing):
@@ -103,10 +99,10 @@ class Vibe(Trashing):
                 self._add_earlier(entry.path, found)
 
     def _add_earlier(self, path: str, found: Discovery) -> None:
-        files = _files(found, *([path] if path.endswith(".json") else [f"{path}/messages.jsonl", f"{path}/meta.json"]))
+        files = found.existing(*([path] if path.endswith(".json") else [f"{path}/messages.jsonl", f"{path}/meta.json"]))
         id = files and found.recall(replace(files[-1], path=path), _earlier_id)
         if id and found.only in (None, id):
-            own = {one.path: _files(found, f"{one.path}/meta.json") for one in found.entries(f"{path}/agents")}
+            own = {one.path: found.existing(f"{one.path}/meta.json") for one in found.entries(f"{path}/agents")}
             found.locations.append(Location.of_files(id, files, (path, own), own))
 
     def decode(self, location: Location, out: "Builder") -> None:
