@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from ccr.launch import Plan, quote
-from ccr.web.startup import write_script
+from ccr.windows.startup import write_script
 from support.tmux import wait_until
 
 VALUE = "($(touch pwned) `touch pwned` 'a=b' \\ * ~\n)"

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from ccr.launch import Plan
-from ccr.web.startup import write_script
+from ccr.windows.startup import write_script
 from support.home import FIXTURES
 from support.tmux import wait_until
 from support.transcripts import session
@@ -132,7 +132,7 @@ def test_a_terminal_that_fails_is_reported(home, dashboard):
     (home.bin / "xterm").chmod(0o755)
     reply = dashboard(env={"DISPLAY": "stand-in"}).post(f"/api/sessions/{known}/resume", terminal="xterm")
     assert "xterm did not start: cannot open display" in reply.json["error"]
-    assert not list((home.data / "web/scripts").iterdir())
+    assert not list((home.data / "windows").iterdir())
 
 
 def test_ccc_resumes_a_codex_thread_with_its_own_home(home, dashboard, tmux):

@@ -16,12 +16,13 @@ from ccr.render.messages.web import MESSAGES
 from ccr.render.session_json import encode
 from ccr.terminal.caller import Caller
 from ccr.terminal.output import explain
-from ccr.web import costs, desktop, listing, opening, reader, startup, terminals
+from ccr.web import costs, listing, opening, reader, storage
 from ccr.web.access import Gate, harden
 from ccr.web.filters import Listed, parameters, search
 from ccr.web.library import Library, UnknownSessionError
 from ccr.web.opening import Answers, UndecidedError
 from ccr.web.rows import row
+from ccr.windows import desktop, startup, terminals
 
 
 def create_app(caller: Caller, library: Library, gate: Gate) -> Flask:
@@ -164,11 +165,16 @@ def _add_launching(app: Flask, library: Library) -> None:
 
     @app.get("/api/terminals")
     def available_terminals() -> Response:
-        return _json([{"id": terminal.id, "label": terminal.label} for terminal in terminals.available()])
+        return _json(
+            [
+                {"id": terminal.id, "label": terminal.label}
+                for terminal in terminals.available(storage.recall("terminal"))
+            ]
+        )
 
     @app.post("/api/terminals")
     def choose_terminal() -> Response:
-        terminals.choose(_answers().terminal)
+        storage.remember("terminal", terminals.named(_answers().terminal).id)
         return available_terminals()
 
     @app.post("/api/sessions/<path:session_id>/command")
@@ -185,7 +191,7 @@ def _add_launching(app: Flask, library: Library) -> None:
     @app.post("/api/sessions/<path:session_id>/resume")
     def resume(session_id: str) -> Response:
         plan, session = planned(session_id)
-        terminal = terminals.named(_answers().terminal)
+        terminal = terminals.named(_answers().terminal, storage.recall("terminal"))
         terminals.run(terminal, startup.write_script(plan))
         key = "web.forked" if opening.is_fork(session, _answers()) else "web.resumed"
         return _json({"message": t(key, terminal=terminal.label, folder=units.folder(plan.folder))})

@@ -49,21 +49,9 @@ MESSAGES: Messages = {
         "The sessions could not be read: {reason}. Run {program} doctor.",
         "無法讀取工作階段：{reason}。請執行 {program} doctor。",
     ),
-    "no_terminal": (
-        "No terminal was found. Start tmux or install a terminal, or copy the command instead.",
-        "找不到終端機。請啟動 tmux 或安裝終端機，或改為複製指令。",
-    ),
-    "terminal_gone": (
-        "That terminal is not available now. Choose another, or copy the command instead.",
-        "目前無法使用這個終端機。請改選其他終端機，或改為複製指令。",
-    ),
     "no_editor": (
         "VS Code was not found. Install it so that its code command is on PATH.",
         "找不到 VS Code。請安裝，並確認 code 指令在 PATH 中。",
-    ),
-    "cannot_start": (
-        "{name} did not start: {reason}. Copy the command instead.",
-        "無法啟動 {name}：{reason}。請改為複製指令。",
     ),
     "resumed": ("Resuming in {terminal}, in {folder}", "正在 {terminal} 繼續，資料夾為 {folder}"),
     "forked": ("Opening a fork in {terminal}, in {folder}", "正在 {terminal} 開啟分叉，資料夾為 {folder}"),

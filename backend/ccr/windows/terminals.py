@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ccr.errors import CcrError
-from ccr.web import desktop, storage
+from ccr.windows import desktop
 
 
 class Terminal(NamedTuple):
@@ -86,25 +86,20 @@ def _is_tmux_running() -> bool:
         return False
 
 
-def available() -> list[Terminal]:
+def available(chosen: str = "") -> list[Terminal]:
     """The likeliest first: the one chosen last time, then tmux if the dashboard was started in it."""
     found = [terminal for terminal in _windowed() if shutil.which(terminal.command[0])]
     if _is_tmux_running():
         found.insert(0 if os.environ.get("TMUX") else len(found), _TMUX)
-    chosen = storage.recall("terminal")
     return sorted(found, key=lambda terminal: terminal.id != chosen)
 
 
-def named(terminal_id: str) -> Terminal:
+def named(terminal_id: str, chosen: str = "") -> Terminal:
     """An empty id means the likeliest."""
-    for terminal in available():
+    for terminal in available(chosen):
         if terminal_id in ("", terminal.id):
             return terminal
-    raise CcrError("web.terminal_gone" if terminal_id else "web.no_terminal")
-
-
-def choose(terminal_id: str) -> None:
-    storage.remember("terminal", named(terminal_id).id)
+    raise CcrError("windows.terminal_gone" if terminal_id else "windows.no_terminal")
 
 
 def run(terminal: Terminal, script: str) -> None:

@@ -12,10 +12,9 @@ import tempfile
 
 from ccr import paths
 from ccr.launch import Plan, quote
-from ccr.web import storage
 
 # After the rc files have run, since they may change folder. Debian's /etc/profile also resets PATH, so the folder in
-# which the dashboard sees the agent is added as a last resort.
+# which ccr sees the agent is added as a last resort.
 _POSIX = 'trap : INT; PATH="$PATH$2"; \\cd "$1" && {command}; exec {shell} -l'
 _POSIX_SHELLS = ("sh", "dash", "ksh", "mksh")
 # Where ccr has shell code, that enters the folder, so that direnv and its like run first. The rc files may not load it.
@@ -52,7 +51,9 @@ def write_script(plan: Plan) -> str:
     if os.path.basename(login_shell()) not in _CODE:
         lines += [f"export {name}={shlex.quote(to)}" if to else f"unset {name}" for name, to in plan.variables.items()]
     lines += [f"cd {shlex.quote(plan.folder)} || exit", f"exec {shlex.join(_through_shell(plan))}"]
-    descriptor, path = tempfile.mkstemp(".sh", "resume-", paths.make_private_dir(storage.path("scripts")))
+    descriptor, path = tempfile.mkstemp(
+        ".sh", "resume-", paths.make_private_dir(os.path.join(paths.data_dir(), "windows"))
+    )
     with open(descriptor, "wb") as script:
         script.write(os.fsencode("\n".join(lines) + "\n"))
     return path

@@ -1,4 +1,4 @@
-"""Starting the user's other programs, without the variables of whatever started the dashboard."""
+"""Starting the user's other programs, without the variables of whatever started ccr."""
 
 import os
 import shutil
@@ -33,7 +33,7 @@ def has_mac_application(name: str) -> bool:
 
 
 def start(label: str, command: list[str], variables: dict[str, str]) -> None:
-    """Start a program that may outlive the dashboard. Raises CcrError if it fails at once."""
+    """Start a program that may outlive ccr. Raises CcrError if it fails at once."""
     # A file, because a pipe that nobody reads would stall the program, and a closed one would kill it.
     with tempfile.TemporaryFile() as complaints:
         try:
@@ -47,14 +47,14 @@ def start(label: str, command: list[str], variables: dict[str, str]) -> None:
                 start_new_session=True,
             )
         except OSError as error:
-            raise CcrError("web.cannot_start", name=label, reason=error.strerror) from error
+            raise CcrError("windows.cannot_start", name=label, reason=error.strerror) from error
         waiter = threading.Thread(target=process.wait, daemon=True)
         waiter.start()
         waiter.join(_FAILS_WITHIN)
         if process.returncode:
             complaints.seek(0)
             reason = complaints.read(400).decode(errors="replace").strip() or f"exit {process.returncode}"
-            raise CcrError("web.cannot_start", name=label, reason=reason)
+            raise CcrError("windows.cannot_start", name=label, reason=reason)
 
 
 def open_in_editor(folder: str) -> None:

@@ -1,0 +1,1 @@
+"""Opening a session in a terminal window of its own."""
