@@ -66,6 +66,7 @@ class Home:
             "TERM": "xterm-256color",
             "TZ": "UTC",
             "PYTHONDONTWRITEBYTECODE": "1",  # under a file size limit, Python leaves half a .pyc behind
+            "KF_RULE_CACHE_DIR": str(TOOLS / "cache/secret-rules"),  # or each test would compile them
             "CCR_MANAGED_SETTINGS_DIR": str(path / "managed"),
         }
 

@@ -1,0 +1,72 @@
+import pytest
+
+from ccr.masking import Masker, mask
+from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
+
+HEX = drawn(32, "0123456789abcdef")
+KEY_LINES = f"{drawn(64)}\n{drawn(63)}"
+BEGIN = "-----BEGIN RSA PRIVATE" + " KEY-----"
+
+
+@pytest.mark.parametrize(
+    ("around", "secret"),
+    [
+        ("use {} now", API_KEY),
+        ("金鑰是{}。", API_KEY),
+        ("a\0b\0 {} # gitleaks:allow", "AIza" + drawn(35)),
+        ("émoji 🎉 {} here", "gsk_" + drawn(52)),
+        ("it began {}", API_KEY[:40]),
+        ("id {}.", AWS_KEY),
+        ("AWS_SECRET_ACCESS_KEY={}", "/" + drawn(39)),
+        ("postgres://app:{}@db.internal/shop", "p@ss"),
+        ("redis://:{}@localhost", "letmein"),
+        ("DB_PASSWORD={}\nNEXT=1", "letmein"),
+        ("export DB_PASS='{}'", "$3cr3t!"),
+        ('{{"password": "{}"}}', "letmein"),
+        ("  password: {}\n", "hunter2"),
+        ("my password is {}.", "hunter2"),
+        ("psql --password {} db", "hunter2"),
+        ("mysql -u root -p{} db", "letmein"),
+        ("curl -s -u {} localhost", "admin:Zq81letmein"),
+        ("api_key: {}", HEX),
+        ("STRIPE_KEY={}", HEX),
+        ("https://host/cb?access_token={}&page=2", HEX),
+        ('curl -H "Authorization: Bearer {}"', drawn(40)),
+        (BEGIN + "\n{}", KEY_LINES),
+    ],
+)
+def test_a_secret_is_hidden_and_nothing_else(around, secret):
+    masked = mask(around.format(secret))
+    assert masked == around.format("[masked]")
+    assert mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"commit {drawn(40, '0123456789abcdef')} and sha256:{HEX}{HEX}",
+        "session 0a1b2c3d-1111-4222-8333-444455556666, toolu_01" + drawn(22),
+        f'"integrity": "sha512-{drawn(86)}=="',
+        f"cache key: {HEX}",
+        "token = response.headers.get('X-Token'); password = getpass(); api_key = os.environ['API_KEY2']",
+        'password: string\nPassword string `json:"password"`\ndef f(password: str, secret: bytes)',
+        "DB_PASSWORD=${DB_PASSWORD} API_KEY=<your-key> TOKEN=$TOKEN PWD=/home/me",
+        "--- PASS: TestRetry2Times (0.01s)\nmax_tokens=4096\ncat /etc/passwd file2.txt",
+        "postgres://user:$PASS@localhost and http://localhost:8080/@me and git@host:a/b",
+        "pip install sk-learn-extras-for-pandas2",
+    ],
+)
+def test_hashes_ids_and_code_are_left_alone(text):
+    assert mask(text) == text
+
+
+def test_a_secret_that_is_recognised_once_is_hidden_everywhere_and_counted_once():
+    texts = [f"try {PASSWORD} then", DATABASE, "postgres://postgres:postgres@db runs postgres"]
+    masker = Masker()
+    masker.learn(texts)
+    assert list(map(masker, texts)) == [
+        "try [masked] then",
+        "postgres://app:[masked]@db.internal/shop",
+        "postgres://postgres:[masked]@db runs postgres",
+    ]
+    assert masker.count == 2
