@@ -8,11 +8,16 @@ import psutil
 import pytest
 
 from ccr.errors import CcrError
+from ccr.sources.accounts import stores_of
 from ccr.sources.agent import Account
-from ccr.sources.codex import AGENT, app_server, live
+from ccr.sources.codex import AGENT, app_server
 from support import codex
 from support.codex import FORK, PARENT, THREADS, with_codex_samples
 from support.home import snapshot
+
+
+def running_threads():
+    return stores_of(["codex"])[0].running()
 
 
 @pytest.fixture
@@ -52,9 +57,9 @@ def test_what_codex_cannot_open_is_refused(home, ccc):
 
 
 def test_a_thread_runs_while_its_lock_is_held(home, lock):
-    assert live.running_threads(str(home.codex)) == {PARENT: None}
+    assert running_threads() == {PARENT: None}
     fcntl.flock(lock, fcntl.LOCK_UN)
-    assert live.running_threads(str(home.codex)) == {}
+    assert running_threads() == {}
 
 
 def test_codex_has_to_wait_while_a_lock_is_probed(home, lock, monkeypatch):
@@ -69,7 +74,7 @@ def test_codex_has_to_wait_while_a_lock_is_probed(home, lock, monkeypatch):
 
     with open(home.codex / "thread-writer-locks/.coordination.lock", "w") as coordination:
         monkeypatch.setattr(fcntl, "flock", watched)
-        live.running_threads(str(home.codex))
+        running_threads()
         flock(coordination, fcntl.LOCK_EX | fcntl.LOCK_NB)
     assert probes
 

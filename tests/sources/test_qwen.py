@@ -139,3 +139,13 @@ def test_a_registration_counts_only_while_its_process_lives(home, fields, refusa
     if refusal:
         assert refusal in ccc(home, "rm", "-y", ID, status=1).stderr
         assert "/rename" in ccc(home, "rename", ID, "New", status=1).stderr
+
+
+def test_it_is_not_renamed_while_an_account_that_shares_its_folder_has_it_open(home):
+    write(home, user("hello"))
+    (home.folder("work") / "projects").symlink_to(home.path / ".qwen/projects")
+    home.run("accounts", "add", "work", home.path / "work", "--agent", "qwen")
+    (home.folder("work/sessions") / "1.json").write_text(json.dumps({"pid": os.getpid(), "sessionId": ID}))
+    before = snapshot(home.path / ".qwen")
+    assert "/rename" in ccc(home, "rename", ID, "New", status=1).stderr
+    assert snapshot(home.path / ".qwen") == before

@@ -4,7 +4,7 @@ from ccr.errors import CcrError, MisuseError
 from ccr.index.index import Index
 from ccr.manage.titles import quotable, storable
 from ccr.model import Session
-from ccr.sources.store import Renaming
+from ccr.sources.store import EVERY_SESSION, Renaming
 
 # The agent's own picker reads only the ends of a transcript, so a name must be a small part of one.
 LONGEST_TITLE = 1000
@@ -15,6 +15,8 @@ def check(index: Index, session: Session) -> Renaming:
     store = index.store_of(session)
     if not isinstance(store, Renaming):
         raise CcrError(f"changes.rename_{store.origin}", title=quotable(session.title), agent=store.agent.label)
+    if (command := store.agent.rename_inside) and store.running_in_any_account().keys() & {session.id, EVERY_SESSION}:
+        raise CcrError("agents.rename_inside", agent=store.agent.label, command=command)
     return store
 
 

@@ -41,6 +41,8 @@ class Agent(Struct, frozen=True, kw_only=True):
     remote: tuple[str, ...] | None = None
     skip_permissions: tuple[str, ...] | None = None
     remembers_skipped_permissions: bool = False
+    rename_inside: str | None = None
+    """If an open session would put its old name back: the command that renames it from within."""
 
     @property
     def variables(self) -> tuple[str, ...]:

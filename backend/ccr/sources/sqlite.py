@@ -5,11 +5,15 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct, msgpack
 
+from ccr.sources import pids
 from ccr.sources.discovery import Discovery, File, Location, bad_file, digest, stat_file
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 T = TypeVar("T")
 Connection = sqlite3.Connection
@@ -141,18 +145,12 @@ def locations(found: Discovery, rows: list[Entry], path: str, stamp: object = No
 def opened_with(databases: Iterable[str], executable: str, *options: str) -> dict[str, str]:
     """The ids that follow these options on the command line of a process that has a database open, each with that."""
     in_use = {os.path.realpath(path): path for path in databases if os.path.exists(path + "-shm")}
-    if not in_use:
-        return {}
-    import psutil
 
-    opened = {}
-    for process in psutil.process_iter():
-        # On macOS, psutil lets the last two out of its C code.
-        with suppress(psutil.Error, OSError, SystemError, RuntimeError):
-            arguments = process.cmdline() if executable in process.name() else []
-            words = [word for argument in arguments for word in argument.split("=", 1)]
-            ids = [words[at + 1] for at, word in enumerate(words[:-1]) if word in options]
-            if ids and "--fork" not in words:
-                for path in in_use.keys() & {file.path for file in process.open_files()}:
-                    opened[ids[-1]] = in_use[path]
-    return opened
+    def opened(process: "Process") -> tuple[str, str] | None:
+        arguments = process.cmdline() if executable in process.name() else []
+        words = [word for argument in arguments for word in argument.split("=", 1)]
+        ids = [words[at + 1] for at, word in enumerate(words[:-1]) if word in options]
+        files = process.open_files() if ids and "--fork" not in words else []
+        return next(((ids[-1], in_use[file.path]) for file in files if file.path in in_use), None)
+
+    return dict(pids.search(opened, "comm", executable.encode())) if in_use else {}

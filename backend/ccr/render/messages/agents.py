@@ -58,8 +58,8 @@ MESSAGES: Messages = {
         "{agent} 只能在工作階段原本的資料夾中繼續；請還原該資料夾，或使用 {program} view {id}",
     ),
     "rename_inside": (
-        "{agent} may have this session open; use /rename there, or quit it first",
-        "{agent} 可能正開著這個工作階段；請在其中使用 /rename，或先結束它",
+        "{agent} may have this session open, and would put the old name back; use {command} there, or quit it first",
+        "{agent} 可能正開著這個工作階段，會改回舊名稱；請在其中使用 {command}，或先結束它",
     ),
     "qwen_archived": (
         "Qwen Code cannot resume an archived session; unarchive it there, or read it with {program} view {id}",
@@ -68,14 +68,6 @@ MESSAGES: Messages = {
     "too_old_to_rename": (
         "sessions in this early format of {agent} have no name to change; it keeps its title",
         "{agent} 這種早期格式的工作階段沒有名稱可以更改；標題維持不變",
-    ),
-    "open_elsewhere": (
-        "{agent} has this session open, and may put the old name back; use /rename there, or quit it first",
-        "{agent} 正開著這個工作階段，可能會改回舊名稱；請在那裡使用 /rename，或先結束它",
-    ),
-    "kimi_open": (
-        "Kimi Code has this session open, and would write the old name back; use /title inside the session",
-        "Kimi Code 正開著這個工作階段，會把舊名稱寫回去；請改在工作階段中使用 /title",
     ),
     "cline_rename": (
         "cline history update failed: {reason}; check that cline is on PATH, and lists this session",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ccr import paths
 from ccr.errors import CcrError
 from ccr.model import Session
-from ccr.sources import pids, sqlite
+from ccr.sources import editing, pids, sqlite
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, digest
 from ccr.sources.store import Renaming, Running, Store
@@ -17,7 +17,6 @@ from ccr.sources.times import seconds
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
 
-_RENAME_SECONDS = 60
 _UNFINISHED = """
     SELECT session_id, pid, status, updated_at FROM sessions
     WHERE status IN ('idle', 'running', 'pending') AND NOT is_subagent
@@ -63,31 +62,15 @@ class Cline(Renaming):
         path = os.path.join(_folder(self.account, "db", "CLINE_DB_DATA_DIR"), "sessions.db")
         with suppress(OSError, TypeError, ValueError), sqlite.reading(path) as db:
             for id, pid, status, updated in db.execute(_UNFINISHED).fetchall():
-                arguments = pids.arguments_of(pid, seconds(datetime.fromisoformat(updated)))
                 # The hub outlives the terminal, and keeps its sessions idle whether they are open or not.
-                if arguments is not None and not (status == "idle" and "--cline-hub-daemon" in arguments):
+                unless = "--cline-hub-daemon" if status == "idle" else ""
+                if pids.is_alive(pid, seconds(datetime.fromisoformat(updated)), unless) is not False:
                     running[id] = None
         return running
 
     def rename(self, location: Location, title: str) -> None:
-        import subprocess
-
-        command = [self.agent.executable, "history", "update", f"--session-id={location.id}", f"--title={title}"]
-        try:
-            ran = subprocess.run(
-                command,
-                env=self.account.environment(),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                errors="replace",
-                timeout=_RENAME_SECONDS,
-                check=False,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise CcrError("agents.cline_rename", reason=getattr(error, "strerror", None) or error) from error
-        if ran.returncode:
-            said = (ran.stderr.strip() or ran.stdout.strip()).rpartition("\n")[2]
-            raise CcrError("agents.cline_rename", reason=said or ran.returncode)
+        arguments = ["history", "update", f"--session-id={location.id}", f"--title={title}"]
+        editing.run_agent(self.account, arguments, "agents.cline_rename")
 
 
 class Tasks(Store):

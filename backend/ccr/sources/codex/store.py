@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
 from ccr.model import Session
+from ccr.sources import locks
 from ccr.sources.agent import Account, Launch
-from ccr.sources.codex import layout, live, state
+from ccr.sources.codex import layout, state
 from ccr.sources.codex.layout import COMPRESSED, Thread
-from ccr.sources.discovery import UUID, Discovery, File, Location
+from ccr.sources.discovery import UUID, Discovery, File, Location, is_uuid
 from ccr.sources.store import Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Codex(Renaming, Trashing):
         return None if any(path.endswith(COMPRESSED) for path in paths) else paths
 
     def running(self) -> Running:
-        return live.running_threads(self.account.folder)
+        return locks.held_in(os.path.join(self.account.folder, "thread-writer-locks"), ".coordination.lock", is_uuid)
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         if layout.has_no_envelope(session.path):

@@ -13,4 +13,5 @@ AGENT = Agent(
     remote=("--remote",),
     skip_permissions=("--yolo",),
     remembers_skipped_permissions=True,
+    rename_inside="/rename",
 )

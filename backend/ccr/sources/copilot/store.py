@@ -1,6 +1,5 @@
 """Copilot CLI's sessions: a folder each, or in two earlier formats a file each."""
 
-import fcntl
 import os
 import re
 from contextlib import suppress
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
 from ccr.model import Session
-from ccr.sources import pids
+from ccr.sources import locks, pids
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, stat_file
 from ccr.sources.store import Renaming, Running, Store, Trashing
@@ -82,8 +81,6 @@ class Copilot(Renaming, Trashing):
 
         if not location.path.endswith(EVENTS):
             raise CcrError("agents.too_old_to_rename", agent=self.agent.label)
-        if location.id in self.running():
-            raise CcrError("agents.open_elsewhere", agent=self.agent.label)
         workspace.rename(location.path.removesuffix(EVENTS) + WORKSPACE, title)
 
     def removable_paths(self, location: Location) -> list[str]:
@@ -106,14 +103,9 @@ def _is_missing(path: str) -> bool:
 def _is_held(lock: str, pid: int) -> bool:
     """A lock outlives a killed process. Raises OSError if there is no telling."""
     try:
-        with open(stat_file(lock.removesuffix("lock") + "hold").path, "rb") as hold:
-            fcntl.flock(hold, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        return False
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:  # earlier versions leave only their pid
-        pass
-    try:
-        return pids.arguments_of(pid, os.stat(lock).st_mtime) is not None
-    except FileNotFoundError:
-        return False
+        if not os.path.exists(hold := lock.removesuffix("lock") + "hold"):  # earlier versions leave only their pid
+            return pids.is_alive(pid, os.stat(lock).st_mtime) is not False
+        with locks.shared(hold):
+            return False
+    except (BlockingIOError, FileNotFoundError) as error:
+        return isinstance(error, BlockingIOError)

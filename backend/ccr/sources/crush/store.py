@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.json import Decoder
 
-from ccr.errors import CcrError
 from ccr.model import Problem, Session
-from ccr.sources import sqlite
+from ccr.sources import editing, sqlite
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, digest
 from ccr.sources.jsonl import read_json
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from ccr.sources.builder import Builder
 
 _BYTES_PER_MESSAGE = 2000
-_RENAME_SECONDS = 30
 # Times are whole seconds and a reply grows in place, so the last message's length is part of the version.
 _ENTRIES = """
     SELECT id, nullif(CAST(parent_session_id AS TEXT), ''), CAST(updated_at AS REAL),
@@ -86,21 +84,8 @@ class Crush(Renaming):
         return command if folder == os.path.join(session.cwd, ".crush") else [*command, "--data-dir", folder]
 
     def rename(self, location: Location, title: str) -> None:
-        import subprocess
-
-        folder = os.path.dirname(location.path)
-        try:
-            result = subprocess.run(
-                ["crush", "session", "rename", "--data-dir", folder, "--", location.id, title],
-                cwd=location.extra[0] if os.path.isdir(location.extra[0]) else folder,
-                env=self.account.environment(),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_RENAME_SECONDS,
-                check=False,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise CcrError("agents.crush_refused", reason=getattr(error, "strerror", None) or "timeout") from error
-        if result.returncode:
-            said = " ".join(result.stderr.decode(errors="replace").split()).removeprefix("ERROR ")[:200]
-            raise CcrError("agents.crush_refused", reason=said or result.returncode)
+        folder, project = os.path.dirname(location.path), location.extra[0]
+        arguments = ["session", "rename", "--data-dir", folder, "--", location.id, title]
+        editing.run_agent(
+            self.account, arguments, "agents.crush_refused", project if os.path.isdir(project) else folder
+        )

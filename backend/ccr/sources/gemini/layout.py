@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cache
 
 from msgspec import Struct
-from msgspec.json import Decoder, encode
+from msgspec.json import Decoder
 
 from ccr.model import Problem
 from ccr.sources.discovery import Discovery, File, Location, stat_file
@@ -123,13 +123,6 @@ def last_updated(file: File) -> float:
         times = re.findall(rb'"lastUpdated":\s*"([^"]+)"', stream.read(_PEEK))
         return datetime.fromisoformat(times[-1 if file.path.endswith("l") else 0].decode()).timestamp()
     return file.mtime_ns / 1e9
-
-
-def append(transcript: str, record: object) -> None:
-    """In one write, as the agent's own lines are. Without O_CREAT, a file that has just gone is not made a stub."""
-    with open(os.open(transcript, os.O_RDWR | os.O_APPEND), "ab") as file:
-        is_torn = os.pread(file.fileno(), 1, max(file.tell() - 1, 0)) not in (b"", b"\n")
-        file.write(b"\n" * is_torn + encode(record) + b"\n")
 
 
 def _id_in(path: str) -> str:

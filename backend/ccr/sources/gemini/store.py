@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ccr import paths
 from ccr.errors import CcrError
 from ccr.model import Session
+from ccr.sources import editing
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import UUID, Discovery, Location, is_uuid
 from ccr.sources.gemini import layout, live
@@ -62,7 +63,8 @@ class Gemini(Renaming, Trashing, Expiring):
         """Gemini's own picker shows the summary, and it makes one only for a session that has none."""
         if not (newest := location.extra.transcripts[-1].path).endswith(".jsonl"):
             raise CcrError("agents.too_old_to_rename", agent=self.agent.label)
-        layout.append(newest, {"$set": {"summary": title}})
+        with editing.appending(newest) as append:
+            append({"$set": {"summary": title}})
 
     def folders(self) -> dict[str, str]:
         return {"tmp": self.root, "sandboxed": self.sandboxed}

@@ -16,4 +16,5 @@ AGENT = Agent(
     fork=("fork", "{id}"),
     skip_permissions=("--auto",),
     remembers_skipped_permissions=True,
+    rename_inside="/title",
 )

@@ -76,23 +76,20 @@ class Kimi(Renaming, Trashing):
         ]
         locks = look.entries(f"{self.account.folder}/locks/sessions")
         claims += [(lock.name[:-5], lock.path) for lock in locks if lock.name.endswith(".lock")]
-        certain: Running = {}
-        doubtful: Running = {}
+        running: Running = {}
         for id, path in claims:
             holder = read_json(path, json.Decoder(_Holder))
             if not holder or holder.hostname not in ("", os.uname().nodename):
-                doubtful[id] = path
-            elif pids.arguments_of(holder.pid, seconds_from_ms(holder.started_at)) is not None:
-                certain[id] = None
-        return doubtful | certain
+                running.setdefault(id, path)
+            elif pids.is_alive(holder.pid, seconds_from_ms(holder.started_at)) is not False:
+                running[id] = None
+        return running
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         command = super().resume_command(session, launch)
         return ["sh", "-c", _FORK, *command] if launch.fork else command
 
     def rename(self, location: Location, title: str) -> None:
-        if location.id in self.running_in_any_account():
-            raise CcrError("agents.kimi_open")
         path = f"{location.extra[0]}/state.json"
         with open(path, "rb") as file:
             try:

@@ -4,16 +4,15 @@ import json
 import mmap
 import os
 from contextlib import suppress
-from datetime import UTC, datetime
+
+from ccr.sources import editing
 
 
 def append_name(path: str, name: str) -> None:
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    with open(os.open(path, os.O_RDWR | os.O_APPEND), "ab") as file:
+    with editing.appending(path) as append, open(path, "rb") as file:
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-            parent, gap = _last_id(text), "" if text[-1:] == b"\n" else "\n"
-        entry = {"type": "session_info", "id": os.urandom(4).hex(), "parentId": parent, "timestamp": now, "name": name}
-        file.write(f"{gap}{json.dumps(entry, ensure_ascii=False, separators=(',', ':'))}\n".encode())
+            link = {"id": os.urandom(4).hex(), "parentId": _last_id(text)}
+        append({"type": "session_info", **link, "timestamp": editing.now(), "name": name})
 
 
 def _last_id(text: mmap.mmap) -> object:

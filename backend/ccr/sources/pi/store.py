@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -11,12 +10,15 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from ccr.model import Problem, Session
+from ccr.sources import pids
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, File, Location, is_uuid
 from ccr.sources.jsonl import first_record, read_json
 from ccr.sources.store import Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
+    from psutil import Process
+
     from ccr.sources.builder import Builder
 
 FILE_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_([\w.-]+)\.jsonl", re.ASCII)
@@ -95,7 +97,7 @@ class Pi(Renaming, Trashing):
     def running(self) -> Running:
         """Pi takes no lock and erases its arguments. All that tells is its folder, and what was written since."""
         running: Running = {}
-        if not (processes := sorted(_processes(), reverse=True)):
+        if not (processes := sorted(pids.search(_as_pi, "comm", b"^pi(-rpc)?$"), reverse=True)):
             return running
         self.discover(found := Discovery())
         found.locations.sort(key=lambda location: -location.modified)
@@ -137,23 +139,7 @@ class Pi(Renaming, Trashing):
         return {"sessions": self.root}
 
 
-def _processes() -> Iterator[tuple[float, str]]:
-    """When each running Pi started, and where."""
-    pids = None
-    if sys.platform == "linux" and not (pids := list(filter(_is_named_pi, os.listdir("/proc")))):
-        return
-    import psutil
-
-    for pid in pids or psutil.pids():
-        with suppress(psutil.Error, OSError, SystemError, RuntimeError):  # psutil lets the last two through on macOS
-            process = psutil.Process(int(pid))
-            if pids or process.name() == "pi" or (process.name() == "node" and process.cmdline()[:1] == ["pi"]):
-                yield process.create_time(), process.cwd()
-
-
-def _is_named_pi(pid: str) -> bool:
-    """Importing psutil would take longer than this whole search."""
-    if pid.isdigit():
-        with suppress(OSError), open(f"/proc/{pid}/comm", "rb", buffering=0) as file:
-            return file.read(16) in (b"pi\n", b"pi-rpc\n")
-    return False
+def _as_pi(process: "Process") -> tuple[float, str] | None:
+    """When it started, and where."""
+    is_pi = process.name() in ("pi", "pi-rpc") or (process.name() == "node" and process.cmdline()[:1] == ["pi"])
+    return (process.create_time(), process.cwd()) if is_pi else None

@@ -13,4 +13,5 @@ AGENT = Agent(
     resume=("--resume", "{id}"),
     fork=("--resume", "{id}", "--fork-session"),
     skip_permissions=("--yolo",),
+    rename_inside="/rename",
 )

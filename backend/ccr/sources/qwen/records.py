@@ -3,11 +3,12 @@
 import os
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
 from msgspec import Struct, field
 from msgspec.json import Decoder
 
+from ccr.sources import editing
 from ccr.sources.discovery import Location
 from ccr.sources.gemini.parts import Content
 from ccr.sources.jsonl import Count, Records, first_record
@@ -107,7 +108,7 @@ def title_record(location: Location, title: str) -> dict[str, object]:
         "uuid": str(uuid4()),
         "parentUuid": last.uuid or None,
         "sessionId": location.id,
-        "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "timestamp": editing.now(),
         "type": "system",
         "subtype": "custom_title",
         "cwd": last.cwd,

@@ -2,22 +2,39 @@
 
 import os
 import re
+import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
 from ccr.model import Problem, Session
+from ccr.sources import editing, pids
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, File, Location
 from ccr.sources.gemini import layout as early
-from ccr.sources.qwen import live
-from ccr.sources.store import EVERY_SESSION, Renaming, Running, Store, Trashing
+from ccr.sources.store import Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
 
 _is_id = re.compile(r"[0-9a-fA-F-]{32,36}").fullmatch
 _BESIDE = (".jsonl", ".runtime.json", ".worktree.json", ".pr.json", ".ledger.jsonl")
+
+
+class _Registration(pids.Registration, rename="camel"):
+    """The file also holds a token, which is not decoded."""
+
+    pid_ns: int | None = None
+
+    def is_alive(self) -> bool | None:
+        if sys.platform != "linux":
+            return None if self.pid_ns else super().is_alive()
+        with suppress(OSError), open("/proc/sys/kernel/random/boot_id", encoding="ascii") as boot:
+            if self.pid_ns in (None, os.stat("/proc/self/ns/pid").st_ino):
+                return (
+                    not self.proc_start or str(self.proc_start).startswith(boot.read().strip())
+                ) and super().is_alive()
+        return None
 
 
 def stores(account: Account) -> list[Store]:
@@ -70,7 +87,7 @@ class Qwen(Renaming, Trashing):
         return None if isinstance(location.extra, early.Files) else [location.path, *(f.path for f in location.extra)]
 
     def running(self) -> Running:
-        return live.running_sessions(os.path.join(self.account.folder, "sessions"))
+        return pids.registered(os.path.join(self.account.folder, "sessions"), _Registration)
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         from ccr.sources.qwen.records import is_own_folder
@@ -88,10 +105,8 @@ class Qwen(Renaming, Trashing):
 
         if isinstance(location.extra, early.Files):
             raise CcrError("agents.too_old_to_rename", agent=self.agent.label)
-        # An open session writes its own title again, and may stop recording when its file changes under it.
-        if not self.running().keys().isdisjoint((location.id, EVERY_SESSION)):
-            raise CcrError("agents.rename_inside", agent=self.agent.label)
-        early.append(location.path, title_record(location, title))
+        with editing.appending(location.path) as append:
+            append(title_record(location, title))
 
     def folders(self) -> dict[str, str]:
         return {"projects": self.root, "home": self.account.folder}

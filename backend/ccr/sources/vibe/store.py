@@ -1,10 +1,8 @@
 """Vibe's sessions: a folder each under `unified`, and beside that the folders and files of earlier versions."""
 
-import fcntl
 import os
 import re
-import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
@@ -13,16 +11,16 @@ from msgspec.structs import replace
 
 from ccr.errors import CcrError
 from ccr.model import Session
+from ccr.sources import locks
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, File, Location
 from ccr.sources.jsonl import read_json
-from ccr.sources.store import EVERY_SESSION, Running, Store, Trashing
+from ccr.sources.store import Running, Store, Trashing
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
 
 _EARLIER = re.compile(r"[^./][^/]*_\d{8}_\d{6}_[\w-]+(\.json)?")
-_TRIES, _PAUSE = 10, 0.005
 
 
 class _Ids(Struct):
@@ -112,18 +110,7 @@ class Vibe(Trashing):
         decoder.with_subagents(decoder.decode if _is_unified(location) else earlier.decode, path, children, out)
 
     def running(self) -> Running:
-        folder, look = f"{self.root}/active", Discovery()
-        locks = {entry.name[:-5]: entry.path for entry in look.entries(folder) if entry.name.endswith(".lock")}
-        if look.problems:
-            return {EVERY_SESSION: folder}
-        # Vibe tries for a session's lock only once, but waits for the registry's. A probe under it disturbs nothing.
-        for _ in range(_TRIES if locks else 0):
-            with ExitStack() as held:
-                if _share(f"{folder}/.registry", held):
-                    free = {id: _share(path, held) for id, path in locks.items()}
-                    return {id: locks[id] if free[id] is None else None for id in locks if not free[id]}
-            time.sleep(_PAUSE)
-        return dict(locks)
+        return locks.held_in(f"{self.root}/active", ".registry")
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         if session.path.endswith(".json") and os.path.dirname(session.path) == self.root:
@@ -144,16 +131,3 @@ class Vibe(Trashing):
 
 def _is_unified(location: Location) -> bool:
     return location.path.endswith("/CURRENT")
-
-
-def _share(path: str, held: ExitStack) -> bool | None:
-    """Whether nobody holds that lock, and None if there is no telling."""
-    try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        held.callback(os.close, descriptor)
-        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    except OSError as error:
-        return isinstance(error, FileNotFoundError) or None
-    return True
