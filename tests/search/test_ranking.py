@@ -167,3 +167,12 @@ def test_stars_in_code_stay_and_an_emoji_is_a_word(home):
     said(home, "Deploy `a**b` from src/**/*.py with **kwargs")
     (result,) = home.json("search", "deploy 🎉")
     assert (result["matches"][0]["text"], result["missing"]) == ("Deploy a**b from src/**/*.py with **kwargs", ["🎉"])
+
+
+@pytest.mark.parametrize("speaker", ["me", "agent"])
+def test_a_typo_is_forgiven_though_the_other_speaker_made_it_too(home, speaker):
+    turn = ["it broke because of the cache", "becuase"][:: 1 if speaker == "me" else -1]
+    wanted = session(home, *turn)
+    for query in ("becuase", "cache becuase"):
+        (result,) = home.json("search", f"by:{speaker} {query}")
+        assert (result["id"], result["missing"]) == (wanted.id, [])

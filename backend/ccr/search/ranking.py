@@ -63,8 +63,8 @@ class Lexicon:
             count = count or sum(its_count for _, its_count in longer)
             # A rare longer word must not count for more than the word itself.
             clauses += [Clause([stem], share * min(words.rarity(count) / words.rarity(n), 1)) for stem, n in longer]
-        # The index knows `settings.json` and `setting json` alike, so only the text can say that this one is there.
-        if count and not term.text.isalnum() and not self._is_written(term, clauses):
+        # The index knows `settings.json` and `setting json` alike, and its counts are of all speakers.
+        if count and (term.roles or not term.text.isalnum()) and not self._is_written(term, clauses):
             count = 0
         if count or language.is_unspaced(term.text):
             return [Resolved(term, clauses, count, 1 + words.rarity(count))]
@@ -78,7 +78,7 @@ class Lexicon:
 
     def _is_written(self, term: Term, clauses: list[Clause]) -> bool:
         """In one of the likeliest few sessions."""
-        corpus, hits = self._corpus, next(self._corpus.words.hits(clauses, only_user=False), [])
+        corpus, hits = self._corpus, next(self._corpus.words.hits(clauses, _is_only_user(term)), [])
         return any(term.is_in(corpus.folded(corpus.keys_by_start.get(id, ""))) for _, id in hits[:_SAMPLED])
 
     def _scanned(self, term: Term, share: float) -> Resolved:
@@ -95,6 +95,10 @@ class Lexicon:
             if stems
         ]
         return Resolved(term, clauses, len(holders), share * (1 + rarity))
+
+
+def _is_only_user(term: Term) -> bool:
+    return term.roles == frozenset(["user"])
 
 
 def _stems_around(text: bytes, start: int, end: int) -> tuple[str, ...]:
@@ -117,7 +121,7 @@ class Ranking:
         clauses = [clause for word in words for clause in word.clauses]
         if len(words) > 1 and len(stems := language.in_order(phrase.decode())) > 1:
             clauses.append(Clause(stems, _PHRASE))
-        only_user = all(term.roles == frozenset(["user"]) for term in self.terms)
+        only_user = all(map(_is_only_user, self.terms))
         self._batches = corpus.words.hits(clauses, only_user)
         self._scores: dict[str, float] = {}
 
