@@ -176,3 +176,8 @@ def test_a_typo_is_forgiven_though_the_other_speaker_made_it_too(home, speaker):
     for query in ("becuase", "cache becuase"):
         (result,) = home.json("search", f"by:{speaker} {query}")
         assert (result["id"], result["missing"]) == (wanted.id, [])
+
+
+def test_words_that_stand_side_by_side_count_for_more(home):
+    wanted, _ = said(home, "the rate limit broke in redis", "the limit rate broke in redis")
+    assert found(home, "redis rate limit")[0] == wanted

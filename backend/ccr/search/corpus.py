@@ -27,7 +27,7 @@ from ccr.sources.discovery import digest, stamp_of
 WORTH_RIPGREP = 12 << 20
 _BYTES_PER_SESSION = 8_000  # what reading one costs, as bytes scanned
 _BYTES_PER_STEP = 100_000
-_TEXTS_KEPT = 100
+_TEXTS_KEPT = _PAIRS_KEPT = 100
 
 
 class Stretch(Struct, array_like=True, gc=False):
@@ -56,6 +56,7 @@ class Corpus:
         """By key."""
         self.words: WordIndex
         self.text = lru_cache(_TEXTS_KEPT)(lambda key: SessionText(self.folded(key)))
+        self.pair_scores = lru_cache(_PAIRS_KEPT)(lambda stems, only_user: self.words.pair_scores(stems, only_user))
 
     def passages(self, key: str, title: str) -> list[Passage]:
         """As they were written, one for each line of the folded text."""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import AnyStr
 
 from ccr.model import Role
@@ -91,6 +92,13 @@ def as_phrase(typed: list[Term]) -> bytes:
     """Empty if that is no more than a word."""
     phrase = fold(" ".join(term.label for term in typed)).strip(b" ?.!,")
     return b"" if phrase.isalnum() else phrase
+
+
+def neighbours(phrase: bytes) -> list[tuple[str, str]]:
+    """The pairs of stems that stand side by side. Filler counts here, beside a word that tells."""
+    stems = language.in_order(language.LEAD_IN.sub("", phrase.decode()))
+    filler = set(language.stems(" ".join(language.FILLER)))
+    return [pair for pair in dict.fromkeys(pairwise(stems)) if not filler.issuperset(pair)][:_MOST_WORDS]
 
 
 def missing_from(words: list[Term], held: list[bool]) -> list[str]:

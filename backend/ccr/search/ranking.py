@@ -19,6 +19,7 @@ HEAD = 20
 """How many sessions are weighed closely. Only these may lack some of the words."""
 _BEST_PASSAGE = 1.3
 _PHRASE = 0.5
+_PAIR = 0.4
 _LONGER_WORD = 0.4
 _TYPO = 0.6
 _MEANING = 3.0
@@ -123,6 +124,7 @@ class Ranking:
             clauses.append(Clause(stems, _PHRASE))
         only_user = all(map(_is_only_user, self.terms))
         self._batches = corpus.words.hits(clauses, only_user)
+        self._pairs = [corpus.pair_scores(pair, only_user) for pair in forms.neighbours(phrase)]
         self._scores: dict[str, float] = {}
 
     def missing(self, key: str) -> list[str]:
@@ -133,7 +135,11 @@ class Ranking:
         if (batch := next(self._batches, None)) is None:
             return None
         keys = self._corpus.keys_by_start
-        scores = {key: score for score, id in batch if (key := keys.get(id, "")) in self._scope}
+        scores = {
+            key: score + _PAIR * sum(pair.get(id, 0) for pair in self._pairs)
+            for score, id in batch
+            if (key := keys.get(id, "")) in self._scope
+        }
         self._scores |= scores
         return list(scores)
 

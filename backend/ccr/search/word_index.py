@@ -22,6 +22,7 @@ _ROLES = {
 }
 _WRITER_MEMORY = 32_000_000
 _FIRST_HITS = 48
+_MOST_WITH_A_PAIR = 500
 ERRORS = (ValueError, OSError)
 """What tantivy raises for files that it cannot read or write."""
 
@@ -114,8 +115,19 @@ class WordIndex:
         query = self._query(clauses, ("user",) if only_user else _FIELDS)
         offset, limit = 0, _FIRST_HITS
         while hits := self._searcher.search(query, limit, count=False, offset=offset).hits:
-            ids = self._searcher.fast_field_values("id", [address for _, address in hits])
-            yield [(score, int(id or 0)) for (score, _), id in zip(hits, ids, strict=True)]
+            yield self._with_ids(hits)
             if len(hits) < limit:
                 return
             offset, limit = offset + limit, limit * 8
+
+    def pair_scores(self, stems: Sequence[str], only_user: bool) -> dict[int, float]:
+        """By id, as if these neighbours were one word. To tantivy a phrase is only as rare as its words."""
+        field = "user" if only_user else "talk"
+        found = self._searcher.search(Query.phrase_query(_schema(), field, list(stems)), _MOST_WITH_A_PAIR)
+        apart = sum(self.rarity(self._searcher.doc_freq(field, stem)) for stem in stems)
+        share = _FIELDS[field] * self.rarity(found.count) / apart  # type: ignore[attr-defined]
+        return {id: score * share for score, id in self._with_ids(found.hits)}
+
+    def _with_ids(self, hits: list[tuple[float, tantivy.DocAddress]]) -> list[tuple[float, int]]:
+        ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+        return [(score, int(id or 0)) for (score, _), id in zip(hits, ids, strict=True)]
