@@ -9,12 +9,14 @@ from ccr.catalog.catalog import Catalog
 from ccr.model import Session
 from ccr.picker import naming
 from ccr.picker.naming import Names
+from ccr.search.ids import with_id
 
 if TYPE_CHECKING:
     from ccr.search.results import Results
     from ccr.search.terms import Term
 
 MOST_FOUND = 300
+_SHORTEST_ID = 4  # a wrong guess costs less in a list that changes with each key
 _QUICK_TO_FINISH = 0.002
 _FEW_SESSIONS = 1000
 _QUICK_TO_RELOAD = 3000
@@ -72,7 +74,7 @@ class Listing:
 
     def _named(self, names: Names, typed: str) -> Iterator[Session]:
         """An id; titles, the most relevant first; and then a place, whose sessions keep the list's order."""
-        yield from naming.with_id(names.rows, typed)
+        yield from with_id((row.session for row in names.rows), typed, _SHORTEST_ID)
         words, results = [word.text for word in self.words], self.results
         if not (holding := names.holding(words)) and results and (results.allowed_typo or not results.head):
             yield from naming.abbreviated(names.rows, words)

@@ -9,7 +9,6 @@ from ccr.render.rows import place
 from ccr.render.units import folder
 from ccr.search.folding import fold_case
 
-_ID_START = re.compile("[0-9a-f]{4}[0-9a-f-]*")
 _OPERATOR = re.compile(r"(!?)(\^?)'?(.*?)(\$?)")
 _SHORTEST_ABBREVIATION = 3
 
@@ -79,11 +78,6 @@ class Names:
             return any(one.rstrip().endswith(word) for one in (row.title, row.where)) if end else word in row.both
 
         return lambda row: holds(row) != bool(negation)
-
-
-def with_id(rows: list[Named], query: str) -> list[Session]:
-    query = query.strip().lower()
-    return [row.session for row in rows if row.session.id.startswith(query)] if _ID_START.fullmatch(query) else []
 
 
 def is_named(row: Named, words: list[str]) -> bool:

@@ -10,13 +10,12 @@ from ccr.model import Session
 from ccr.search import deep, forms
 from ccr.search.corpus import Corpus
 from ccr.search.filters import Filters
+from ccr.search.ids import with_id
 from ccr.search.passages import Wanted
 from ccr.search.query import Query
 from ccr.search.ranking import Lexicon, Ranking
 from ccr.search.results import Results, pattern_holds
 from ccr.search.terms import Term, TypoTerm
-
-_SHORTEST_ID = 8
 
 
 class Searcher:
@@ -81,7 +80,7 @@ class Searcher:
         places = self.places(sessions)
         ranking = Ranking(self._corpus, words, forms.as_phrase(query.words), places, likeness)
 
-        named = _with_id(query, sessions)
+        named = [one.key for one in with_id(sessions, " ".join(word.text for word in query.words))]
         head = [key for key in ranking.head if key not in named]
         missing = {key: lacking for key in head if key not in (holders or ()) and (lacking := ranking.missing(key))}
         tail = ranking.tail(holders if query.is_exact else None)
@@ -163,10 +162,3 @@ class Searcher:
             if is_held is not False:
                 (keys if is_held else self._unsearched).add(key)
         return [session for session in sessions if session.key in keys]
-
-
-def _with_id(query: Query, sessions: list[Session]) -> list[str]:
-    typed = query.words[0].text
-    if len(query.words) > 1 or len(typed) < _SHORTEST_ID or (typed.isalpha() and typed.strip("abcdef")):
-        return []
-    return [session.key for session in sessions if session.id.lower().startswith(typed)]
