@@ -181,3 +181,9 @@ def test_a_typo_is_forgiven_though_the_other_speaker_made_it_too(home, speaker):
 def test_words_that_stand_side_by_side_count_for_more(home):
     wanted, _ = said(home, "the rate limit broke in redis", "the limit rate broke in redis")
     assert found(home, "redis rate limit")[0] == wanted
+
+
+@pytest.mark.parametrize("typed", ['why "rate limit"?', '"rate limit", redis', '"rate limit", "in redis".'])
+def test_punctuation_may_follow_a_phrase(home, typed):
+    wanted, _ = said(home, "rate limit in redis", "limit the rate in redis")
+    assert found(home, typed) == [wanted]

@@ -37,6 +37,7 @@ _SPEAKERS: dict[str, tuple[Role, ...]] = {
 }
 # A quote opens a phrase only at the start of a word or a filter's value, so `say("hi")` can be searched for as it is.
 _TOKEN = re.compile(rf'((?:not:)?(?:(?:{"|".join(FILTERS)}):)?)(?:"((?:\\"(?!\s*\Z)|[^"]|"(?=\S))*)("?)|(\S*))', re.I)
+_BEFORE_PUNCTUATION = re.compile(r'(?<=[^\s\\])"[.,;:!?]+(?!\S)')
 
 
 class Filter(Struct):
@@ -81,9 +82,7 @@ def parse(text: str, *, regex: bool = False, deep: bool = False, exact: bool = F
     query = Query(deep=deep, is_exact=exact)
     words: list[tuple[str, bool]] = []
     excluded: list[str] = []
-    for prefix, value, written in _tokens(
-        text[:LENGTH_LIMIT] if regex else text[:LENGTH_LIMIT].translate(_CURLY_QUOTES)
-    ):
+    for prefix, value, written in _tokens(text[:LENGTH_LIMIT] if regex else _with_plain_quotes(text[:LENGTH_LIMIT])):
         is_negated = prefix.startswith("not:")
         name = prefix.removeprefix("not:").removesuffix(":")
         if not prefix:
@@ -105,6 +104,13 @@ def parse(text: str, *, regex: bool = False, deep: bool = False, exact: bool = F
     else:
         query.words = [Term(word, query.roles, is_quoted) for word, is_quoted in words if word.strip()]
     return query
+
+
+def _with_plain_quotes(text: str) -> str:
+    """Straight, and with no punctuation after them if that leaves a phrase open, as in `why "rate limit"?`."""
+    text = text.translate(_CURLY_QUOTES)
+    start = next((token.start() for token in _TOKEN.finditer(text) if token[3] == ""), len(text))
+    return text[:start] + _BEFORE_PUNCTUATION.sub('"', text[start:])
 
 
 def _tokens(text: str) -> Iterator[tuple[str, str, str]]:
