@@ -86,6 +86,16 @@ def test_an_id_prefix_that_is_not_unique_lists_the_candidates(picker, store, hom
     picker.wait_for_rows("Twin 1", "Twin 2")
 
 
+def test_a_rows_passage_does_not_repeat_its_title(picker, home):
+    session(home, "Prune the quince", "I cut back the old quince and all of its long and crossing branches", age=100)
+    session(home, "Water the quince", "Done", age=200)
+    session(home, "Feed " + "each tree and " * 8 + "the quince", "Done", age=300)
+    picker.start().open()
+    picker.type("/quince")
+    picker.wait_for("Prune the quince.*I cut back", "Feed each.*│.*the quince")
+    assert [row.count("quince") for row in picker.rows() if "Water" in row] == [1]
+
+
 def test_searching_inside_and_reading_at_the_match(picker, store):
     picker.start().open()
     picker.type("retrypol")

@@ -131,7 +131,8 @@ class View:
         if (results := listing.results) is None or session.key in listing.named:
             return self._layout.line(session, lambda title: find_spans(title, listing.words, None))
         # A deep passage means reading a transcript, which is for the preview to do.
-        match = next((one for one in results.matches(session, 1, is_brief=True) if one.role != "title"), None)
+        matches = (one for limit in (1, 3) for one in results.matches(session, limit, is_brief=True))
+        match = next(filter(None, (one.beyond(self._layout.found_title(session)) for one in matches)), None)
         if (missing := results.missing.get(session.key, [])) or match:
             return self._layout.found(session, results.spans, match, missing)
         return self._layout.line(session, results.spans)

@@ -100,13 +100,21 @@ class Rows:
         figures = self._paint(self._figures(session), tint or style.DIM)
         return f"{self._opening(session, self._title_width, find)}{self._whereabouts(session, tint)}{figures}"
 
+    @property
+    def _found_title_width(self) -> int:
+        return min(self._title_width, max(self._room * 2 // 5, _MIN_FOUND_TITLE))
+
+    def found_title(self, session: Session) -> str:
+        """As much of it as `found` shows."""
+        return text.cut(text.one_line(session.title[:500]), self._found_title_width)
+
     def found(
         self, session: Session, find: "Callable[[str], list[Span]]", match: "Match | None", missing: list[str]
     ) -> str:
         """A session that matched inside: the passage takes the place of the figures, and of most of the folder."""
         from ccr.render.passages import highlighted, lacking
 
-        title_width = min(self._title_width, max(self._room * 2 // 5, _MIN_FOUND_TITLE))
+        title_width = self._found_title_width
         cells, project = self._room - title_width - len(_BAR), ""
         if cells >= _ROOM_FOR_A_PROJECT:
             name = os.path.basename(units.folder(session.repository or session.cwd))

@@ -14,6 +14,9 @@ from ccr.search.terms import Pattern, Span, Term
 _BEFORE, _LENGTH = 60, 240
 _MAX_SPANS = 500
 _PROSE = ("user", "assistant", "thinking", "subagent")
+_WORDS_OF_A_REPEAT = 3
+_WORD = re.compile(r"[0-9A-Za-z]+|[^\W_]")
+_CUT_WORD = re.compile("[0-9A-Za-z]*…$")
 _SPACING = re.compile(r"\s{2,}|[^\S ]")
 _LINE_MARKUP = re.compile(r"[ \t]*(?:[-|: =*_]{3,}(?=\n)|#{1,6} |[-*>] |\| )?")
 _BREAKS = re.compile(rf"([.:!?]?)(?: \|)?(?:[ \t\r]*\n{_LINE_MARKUP.pattern})+")
@@ -32,6 +35,19 @@ class Match(NamedTuple):
     """The number that `view -r` takes."""
     branch: int | None = None
     """Unless it is on the active one."""
+
+    def beyond(self, title: str) -> "Match | None":
+        """Less what it repeats of a title as shown, which is often a prompt's start. None if no match is left."""
+        ending = _WORD.findall(_CUT_WORD.sub("", title))[-_WORDS_OF_A_REPEAT:]
+        if self.role != "user" or not ending:
+            return None if self.role == "title" else self
+        words = list(_WORD.finditer(self.text))
+        runs = (words[n : n + len(ending)] for n in range(len(words)))
+        if not (end := next((run[-1].end() for run in runs if [word[0] for word in run] == ending), 0)):
+            return self
+        end += self.text.startswith(" ", end)
+        spans = [(max(start - end, 0) + 1, stop - end + 1) for start, stop in self.spans if stop > end]
+        return self._replace(text="…" + self.text[end:], spans=spans) if spans else None
 
 
 def find_spans(text: str, terms: Sequence[Term], pattern: Pattern | None) -> list[Span]:
