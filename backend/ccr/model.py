@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
-Origin = Literal["cli", "desktop", "expired"]
+Origin = Literal["cli", "desktop", "archived", "expired"]
+"""An `archived` session is one that its agent has deleted, and of which ccr kept a copy."""
 HiddenReason = Literal["empty", "headless", "archived", "subagent"]
 """A `subagent` is one whose parent is gone. It is never listed, but what it spent counts."""
 Role = Literal["title", "user", "assistant", "command", "path", "output", "thinking", "subagent"]
@@ -106,6 +107,7 @@ class Session(Struct, array_like=True, gc=False):
     number: int = 0
     live: bool = False
     cwd_exists: bool = True
+    pinned: bool = False
 
     @property
     def cost_usd(self) -> float | None:

@@ -80,7 +80,7 @@ def test_json_has_the_documented_fields(home, three):
     assert listed == home.json() == home.json("ls", program="ccr-backend")
     assert " ".join(listed[0]) == (
         "id agent account origin title first_prompt last_prompt cwd cwd_exists branch path started_at last_active"
-        " prompts messages bytes models live forked_from tokens cost_usd"
+        " prompts messages bytes models live pinned forked_from tokens cost_usd"
     )
     assert home.json("list", env={"TZ": "Asia/Taipei"})[0]["last_active"].endswith("+08:00")
     projects = home.json("projects")

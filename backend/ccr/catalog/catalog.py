@@ -13,7 +13,7 @@ from ccr.catalog.selection import Scope
 from ccr.errors import CcrError
 from ccr.index.cache import FAILURES
 from ccr.index.index import Index
-from ccr.manage import record, recovery
+from ccr.manage import record, recovery, remembered
 from ccr.model import Conversation, Details, Problem, Progress, Session, Total
 from ccr.pricing import billing
 from ccr.sources import AGENTS
@@ -57,7 +57,7 @@ class Catalog:
 
     @property
     def listed_stores(self) -> list[Store]:
-        return [store for store in self.stores if self.has_expired or store.origin != "expired"]
+        return [store for store in self.stores if self.has_expired or not store.is_on_request]
 
     def include_every_store(self) -> list[Store]:
         """Also those of the agents that are not listed, where an id is still found and a deletion put back."""
@@ -103,9 +103,7 @@ class Catalog:
             try:
                 if not only and (changed := self.index.find_strays(stores)):
                     # Dropping another agent's row would cost the search files, which is more than reading it again.
-                    stores = stores + [
-                        s for s in self.include_every_store() if s.id in changed and s.origin != "expired"
-                    ]
+                    stores = stores + [s for s in self.include_every_store() if s.id in changed and not s.is_on_request]
                 with closing(self.index.refresh(stores, _left_out, budget, only)) as steps:
                     is_preloading = budget is not None
                     for progress in steps:
@@ -168,6 +166,7 @@ class Catalog:
         """Those that are to be listed, with what the index cannot know."""
         stores, locations = self.index.stores, self.index.locations
         exists, running = cache(os.path.isdir), cache(lambda store: stores[store].running_in_any_account())
+        remembered.apply(rows, stores)
         sessions = []
         for session in rows:
             location = locations.get(session.store, {}).get(session.id)
@@ -188,7 +187,7 @@ class Catalog:
         if count is None or (scope, sort) != (Scope(), "time"):
             return self.select(scope, sort)[:count]
         self.ready()
-        stores = [store.id for store in self.stores if store.origin != "expired"]
+        stores = [store.id for store in self.stores if not store.is_on_request]
         sessions = self._completed(self._from_cache(lambda: self.index.rows.newest(stores, min(count, 1 << 62))))
         for number, session in enumerate(sessions, 1):
             session.number = number
@@ -196,12 +195,12 @@ class Catalog:
 
     def as_indexed(self, stores: list[Store], limit: int, id_prefix: str, hidden: bool) -> list[Session]:
         """The newest rows as the index has them, without a look at any agent's files."""
-        ids = [store.id for store in stores if store.origin != "expired"]
+        ids = [store.id for store in stores if not store.is_on_request]
         return self._from_cache(lambda: self.index.rows.newest(ids, limit, id_prefix, hidden))
 
     def with_id(self, id: str, stores: list[Store]) -> list[Session]:
         """Brings that session alone up to date, in each of these stores that has it."""
-        stores = [store for store in stores if store.origin != "expired"]
+        stores = [store for store in stores if not store.is_on_request]
         for _ in self._updating(stores, only=id):
             pass
         return self._completed([row for row in self.as_indexed(stores, 1000, id, hidden=True) if row.id == id])
@@ -322,4 +321,4 @@ class Catalog:
 
 def _left_out(store: Store) -> Collection[str]:
     """A trashed session must not come back as an expired one."""
-    return record.deleted_ids() if store.origin == "expired" else ()
+    return record.deleted_ids() if store.is_on_request else ()

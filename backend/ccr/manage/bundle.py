@@ -1,6 +1,5 @@
 """A deletion as it is stored: one folder with the sessions' files, and a manifest that says where they came from."""
 
-import json
 import os
 import re
 import time
@@ -11,11 +10,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ccr import atomic, paths
-from ccr.errors import CcrError
 from ccr.manage import moving
+from ccr.manage.versioned import VERSION, decode, encode
 from ccr.sources.discovery import stat_file
 
-VERSION = 1
 MANIFEST = "manifest.json"
 _NAME = r"ccr-\d{8}-\d{6}-[0-9a-f]{8}"
 starts_with_name = re.compile(_NAME).match
@@ -115,11 +113,6 @@ def new(sessions: list[Entry]) -> Deletion:
     return Deletion(os.path.join(own_dir(), name), Manifest(VERSION, name, datetime.now().astimezone(), sessions))
 
 
-def encode(value: object) -> bytes:
-    # Unlike msgspec, json can write a file name that is not valid UTF-8.
-    return json.dumps(msgspec.to_builtins(value), indent=2).encode() + b"\n"
-
-
 def create(deletion: Deletion) -> None:
     path = os.path.join(paths.make_private_dir(deletion.folder), MANIFEST)
     atomic.write(path, encode(deletion.manifest), durable=True)
@@ -131,14 +124,7 @@ def load(folder: str) -> Deletion | None:
     if not moving.status_of(path):
         return None
     with open(stat_file(path).path, "rb") as file:
-        content = file.read()
-    try:
-        fields = json.loads(content)
-        if msgspec.convert(msgspec.convert(fields, dict).get("version"), int) > VERSION:
-            raise CcrError("changes.newer_format", path=path)
-        return Deletion(folder, msgspec.convert(fields, Manifest))
-    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
-        raise CcrError("changes.bad_manifest", path=path, reason=error) from error
+        return Deletion(folder, decode(file.read(), Manifest, path, "changes.bad_manifest"))
 
 
 def discard_if_empty(folder: str) -> bool:

@@ -16,7 +16,7 @@ import msgspec
 from ccr import atomic, paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
-from ccr.manage import bundle, moving, record, system_trash
+from ccr.manage import bundle, moving, record, system_trash, versioned
 from ccr.manage.bundle import Deletion, Entry, Manifest
 
 _TRASH, _RESTORE = ".trash", ".restore"
@@ -103,7 +103,8 @@ def roll_back_trash(index: Index, name: str) -> None:
 
 
 def restore(deletion: Deletion) -> None:
-    atomic.write(_pending(deletion.name + _RESTORE), bundle.encode((deletion.folder, deletion.manifest)), durable=True)
+    plan = versioned.encode((deletion.folder, deletion.manifest))
+    atomic.write(_pending(deletion.name + _RESTORE), plan, durable=True)
     _finish_restore(deletion)
 
 

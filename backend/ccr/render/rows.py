@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ccr.search.terms import Span
 
 FORK_MARK = "↳ "
+PIN_MARK = "★"
 _BAR = " │ "
 _MARKS = 3
 _MIN_TITLE, _MAX_TITLE = 36, 90
@@ -36,6 +37,8 @@ def place(session: Session) -> str:
 
 
 def _label(session: Session) -> str | None:
+    if session.origin == "archived":
+        return " ".join(filter(None, (session.account, t("keep.label_archived"))))
     return t("sessions.desktop") if session.origin == "desktop" else session.account
 
 
@@ -153,7 +156,8 @@ class Rows:
             state = self._paint("●", style.GREEN)
         elif not session.cwd_exists:
             state = self._paint("✗", style.RED)
-        return state + (self._paint("⚙", style.YELLOW) + " " if session.cwd in self._busy_folders else "  ")
+        marks = "⚙" * (session.cwd in self._busy_folders) + PIN_MARK * session.pinned
+        return state + (self._paint(marks, style.YELLOW) if marks else "") + " " * (_MARKS - 1 - len(marks))
 
     def _whereabouts(self, session: Session, tint: str) -> str:
         key = (session.cwd, session.repository, session.store, session.branch)

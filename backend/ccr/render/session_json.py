@@ -56,6 +56,7 @@ def session_json(session: Session, details: Details) -> dict[str, Any]:
         "bytes": session.size,
         "models": session.models,
         "live": session.live,
+        "pinned": session.pinned,
         "forked_from": session.forked_from,
         "tokens": session.tokens,
         "cost_usd": dollars(session.cost_usd),

@@ -71,7 +71,7 @@ class Filters:
             case "account":
                 return lambda s: fold_case(s.account or DEFAULT_ACCOUNT) == value
             case "is":
-                return lambda s: (value == "running" and s.live) or (value == "fork" and bool(s.forked_from))
+                return lambda s: {"running": s.live, "fork": bool(s.forked_from), "pinned": s.pinned}[value]
             case "pr":
                 return lambda s: int(value) in s.pull_requests
             case "since":

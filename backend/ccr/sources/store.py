@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from ccr import paths
 from ccr.model import Origin, Session
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, digest
@@ -29,6 +30,8 @@ class Store(ABC):
     """One place where one account of one agent keeps sessions."""
 
     origin: Origin = "cli"
+    is_on_request = False
+    """It holds only traces of sessions, which cost time to find, so it is left out until it is asked for."""
 
     def __init__(self, account: Account, root: str) -> None:
         self.account = account
@@ -45,6 +48,15 @@ class Store(ABC):
     @cached_property
     def id(self) -> str:
         return f"{digest((type(self).__name__, os.path.realpath(self.root))) & 0xFFFFFFFF:08x}"
+
+    @property
+    def place(self) -> str:
+        """Names it in what ccr stores for good: its root, with `~` for the home folder."""
+        home = paths.home().rstrip("/")
+        return "~" + self.root.removeprefix(home) if paths.is_within(self.root, home) else self.root
+
+    def is_at(self, place: str) -> bool:
+        return place == self.place or len({os.path.realpath(os.path.expanduser(p)) for p in (place, self.place)}) == 1
 
     @abstractmethod
     def discover(self, found: Discovery) -> None:

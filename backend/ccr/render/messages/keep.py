@@ -56,4 +56,9 @@ MESSAGES: Messages = {
         "cannot write {path}: {reason}; set {key} to {days} days wherever that file comes from",
         "無法寫入 {path}：{reason}；請在該檔案的來源將 {key} 設為 {days} 天",
     ),
+    "label_archived": ("archived", "已封存"),
+    "damaged": (
+        "{path} is damaged ({reason}); mend it, or move it away to start afresh",
+        "{path} 已損毀（{reason}）；請修復它，或將它移走以重新開始",
+    ),
 }

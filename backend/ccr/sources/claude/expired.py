@@ -44,6 +44,7 @@ def _is_prompt(typed: str) -> bool:
 
 class Expired(Store):
     origin = "expired"
+    is_on_request = True
 
     def __init__(self, account: Account) -> None:
         super().__init__(account, os.path.join(account.folder, "history.jsonl"))
