@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from benchmarks.bench import COMMON_WORD, Bench
-from ccr.demo.store import RARE_WORD
+from benchmarks.generator.store import RARE_WORD
 
 _READING = (
     "--version",

@@ -11,8 +11,8 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from benchmarks.bench import COMMON_WORD, LIST, Bench, expect
+from benchmarks.generator.store import RARE_WORD
 from benchmarks.results import Result
-from ccr.demo.store import RARE_WORD
 
 _PAGE = {"limit": "50", "wait": "false"}
 _REQUESTS = {

@@ -6,10 +6,10 @@ from functools import partial
 
 from benchmarks import screens
 from benchmarks.bench import COMMON_WORD, LIST, PEER_LIST, Bench, expect
+from benchmarks.generator.store import RARE_WORD
 from benchmarks.results import Result, Target
 from benchmarks.shells import is_at_prompt, shell_session, type_command
 from benchmarks.terminal import DOWN, ENTER, Terminal, control
-from ccr.demo.store import RARE_WORD
 
 _QUERIES = {"common word": COMMON_WORD, "rare word": RARE_WORD, "sentence": "why did the retry policy fail in tests"}
 _MOVES = 3

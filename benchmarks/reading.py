@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from benchmarks.bench import COMMON_WORD, LIST, Bench, expect
+from benchmarks.generator.store import RARE_OUTPUT_WORD, RARE_WORD
 from benchmarks.results import Result, Target
-from ccr.demo.store import RARE_OUTPUT_WORD, RARE_WORD
 
 
 def deep_search(bench: Bench) -> Iterator[Result]:

@@ -10,8 +10,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ccr.demo import store as generator
-from ccr.sources.script import INVENTED_AGENTS, Written
+from benchmarks.generator import store as generator
+from benchmarks.generator.store import INVENTED_AGENTS
+from ccr.sources.script import Written
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLS = Path(os.environ.get("CCR_TEST_TOOLS", ROOT / ".tools"))

@@ -4,8 +4,8 @@ from collections import Counter
 from random import Random
 
 import pytest
+from benchmarks.generator import store, vocabulary
 
-from ccr.demo import store, vocabulary
 from support.home import snapshot
 
 NOW = 1_790_000_000

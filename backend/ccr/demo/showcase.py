@@ -9,7 +9,6 @@ from random import Random
 import msgspec.toml
 from msgspec import Struct
 
-from ccr.demo import store
 from ccr.demo.context import Context
 from ccr.sources.script import Call, Exchange, Response, Script, Written, inventor
 
@@ -61,9 +60,9 @@ def write(home: str) -> list[Written]:
         for n, story in enumerate(project.sessions):
             cwd = os.path.join(f"{folder}.worktrees", story.worktree) if story.worktree else folder
             if story.worktree:
-                store.add_worktree(folder, cwd)
+                add_worktree(folder, cwd)
             written += inventor(story.agent).write(home, _script(story, cwd, f"{project.folder} {n}"))
-    return store.finish(home, written)
+    return finish(home, written)
 
 
 def _script(story: _Story, cwd: str, seed: str) -> Script:
@@ -122,3 +121,17 @@ def _work(step: str, moment: float, context: Context, random: Random) -> Iterato
 
 def _filler(random: Random, most_lines: int) -> str:
     return _FILLER * random.randint(most_lines // 10, most_lines)
+
+
+def finish(home: str, written: list[Written]) -> list[Written]:
+    """Add each agent's shared files. Returns the sessions, newest first."""
+    for agent in {session.agent for session in written}:
+        if hasattr(inventor(agent), "finish"):
+            inventor(agent).finish(home, [session for session in written if session.agent == agent])
+    return sorted(written, key=lambda session: -session.ended_at)
+
+
+def add_worktree(repository: str, folder: str) -> None:
+    os.makedirs(folder, exist_ok=True)
+    with open(os.path.join(folder, ".git"), "w", encoding="utf-8") as marker:
+        marker.write(f"gitdir: {repository}/.git/worktrees/{os.path.basename(folder)}\n")

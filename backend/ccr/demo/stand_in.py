@@ -14,4 +14,5 @@ def send2trash(path: str) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(not inventor(sys.argv[1]).answer(paths.home(), sys.argv[2:]))
+    agent = inventor(sys.argv[1])
+    sys.exit(not (hasattr(agent, "answer") and agent.answer(paths.home(), sys.argv[2:])))

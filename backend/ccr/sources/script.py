@@ -103,7 +103,7 @@ class Inventor(Protocol):
         """Write a session and its fork. Several processes may do so at once."""
 
     def finish(self, home: str, sessions: list[Written]) -> None:
-        """Write the files that all sessions share."""
+        """Write the files that all sessions share. This and `answer` may be left out."""
 
     def answer(self, home: str, arguments: list[str]) -> bool:
         """Stand in for the agent where ccr calls it to get something done. False for any other call."""
@@ -114,8 +114,6 @@ def inventor(agent: str) -> Inventor:
 
 
 DEMO_AGENTS = tuple(name for name, package in AGENTS.items() if find_spec(f"{package}.invent"))
-INVENTED_AGENTS = ("claude", "codex")
-"""Those in a generated store. Another would change what the benchmark measures."""
 
 
 def iso(moment: float) -> str:

@@ -66,11 +66,3 @@ def _tool(call: Call, path: str) -> tuple[str, Record]:
         "edit": ("edit", {"path": path, "old_str": call.old, "new_str": call.new}),
         "delegate": ("task", {"description": call.target}),
     }[call.kind]
-
-
-def finish(home: str, sessions: list[Written]) -> None:
-    pass
-
-
-def answer(home: str, arguments: list[str]) -> bool:
-    return False

@@ -65,11 +65,3 @@ def _tool(call: Call) -> Record:
 
 def _text(text: str) -> list[Record]:
     return [{"type": "text", "text": text}] if text else []
-
-
-def finish(home: str, sessions: list[Written]) -> None:
-    pass
-
-
-def answer(home: str, arguments: list[str]) -> bool:
-    return False

@@ -8,10 +8,13 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from random import Random
 
-from ccr.demo.plot import Outline, script_for
-from ccr.demo.vocabulary import ADJECTIVES, NOUNS, VERBS
-from ccr.sources.script import INVENTED_AGENTS, Written, inventor
+from benchmarks.generator.plot import Outline, script_for
+from benchmarks.generator.vocabulary import ADJECTIVES, NOUNS, VERBS
+from ccr.demo.showcase import add_worktree, finish
+from ccr.sources.script import Written, inventor
 
+INVENTED_AGENTS = ("claude", "codex")
+"""Those in a generated store. Another would change what the benchmark measures."""
 RARE_WORD = "quillwort"
 """In a prompt of the sessions at `PLANTED_AT`, and nowhere else."""
 RARE_OUTPUT_WORD = "sporangium"
@@ -50,13 +53,6 @@ def generate_huge(home: str, megabytes: int, seed: int = 1, now: float | None = 
     outline = Outline(f"{seed} huge", INVENTED_AGENTS[0], cwd, "main", size, 4 * megabytes, ended_at, is_plain=True)
     outline.said, outline.printed = RARE_WORD, RARE_OUTPUT_WORD
     return _write_all(home, [outline])[0]
-
-
-def finish(home: str, written: list[Written]) -> list[Written]:
-    """Add each agent's shared files. Returns the sessions, newest first."""
-    for agent in {session.agent for session in written}:
-        inventor(agent).finish(home, [session for session in written if session.agent == agent])
-    return sorted(written, key=lambda session: -session.ended_at)
 
 
 def _write_all(home: str, outlines: list[Outline]) -> list[Written]:
@@ -119,9 +115,3 @@ def _place(project: str, random: Random) -> tuple[str, str]:
     if random.random() < 0.4:
         add_worktree(project, folder)
     return folder, topic
-
-
-def add_worktree(repository: str, folder: str) -> None:
-    os.makedirs(folder, exist_ok=True)
-    with open(os.path.join(folder, ".git"), "w", encoding="utf-8") as marker:
-        marker.write(f"gitdir: {repository}/.git/worktrees/{os.path.basename(folder)}\n")

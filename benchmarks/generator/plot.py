@@ -5,9 +5,9 @@ from random import Random
 
 from msgspec import Struct
 
-from ccr.demo import prose
+from benchmarks.generator import prose
+from benchmarks.generator.prose import around
 from ccr.demo.context import Context
-from ccr.demo.prose import around
 from ccr.sources.script import Call, Exchange, Response, Script
 
 _BYTES_PER_CALL = 17_300

@@ -4,7 +4,7 @@ import math
 from functools import cache
 from random import Random
 
-from ccr.demo.vocabulary import ADJECTIVES, CHINESE, EXTENSIONS, NOUNS, VERBS, words
+from benchmarks.generator.vocabulary import ADJECTIVES, CHINESE, EXTENSIONS, NOUNS, VERBS, words
 
 _BYTES_PER_WORD = 6.8
 _POOL_LINES = 40_000

@@ -1,0 +1,1 @@
+"""Stores of random sessions, to measure on."""
