@@ -100,6 +100,12 @@ class Discovery:
         """For files that a session need not have."""
         return [file for path in paths if os.path.lexists(path) and (file := self.stat(path))]
 
+    def newest_first(self, copies: list[File]) -> list[File]:
+        """For files that claim one id. All but the newest are problems."""
+        newest, *others = sorted(copies, key=lambda file: (-file.mtime_ns, file.path))
+        self.problems += [Problem("duplicate", other.path, detail=newest.path) for other in others]
+        return [newest, *others]
+
     def recall(self, file: File, read: Callable[[str], Any]) -> Any:
         """`read(file.path)`, remembered between runs until the file changes; None if it cannot be read.
 

@@ -1,9 +1,14 @@
-"""Changing one member of a JSON object, and no other character of the text."""
+"""An agent's settings file: reading it, and changing one member but no other character of its text."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ccr.errors import CcrError
+from ccr.sources.discovery import stat_file
 
 _BLANK = " \t\r\n"
 _PUNCTUATION = re.compile(f"[{_BLANK},:]*")
@@ -22,6 +27,21 @@ class _Member(NamedTuple):
 def without_comments(text: str) -> str:
     """They become spaces, so that every position stays."""
     return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+
+
+def load_settings(path: str, has_comments: bool = False) -> tuple[str, dict[str, Any]]:
+    """A file's exact text, and its settings. A missing or blank file has none."""
+    try:
+        with open(stat_file(path).path, "rb") as file:
+            text = file.read().decode()
+        plain = (without_comments(text) if has_comments else text).removeprefix("\ufeff").strip(_BLANK)
+        return text, msgspec.json.decode(plain or "{}", type=dict[str, Any])
+    except FileNotFoundError:
+        return "", {}
+    except OSError as error:
+        raise CcrError("keep.unreadable", path=path, reason=error.strerror or error) from error
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise CcrError("keep.not_json", path=path, reason=error) from error
 
 
 def with_member(text: str, key: str, value: object, inside: Sequence[str] = ()) -> str:

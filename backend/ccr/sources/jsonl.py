@@ -93,6 +93,15 @@ class Records(Generic[T]):
         return records
 
 
+def read_lines(path: str, decoder: msgspec.json.Decoder[T], problems: list[Problem]) -> Iterator[T]:
+    """Every record of a file. The lines that could not be read are added to `problems` at the end."""
+    with open(path, "rb") as stream:
+        records = Records(stream, path, decoder)
+        for batch in records:
+            yield from batch
+    problems += records.problems
+
+
 def decode_leniently(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
     """One JSON value, without any field that has the wrong type; None if it is of another type altogether."""
     try:
@@ -124,3 +133,10 @@ def read_json(path: str, decoder: msgspec.json.Decoder[T]) -> T | None:
             return decode_leniently(stream.read(), decoder)
     except OSError:
         return None
+
+
+def load_json(path: str, decoder: msgspec.json.Decoder[T]) -> T:
+    """For a file that a session cannot do without. Raises OSError in place of giving None."""
+    if (value := read_json(path, decoder)) is None:
+        raise OSError(0, f"{os.path.basename(path)} is missing or damaged", path)
+    return value

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct, msgpack
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Connection = sqlite3.Connection
+_BYTES_PER_ROW = 2000
 _BUSY_SECONDS = 0.02
 _PATIENCE_SECONDS = 2.0
 # A commit reaches the log before readers see it, and file times are coarse, so a fresh time proves nothing.
@@ -88,6 +89,12 @@ def selection(db: Connection, table: str, **types: str) -> str:
     return ", ".join(f"CAST({table}.{name} AS {kind})" if name in known else "NULL" for name, kind in types.items())
 
 
+def session_row(db: Connection, path: str, table: str, id: str, selected: str) -> Any:
+    if not (row := db.execute(f"SELECT {selected} FROM {table} WHERE id = ?", (id,)).fetchone()):
+        raise FileNotFoundError(0, f"{id} was deleted", path)
+    return row
+
+
 class Entry(Struct, array_like=True, gc=False):
     """A session or a subagent, as discovery sees it. It is remembered, so it holds none of their text."""
 
@@ -95,7 +102,8 @@ class Entry(Struct, array_like=True, gc=False):
     parent: str | None
     """Only for a subagent. Empty if it is not known whose."""
     version: int
-    size: int
+    rows: int
+    """About how many there are to decode."""
     modified: float
 
 
@@ -137,7 +145,7 @@ def locations(found: Discovery, rows: list[Entry], path: str, stamp: object = No
             for member in family:
                 family += children.pop(member.id, ())
             version = digest((stamp, path, sorted(member.version for member in family)))
-            size = sum(member.size for member in family)
+            size = sum(member.rows for member in family) * _BYTES_PER_ROW
             located.append(Location(row.id, version, path, size, row.modified, family[1:]))
     return located
 

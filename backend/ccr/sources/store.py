@@ -4,12 +4,14 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ccr import paths
 from ccr.model import Origin, Session
+from ccr.sources import AGENTS
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, digest
 
@@ -32,6 +34,8 @@ class Store(ABC):
     origin: Origin = "cli"
     is_on_request = False
     """It holds only traces of sessions, which cost time to find, so it is left out until it is asked for."""
+    decoder = "decoder"
+    """The module of the agent's package that has its `decode`. Most commands decode nothing, and never import it."""
 
     def __init__(self, account: Account, root: str) -> None:
         self.account = account
@@ -62,9 +66,9 @@ class Store(ABC):
     def discover(self, found: Discovery) -> None:
         """Add each session's location. This runs on every command, so it should do little but stat."""
 
-    @abstractmethod
     def decode(self, location: Location, out: "Builder") -> None:
-        """Tell `out` what happened in a session. Import the decoder here, since most commands decode nothing."""
+        """Tell `out` what happened in a session."""
+        import_module(f"{AGENTS[self.agent.name]}.{self.decoder}").decode(location, out)
 
     def deep_files(self, location: Location) -> list[str] | None:
         """The plain JSON or text files that `decode` reads, so that ripgrep can rule a session out; None if unknown."""

@@ -17,3 +17,8 @@ def seconds(moment: datetime | None) -> float | None:
 
 def seconds_from_ms(milliseconds: float | None) -> float | None:
     return milliseconds / 1000 if milliseconds and 0 < milliseconds < _LAST_SECOND * 1000 else None
+
+
+def seconds_from_either(number: float | None) -> float | None:
+    """From a column that has held both seconds and milliseconds."""
+    return seconds_from_ms((number or 0) * 1000) or seconds_from_ms(number)

@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from ccr import atomic, paths
-from ccr.errors import CcrError
 from ccr.sources.discovery import Discovery, stat_file
+from ccr.sources.json_text import load_settings, with_member
 from ccr.sources.store import Retention, RetentionSetting
 
 _KEY = "cleanupPeriodDays"
@@ -30,7 +30,7 @@ def retention(config: str) -> Retention:
 
 def own_retention(config: str) -> RetentionSetting:
     path = _own_path(config)
-    return RetentionSetting(path, _days(_load(path)[1]) or _DEFAULT_DAYS, _KEY)
+    return RetentionSetting(path, _days(load_settings(path)[1]) or _DEFAULT_DAYS, _KEY)
 
 
 def overrides(config: str, projects: Iterable[str]) -> list[RetentionSetting]:
@@ -47,10 +47,8 @@ def overrides(config: str, projects: Iterable[str]) -> list[RetentionSetting]:
 
 
 def set_retention(config: str, days: int) -> None:
-    from ccr.sources.json_text import with_member
-
     path = _own_path(config)
-    text, _ = _load(path)
+    text, _ = load_settings(path)
     paths.make_private_dir(os.path.dirname(os.path.realpath(path)))
     atomic.edit(path, with_member(text, _KEY, days).encode())
 
@@ -95,7 +93,7 @@ def _read(path: str) -> dict[str, Any]:
     # plistlib lets out errors of many kinds for a damaged file.
     with suppress(Exception):
         if not path.endswith(".plist"):
-            return _load(path)[1]
+            return load_settings(path)[1]
         stat_file(path)
         import plistlib
 
@@ -107,18 +105,3 @@ def _read(path: str) -> dict[str, Any]:
 def _days(settings: dict[str, Any]) -> int | None:
     value: Any = settings.get(_KEY)
     return int(value) if type(value) in (int, float) and value >= 0 and value % 1 == 0 else None
-
-
-def _load(path: str) -> tuple[str, dict[str, Any]]:
-    """A file's exact text, and its settings. A missing or blank file has none."""
-    try:
-        stat_file(path)
-        with open(path, "rb") as file:
-            text = file.read().decode()
-        return text, msgspec.json.decode(text.removeprefix("\ufeff").strip(" \t\r\n") or "{}", type=dict[str, Any])
-    except FileNotFoundError:
-        return "", {}
-    except OSError as error:
-        raise CcrError("keep.unreadable", path=path, reason=error.strerror or error) from error
-    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
-        raise CcrError("keep.not_json", path=path, reason=error) from error

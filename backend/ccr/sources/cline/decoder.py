@@ -1,21 +1,21 @@
 """From a session's manifest and messages to the builder."""
 
+import os
 import re
 from datetime import datetime
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct, field
 from msgspec.json import Decoder
 
 from ccr.model import Request
 from ccr.sources.builder import Builder, strings_in
-from ccr.sources.discovery import File, bad_file, digest
-from ccr.sources.jsonl import Count, read_json
+from ccr.sources.discovery import Location, bad_file, digest
+from ccr.sources.jsonl import Count, load_json, read_json
 from ccr.sources.times import seconds, seconds_from_ms
 from ccr.sources.wrappers import without_element
 
-T = TypeVar("T")
 _TYPED = re.compile(r"<user_input\b[^>]*>(.*)</user_input>", re.DOTALL)
 _COMMAND = re.compile(r'<user_command slash="([^"]*)">.*?</user_command>', re.DOTALL)
 _PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
@@ -94,21 +94,16 @@ class _Manifest(Struct):
 _MESSAGES = Decoder(_Messages)
 
 
-def load(path: str, decoder: Decoder[T]) -> T:
-    if (value := read_json(path, decoder)) is None:
-        raise OSError(0, "not the JSON that Cline writes", path)
-    return value
-
-
-def decode(stem: str, files: list[File], out: Builder) -> None:
+def decode(location: Location, out: Builder) -> None:
+    stem = os.path.join(os.path.dirname(location.path), location.id)
     try:
-        manifest = load(f"{stem}.json", Decoder(_Manifest))
+        manifest = load_json(f"{stem}.json", Decoder(_Manifest))
     except OSError as error:
         manifest = _Manifest()
         out.tally.problems.append(bad_file(f"{stem}.json", error))
     facts, metadata = out.facts, manifest.metadata
     facts.cwd, facts.branch, facts.forked_from = manifest.cwd, metadata.git.branch, metadata.fork.forked_from_session_id
-    for file in files:
+    for file in location.extra:
         if file.path == f"{stem}.messages.json":
             _read(file.path, manifest, read_json(f"{stem}.compaction.json", _MESSAGES), out)
         elif file.path.endswith(".messages.json"):
@@ -122,7 +117,7 @@ def decode(stem: str, files: list[File], out: Builder) -> None:
 
 
 def _read(path: str, manifest: _Manifest, compaction: _Messages | None, out: Builder) -> None:
-    if (messages := load(path, _MESSAGES).messages) is None:
+    if (messages := load_json(path, _MESSAGES).messages) is None:
         raise OSError(0, "holds no messages", path)
     forked_at = seconds(manifest.metadata.fork.forked_at) or 0
     questions: dict[str, str] = {}

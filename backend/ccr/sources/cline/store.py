@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from ccr import paths
 from ccr.errors import CcrError
@@ -13,9 +12,6 @@ from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, digest
 from ccr.sources.store import Renaming, Running, Store
 from ccr.sources.times import seconds
-
-if TYPE_CHECKING:
-    from ccr.sources.builder import Builder
 
 _UNFINISHED = """
     SELECT session_id, pid, status, updated_at FROM sessions
@@ -49,11 +45,6 @@ class Cline(Renaming):
                 if files := [file for name in wanted if (file := found.stat(f"{folder.path}/{name}"))]:
                     found.locations.append(Location.of_files(id, files, files))
 
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.cline.decoder import decode
-
-        decode(f"{self.root}/{location.id}/{location.id}", location.extra, out)
-
     def deep_files(self, location: Location) -> list[str]:
         return [file.path for file in location.extra]
 
@@ -74,6 +65,8 @@ class Cline(Renaming):
 
 
 class Tasks(Store):
+    decoder = "tasks"
+
     def discover(self, found: Discovery) -> None:
         history = f"{os.path.dirname(self.root)}/state/taskHistory.json"
         folders = [folder for folder in found.entries(self.root) if found.only in (None, folder.name)]
@@ -81,11 +74,6 @@ class Tasks(Store):
         for folder in folders:
             if os.path.lexists(path := f"{folder.path}/ui_messages.json") and (file := found.stat(path)):
                 found.locations.append(Location.of_files(folder.name, [file], history, stamp))
-
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.cline.tasks import decode
-
-        decode(location, out)
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         raise CcrError("agents.too_old", agent=self.agent.label, id=session.id)

@@ -5,9 +5,8 @@ from msgspec.json import Decoder
 
 from ccr.model import Request
 from ccr.sources.builder import Builder
-from ccr.sources.cline.decoder import load
 from ccr.sources.discovery import Location
-from ccr.sources.jsonl import Count, decode_leniently, read_json
+from ccr.sources.jsonl import Count, decode_leniently, load_json, read_json
 from ccr.sources.times import seconds_from_ms
 
 
@@ -41,7 +40,7 @@ def decode(location: Location, out: Builder) -> None:
     history = read_json(location.extra, Decoder(list[_Task])) or ()
     task = next((one for one in history if one.id == location.id), _Task())
     out.facts.cwd = task.cwd_on_task_initialization
-    for number, shown in enumerate(load(location.path, Decoder(list[_Shown]))):
+    for number, shown in enumerate(load_json(location.path, Decoder(list[_Shown]))):
         kind, time, id = shown.say or shown.ask, seconds_from_ms(shown.ts), str(number)
         fields = (shown.text.startswith("{") and decode_leniently(shown.text.encode(), Decoder(_Fields))) or _Fields()
         # Earlier versions show the task as a plain text.

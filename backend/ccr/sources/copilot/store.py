@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
 from ccr.model import Session
@@ -11,9 +10,6 @@ from ccr.sources import locks, pids
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, Location, stat_file
 from ccr.sources.store import Renaming, Running, Store, Trashing
-
-if TYPE_CHECKING:
-    from ccr.sources.builder import Builder
 
 EVENTS, WORKSPACE = "/events.jsonl", "/workspace.yaml"
 # A session that was carried over to a newer format may have left its old file behind.
@@ -42,11 +38,6 @@ class Copilot(Renaming, Trashing):
                 with suppress(OSError):
                     files.append(stat_file(log.removesuffix(EVENTS) + WORKSPACE))
                 found.locations.append(Location.of_files(id, files, paths))
-
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.copilot.decoder import decode
-
-        decode(location, out)
 
     def deep_files(self, location: Location) -> list[str]:
         return [location.path]

@@ -6,7 +6,7 @@ from ccr.model import Request
 from ccr.sources.builder import Builder
 from ccr.sources.copilot.records import Metrics
 
-_MOST_PARTS = 2000
+_MOST_REQUESTS = 2000
 _OUTPUT_ONLY = "input=unknown"
 """No model has a price in this mode, so a run that never wrote its totals has an unknown cost and not a low one."""
 
@@ -20,10 +20,11 @@ class Meter(Struct):
     totals: dict[str, list[int]] = {}
     """By model, at the last exit: the number of requests, and then the tokens."""
 
-    def pay(self, out: Builder, name: str, time: float, model: str, counts: list[int]) -> None:
+    def pay(self, out: Builder, name: str, time: float, model: str, counts: list[int], requests: int = 1) -> None:
         input, output, read, written = counts
-        if any(counts) and not is_inherited(out, time):
-            out.usage(name, Request(time, model or self.model, max(input - read - written, 0), output, read, written))
+        if not is_inherited(out, time):
+            total = Request(time, model or self.model, input - read - written, output, read, written)
+            out.usage_in_all(name, total, [time] * max(min(requests, _MOST_REQUESTS), 1))
 
     def reply(self, out: Builder, name: str, time: float, output: int) -> None:
         if not (self.is_itemised or is_inherited(out, time)):
@@ -34,10 +35,7 @@ class Meter(Struct):
         self.totals = {model: [_requests_in(one), *one.usage.counts()] for model, one in metrics.items()}
         if self.totals and not self.is_itemised:
             for model, (requests, *counts) in self._spent_since(before).items():
-                # As one request, a total would be priced as a very long one.
-                parts = max(min(requests, _MOST_PARTS), 1)
-                for n in range(parts):
-                    self.pay(out, f"{name} {model} {n}", time, model, [(count + n) // parts for count in counts])
+                self.pay(out, f"{name} {model}", time, model, counts, requests)
             self.uncovered.clear()
         self.end_run(out)
 

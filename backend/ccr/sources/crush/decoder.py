@@ -12,7 +12,7 @@ from ccr.sources import sqlite
 from ccr.sources.builder import Builder
 from ccr.sources.discovery import Location
 from ccr.sources.jsonl import decode_leniently
-from ccr.sources.times import seconds_from_ms
+from ccr.sources.times import seconds_from_either
 
 _EDITORS = ("edit", "multiedit", "write")
 _PLACEHOLDERS = ("New Session", "Untitled Session", "New Agent Session")
@@ -55,10 +55,8 @@ def _session(path: str, id: str, out: Builder) -> None:
     def fetch(db: sqlite.Connection) -> tuple[Any, list[Any]]:
         about = sqlite.selection(db, "sessions", title="TEXT", parent_session_id="TEXT", summary_message_id="TEXT")
         selected = sqlite.selection(db, "messages", **_COLUMNS, parts="BLOB")
-        if not (row := db.execute(f"SELECT {about} FROM sessions WHERE id = ?", (id,)).fetchone()):
-            raise FileNotFoundError(0, f"{id} was deleted", path)
         query = f"SELECT {selected} FROM messages WHERE session_id = ? ORDER BY created_at, rowid"
-        return row, db.execute(query, (id,)).fetchall()
+        return sqlite.session_row(db, path, "sessions", id, about), db.execute(query, (id,)).fetchall()
 
     (title, parent, last_summary), rows = sqlite.read(path, fetch)
     facts = out.facts
@@ -69,7 +67,7 @@ def _session(path: str, id: str, out: Builder) -> None:
             facts.is_understood = False
             out.tally.problems.append(Problem("bad_file", path, detail=f"a message of {id} is damaged"))
             continue
-        time = seconds_from_ms((created or 0) * 1000) or seconds_from_ms(created)
+        time = seconds_from_either(created)
         text = "\n".join(part.data.text for part in parts if part.type == "text")
         if is_summary or (last_summary and name == last_summary):
             out.compaction(text)

@@ -1,7 +1,6 @@
 """Crush's databases: one in each project, found through its list of projects."""
 
 import os
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.json import Decoder
@@ -14,10 +13,6 @@ from ccr.sources.jsonl import read_json
 from ccr.sources.sqlite import Entry
 from ccr.sources.store import Renaming, Running, Store
 
-if TYPE_CHECKING:
-    from ccr.sources.builder import Builder
-
-_BYTES_PER_MESSAGE = 2000
 # Times are whole seconds and a reply grows in place, so the last message's length is part of the version.
 _ENTRIES = """
     SELECT id, nullif(CAST(parent_session_id AS TEXT), ''), CAST(updated_at AS REAL),
@@ -59,7 +54,7 @@ class Crush(Renaming):
     def discover(self, found: Discovery) -> None:
         def query(db: sqlite.Connection, _: list[Entry]) -> list[Entry]:
             rows = db.execute(_ENTRIES, (found.only,))
-            return [Entry(row[0], row[1], digest(row), row[3] * _BYTES_PER_MESSAGE, row[2] or 0) for row in rows]
+            return [Entry(row[0], row[1], digest(row), row[3], row[2] or 0) for row in rows]
 
         newest: dict[str, Location] = {}
         for path, project in self._databases(found).items():
@@ -69,11 +64,6 @@ class Crush(Renaming):
                 if location.id not in newest or location.modified > newest[location.id].modified:
                     newest[location.id] = location
         found.locations += newest.values()
-
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.crush.decoder import decode
-
-        decode(location, out)
 
     def running(self) -> Running:
         # Its window may have moved on to another session since.

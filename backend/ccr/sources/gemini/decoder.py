@@ -16,7 +16,7 @@ from ccr.model import Problem, Request
 from ccr.sources.builder import ROOT, Builder
 from ccr.sources.discovery import Location, digest
 from ccr.sources.gemini import layout, parts
-from ccr.sources.jsonl import Count, Records, decode_leniently
+from ccr.sources.jsonl import Count, decode_leniently, read_json, read_lines
 from ccr.sources.times import seconds
 from ccr.sources.wrappers import element
 
@@ -98,15 +98,12 @@ def _decode_subagent(path: str, out: Builder) -> None:
 
 
 def _read(path: str, out: Builder) -> list[_Line]:
-    with open(path, "rb") as stream:
-        if path.endswith("l"):
-            records = Records(stream, path, _LINE)
-            lines = [line for batch in records for line in batch]
-            out.tally.problems += records.problems
-            out.facts.is_understood &= all(line.type in _KINDS for line in lines)
-            return lines
-        if whole := decode_leniently(stream.read(), _LINE):
-            return [whole]
+    if path.endswith("l"):
+        lines = list(read_lines(path, _LINE, out.tally.problems))
+        out.facts.is_understood &= all(line.type in _KINDS for line in lines)
+        return lines
+    if whole := read_json(path, _LINE):
+        return [whole]
     out.tally.problems.append(Problem("bad_file", path, detail="not a JSON object"))
     out.facts.is_understood = False
     return []

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ccr import paths
@@ -12,7 +11,8 @@ from ccr.sources import editing
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import UUID, Discovery, Location, is_uuid
 from ccr.sources.gemini import layout, live
-from ccr.sources.store import Expiring, Renaming, Retention, RetentionSetting, Running, Store, Trashing
+from ccr.sources.gemini.settings import Sweeping
+from ccr.sources.store import Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
@@ -24,20 +24,17 @@ def stores(account: Account) -> list[Store]:
     return [Gemini(account)]
 
 
-class Gemini(Renaming, Trashing, Expiring):
+class Gemini(Renaming, Trashing, Sweeping):
     def __init__(self, account: Account) -> None:
         super().__init__(account, os.path.join(account.folder, ".gemini/tmp"))
         self.sandboxed = os.path.join(account.folder, ".cache/.gemini/tmp")
         """Where it writes from inside macOS's sandbox."""
-        self.settings = os.path.join(account.folder, ".gemini/settings.json")
 
     def discover(self, found: Discovery) -> None:
         layout.find_sessions((self.root, self.sandboxed), found)
 
     def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.gemini.decoder import decode
-
-        decode(location, out)
+        super().decode(location, out)
         # Once any one file of a session is too old, the sweep takes all that are in that folder.
         if not layout.is_left_behind(location.path, out.facts.cwd):
             swept = (f for f in location.extra.copies if os.path.dirname(f.path) == os.path.dirname(location.path))
@@ -81,23 +78,3 @@ class Gemini(Renaming, Trashing, Expiring):
         names = [re.escape(name.format(session_id)) for name in _SIDE_FILES if is_uuid(session_id)]
         names += [rf"chats/session-[^/]*-{layout.file_safe(session_id)[:8]}\.jsonl?", rf"chats/[\w-]+/{UUID}\.jsonl?"]
         return bool(re.fullmatch(rf"(tmp|sandboxed)/[^/.][^/]*/({'|'.join(names)})", path))
-
-    def retention(self) -> Retention:
-        from ccr.sources.gemini import settings
-
-        return settings.retention(self.settings)
-
-    def own_retention(self) -> RetentionSetting:
-        from ccr.sources.gemini import settings
-
-        return settings.own_retention(self.settings)
-
-    def set_retention(self, days: int) -> None:
-        from ccr.sources.gemini import settings
-
-        settings.set_retention(self.settings, days)
-
-    def retention_overrides(self, projects: Iterable[str]) -> list[RetentionSetting]:
-        from ccr.sources.gemini import settings
-
-        return settings.overrides(self.settings, projects)

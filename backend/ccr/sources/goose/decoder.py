@@ -12,8 +12,8 @@ from ccr.sources import sqlite
 from ccr.sources.builder import Builder, strings_in
 from ccr.sources.discovery import Location
 from ccr.sources.goose.store import CREATED
-from ccr.sources.jsonl import Count, Records, decode_leniently, first_record
-from ccr.sources.times import seconds_from_ms
+from ccr.sources.jsonl import Count, decode_leniently, first_record, read_lines
+from ccr.sources.times import seconds_from_either
 
 _COMMAND = re.compile(r"/(?:compact|summarize|clear|prompts|skills|doctor|status)(?: .*)?")
 _AFTER_SUMMARY = "The previous message contains a summary"
@@ -87,17 +87,13 @@ def decode(location: Location, out: Builder) -> None:
     with open(location.path, "rb") as stream:
         if (header := first_record(stream, Decoder(Header))) is None:
             raise OSError(0, "not a session", location.path)
-        stream.seek(0)
-        records = Records(stream, location.path, Decoder(Message))
-        _session(out, location.id, header, [message for batch in records for message in batch])
-        out.tally.problems += records.problems
+    _session(out, location.id, header, list(read_lines(location.path, Decoder(Message), out.tally.problems)))
 
 
 def _from_database(path: str, id: str, out: Builder) -> None:
     def fetch(db: sqlite.Connection) -> tuple[Any, list[Any], Any]:
-        query = f"SELECT {CREATED}, rowid, {sqlite.selection(db, 'sessions', **_COLUMNS)} FROM sessions WHERE id = ?"
-        if not (row := db.execute(query, (id,)).fetchone()):
-            raise FileNotFoundError(0, f"{id} was deleted", path)
+        about = f"{CREATED}, rowid, {sqlite.selection(db, 'sessions', **_COLUMNS)}"
+        row = sqlite.session_row(db, path, "sessions", id, about)
         wanted = {"role": "TEXT", "created_timestamp": "REAL", "content_json": "BLOB", "metadata_json": "BLOB"}
         query = f"SELECT {sqlite.selection(db, 'messages', **wanted)} FROM messages WHERE session_id = ? ORDER BY id"
         has_ids = "message_id" in sqlite.columns(db, "messages")
@@ -105,16 +101,14 @@ def _from_database(path: str, id: str, out: Builder) -> None:
 
     (created, _, *fields), rows, original = sqlite.read(path, fetch)
     facts, messages = out.facts, []
-    facts.started_at, facts.forked_from = _time(created), original[0] if original else None
+    facts.started_at, facts.forked_from = seconds_from_either(created), original[0] if original else None
     facts.size = sum(len(row[2] or b"") for row in rows)
     for role, time, content, metadata in rows:
         if (parts := decode_leniently(content or b"", _PARTS)) is None:
             facts.is_understood = False
             out.tally.problems.append(Problem("bad_file", path, detail=f"a message of {id} is damaged"))
         else:
-            messages.append(
-                Message(role, time or 0, parts, decode_leniently(metadata, _METADATA) if metadata else None)
-            )
+            messages.append(Message(role, time or 0, parts, metadata and decode_leniently(metadata, _METADATA)))
     _session(out, f"{id} {created}", Header(*fields), messages)
 
 
@@ -127,7 +121,10 @@ def _session(out: Builder, name: str, header: Header, messages: list[Message]) -
 
     unseen, prompt, is_after_summary, responses = "", "", False, []
     for message in messages:
-        time, text = _time(message.created), "\n".join(part.text for part in message.content if _is_shown_text(part))
+        time, text = (
+            seconds_from_either(message.created),
+            "\n".join(part.text for part in message.content if _is_shown_text(part)),
+        )
         if message.metadata and not message.metadata.user_visible:
             if is_after_summary := message.role == "assistant" and _AFTER_SUMMARY in text:
                 out.compaction(unseen)
@@ -181,7 +178,3 @@ def _usage(out: Builder, name: str, header: Header, times: list[float]) -> None:
     fresh = (header.accumulated_input_tokens or 0) - read - written
     model, output = config.model_name if config else "", header.accumulated_output_tokens or 0
     out.usage_in_all(name, Request(0, model, fresh, output, read, written), times)
-
-
-def _time(seconds: float | None) -> float | None:
-    return seconds_from_ms((seconds or 0) * 1000) or seconds_from_ms(seconds)

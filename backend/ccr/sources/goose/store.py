@@ -6,7 +6,6 @@ Goose gives a deleted session's id to the next one, so an id counts only togethe
 import os
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
 from ccr.model import Session
@@ -16,12 +15,8 @@ from ccr.sources.discovery import Discovery, Location, digest
 from ccr.sources.sqlite import Entry
 from ccr.sources.store import Running, Store
 
-if TYPE_CHECKING:
-    from ccr.sources.builder import Builder
-
 CREATED = "CAST(strftime('%s', created_at) AS INTEGER)"
 _UPDATED = "CAST(strftime('%s', updated_at) AS INTEGER)"
-_BYTES_PER_MESSAGE = 2000
 _SUBAGENT = re.compile(r'"subagent_session_id": ?"([^"]+)"')
 _STAMPED = (
     *("session_type", "parent_session_id", "name", "description", "working_dir", "archived_at"),
@@ -61,11 +56,6 @@ class Goose(Store):
             if is_wanted and (file := found.stat(one.path)):
                 found.locations.append(Location.of_files(id, [file]))
 
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.goose.decoder import decode
-
-        decode(location, out)
-
     def deep_files(self, location: Location) -> list[str] | None:
         return None if location.path == self.database else [location.path]
 
@@ -98,7 +88,7 @@ def _entries(db: sqlite.Connection, earlier: list[Entry]) -> list[Entry]:
         # Rows come oldest first, so a parent that is not among them yet is gone, whoever has its id now.
         parent = (parent or known.get(version) or "") if kind == "sub_agent" else None
         parent = "" if parent and parent not in entries else parent
-        entries[id] = Entry(id, parent, version, count * _BYTES_PER_MESSAGE, updated)
+        entries[id] = Entry(id, parent, version, count, updated)
 
     # Without the column `parent_session_id`, only the result of the parent's call names a subagent.
     orphans = {id: births[id] for id, entry in entries.items() if entry.parent == ""}

@@ -10,8 +10,8 @@ from msgspec.json import Decoder
 from ccr.model import Problem, Request
 from ccr.sources.builder import Builder
 from ccr.sources.chat import Function
-from ccr.sources.discovery import File, digest
-from ccr.sources.jsonl import Count, Records, decode_leniently, read_json
+from ccr.sources.discovery import Location, digest
+from ccr.sources.jsonl import Count, decode_leniently, read_json, read_lines
 from ccr.sources.times import seconds_from_ms
 from ccr.sources.wrappers import element
 
@@ -112,7 +112,8 @@ _BOOKKEEPING = ("metadata", "agent", "change", "config", "environment", "permiss
 _RECORD = Decoder(_Record)
 
 
-def decode(folder: str, files: list[File], out: Builder) -> None:
+def decode(location: Location, out: Builder) -> None:
+    folder, files = location.extra
     facts, path = out.facts, f"{folder}/state.json"
     if (state := read_json(path, Decoder(_State))) is None:
         state = _State()
@@ -127,6 +128,7 @@ def decode(folder: str, files: list[File], out: Builder) -> None:
             _Wire(out).read(file.path)
         elif file.path != path:
             out.subagent(file.path, digest(file), partial(_subagent, file.path))
+    facts.is_understood &= location.path.endswith("/main/wire.jsonl")
     if not facts.last_active:  # an imported session's records have no times
         for moment in (state.created_at, state.updated_at):
             out.touch(None if isinstance(moment, str) else seconds_from_ms(moment))
@@ -182,13 +184,9 @@ class _Wire:
 
     def read(self, path: str) -> None:
         out, kinds = self.out, set()
-        with open(path, "rb") as stream:
-            records = Records(stream, path, _RECORD)
-            for batch in records:
-                for record in batch:
-                    kinds.add(record.type)
-                    self._take(record, seconds_from_ms(record.time))
-        out.tally.problems += records.problems
+        for record in read_lines(path, _RECORD, out.tally.problems):
+            kinds.add(record.type)
+            self._take(record, seconds_from_ms(record.time))
         out.facts.is_understood = bool(out.passages) or all(kind.startswith(_BOOKKEEPING) for kind in kinds)
         for request in self.spent:
             request.model = self.models.get(request.model, request.model)

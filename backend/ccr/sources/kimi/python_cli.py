@@ -10,7 +10,8 @@ from msgspec.json import Decoder
 from ccr.model import Request
 from ccr.sources.builder import Builder
 from ccr.sources.chat import Function
-from ccr.sources.jsonl import Count, Records, read_json
+from ccr.sources.discovery import Location
+from ccr.sources.jsonl import Count, read_json, read_lines
 from ccr.sources.kimi.decoder import EDITS, Call, Content, Message, replay, text_of, typed_in
 from ccr.sources.times import seconds_from_ms
 
@@ -63,8 +64,8 @@ class _Settings(Struct):
     archived: bool = False
 
 
-def decode(path: str, out: Builder) -> None:
-    project = os.path.dirname(path)
+def decode(location: Location, out: Builder) -> None:
+    project = os.path.dirname(path := location.extra)
     shared = read_json(f"{os.path.dirname(os.path.dirname(project))}/kimi.json", Decoder(_Settings)) or _Settings()
     for folder in (str(one.get("path")) for one in shared.work_dirs):
         if md5(folder.encode(), usedforsecurity=False).hexdigest() == os.path.basename(project):
@@ -80,19 +81,14 @@ def decode(path: str, out: Builder) -> None:
 
 def _read(path: str, out: Builder) -> None:
     aside = out.aside()
-    with open(path, "rb") as stream:
-        records = Records(stream, path, Decoder(_Line))
-        for line in (line for batch in records for line in batch):
-            if event := line.message:
-                inner = event.payload.event
-                _show(inner or event, seconds_from_ms(line.timestamp * 1000), aside if inner else out)
-            elif line.role == "user":
-                out.prompt(typed_in(line.content))
-            else:
-                replay(
-                    out, Message(line.role, line.content, tool_calls=line.tool_calls, tool_call_id=line.tool_call_id)
-                )
-    out.tally.problems += records.problems
+    for line in read_lines(path, Decoder(_Line), out.tally.problems):
+        if event := line.message:
+            inner = event.payload.event
+            _show(inner or event, seconds_from_ms(line.timestamp * 1000), aside if inner else out)
+        elif line.role == "user":
+            out.prompt(typed_in(line.content))
+        else:
+            replay(out, Message(line.role, line.content, tool_calls=line.tool_calls, tool_call_id=line.tool_call_id))
 
 
 def _show(event: _Event, time: float | None, out: Builder) -> None:

@@ -3,7 +3,6 @@
 import os
 import re
 import time
-from typing import TYPE_CHECKING
 
 from msgspec import DecodeError, Struct, json
 
@@ -16,9 +15,6 @@ from ccr.sources.discovery import Discovery, Location
 from ccr.sources.jsonl import read_json
 from ccr.sources.store import Renaming, Running, Store, Trashing
 from ccr.sources.times import seconds_from_ms
-
-if TYPE_CHECKING:
-    from ccr.sources.builder import Builder
 
 # `kimi fork` only prints "Forked to ID ...", and exits.
 _FORK = (
@@ -54,13 +50,6 @@ class Kimi(Renaming, Trashing):
                 files = found.existing(*(f"{one.path}/wire.jsonl" for one in agents), f"{entry.path}/state.json")
                 if files:
                     found.locations.append(Location.of_files(entry.name, files, (entry.path, files)))
-
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.kimi.decoder import decode
-
-        folder, files = location.extra
-        decode(folder, files, out)
-        out.facts.is_understood &= files[0].path.endswith("/main/wire.jsonl")
 
     def deep_files(self, location: Location) -> list[str]:
         return [file.path for file in location.extra[1]]
@@ -109,6 +98,8 @@ class Kimi(Renaming, Trashing):
 
 
 class PythonKimi(Store):
+    decoder = "python_cli"
+
     def discover(self, found: Discovery) -> None:
         if not (entries := _sessions(self.root, found)):
             return
@@ -121,11 +112,6 @@ class PythonKimi(Store):
                 if files := found.existing(*(inside if id == entry.name else [entry.path])):
                     files += found.existing(f"{os.path.dirname(self.root)}/kimi.json")
                     found.locations.append(Location.of_files(id, files, entry.path))
-
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.kimi.python_cli import decode
-
-        decode(location.extra, out)
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         raise CcrError("agents.too_old", agent=self.agent.label, id=session.id)

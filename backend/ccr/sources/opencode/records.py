@@ -10,7 +10,7 @@ from msgspec.json import Decoder
 
 from ccr.model import Problem
 from ccr.sources import sqlite
-from ccr.sources.jsonl import Count, decode_leniently, read_json
+from ccr.sources.jsonl import Count, decode_leniently, load_json, read_json
 
 T = TypeVar("T")
 
@@ -93,9 +93,7 @@ _ORIGINAL = """
 def from_database(db: sqlite.Connection, path: str, id: str) -> Stored:
     wanted = {"title": "TEXT", "directory": "TEXT", "parent_id": "TEXT", "time_created": "REAL"}
     selected = sqlite.selection(db, "session", **wanted, time_archived="REAL", revert="BLOB")
-    if not (row := db.execute(f"SELECT {selected} FROM session WHERE id = ?", (id,)).fetchone()):
-        raise FileNotFoundError(0, f"{id} was deleted", path)
-    title, folder, parent, created, archived, revert = row
+    title, folder, parent, created, archived, revert = sqlite.session_row(db, path, "session", id, selected)
     times = Times(created or 0, archived)
     stored = Stored(Info(title or "", folder or "", parent, times, revert and decode_leniently(revert, _REVERT)))
 
@@ -125,9 +123,7 @@ def from_database(db: sqlite.Connection, path: str, id: str) -> Stored:
 
 def from_files(path: str, id: str) -> Stored:
     storage = os.path.dirname(os.path.dirname(os.path.dirname(path)))
-    if (info := read_json(path, Decoder(Info))) is None:
-        raise OSError(0, "not a session", path)
-    stored = Stored(info)
+    stored = Stored(load_json(path, Decoder(Info)))
 
     def each(folder: str, decoder: Decoder[T]) -> list[tuple[str, T]]:
         records = []

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.json import Decoder
@@ -11,15 +10,11 @@ from ccr.errors import CcrError
 from ccr.model import Problem, Session
 from ccr.sources import sqlite
 from ccr.sources.agent import Account, Launch
-from ccr.sources.discovery import Discovery, Location, digest
+from ccr.sources.discovery import Discovery, digest
 from ccr.sources.jsonl import read_json
 from ccr.sources.sqlite import Entry
 from ccr.sources.store import Running, Store
 
-if TYPE_CHECKING:
-    from ccr.sources.builder import Builder
-
-_BYTES_PER_PART = 2000
 # A reply is written into its part, and the message is touched once that ends. The session may not be.
 _ENTRIES = """
     SELECT id, nullif(CAST(parent_id AS TEXT), ''), CAST(time_updated AS REAL),
@@ -52,7 +47,7 @@ class Opencode(Store):
         def query(db: sqlite.Connection, _: list[Entry]) -> list[Entry]:
             optional = sqlite.selection(db, "session", revert="TEXT", time_archived="REAL")
             rows = db.execute(_ENTRIES.format(optional), (found.only,))
-            return [Entry(row[0], row[1], digest(row), row[3] * _BYTES_PER_PART, (row[2] or 0) / 1000) for row in rows]
+            return [Entry(row[0], row[1], digest(row), row[3], (row[2] or 0) / 1000) for row in rows]
 
         seen: set[str] = set()
         for path in self._databases(found):
@@ -79,16 +74,11 @@ class Opencode(Store):
                 with suppress(OSError):
                     changed = os.stat(f"{storage}/message/{id}").st_mtime_ns
                 paths[id] = one.path
-                rows.append(Entry(id, link[0], digest((file, changed)), 50 * _BYTES_PER_PART, file.mtime_ns / 1e9))
+                rows.append(Entry(id, link[0], digest((file, changed)), 50, file.mtime_ns / 1e9))
         for location in sqlite.locations(found, rows, storage):
             location.path = paths[location.id]
             location.extra = [(child, paths[child.id]) for child in location.extra]
             found.locations.append(location)
-
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.opencode.decoder import decode
-
-        decode(location, out)
 
     def running(self) -> Running:
         # Its window may have moved on to another session since.

@@ -11,6 +11,7 @@ from msgspec.json import Decoder
 from ccr.model import Request
 from ccr.sources.appending import Log
 from ccr.sources.builder import Builder
+from ccr.sources.discovery import Location
 from ccr.sources.jsonl import Count
 from ccr.sources.pi.store import FILE_NAME
 from ccr.sources.times import seconds
@@ -80,8 +81,8 @@ class _State(Struct):
     forked_at: float = 0
 
 
-def decode(path: str, out: Builder) -> None:
-    log = Log(path, out)
+def decode(location: Location, out: Builder) -> None:
+    log = Log(path := location.path, out)
     state = log.resume(_State) or _State()
     for entries in log.records(Decoder(_Entry)):
         for entry in entries:

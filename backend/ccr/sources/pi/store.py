@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.json import Decoder
 
-from ccr.model import Problem, Session
+from ccr.model import Session
 from ccr.sources import pids
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, File, Location, is_uuid
@@ -18,8 +18,6 @@ from ccr.sources.store import Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
     from psutil import Process
-
-    from ccr.sources.builder import Builder
 
 FILE_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_([\w.-]+)\.jsonl", re.ASCII)
 
@@ -76,8 +74,7 @@ class Pi(Renaming, Trashing):
             if id := named[1] if named else found.recall(file, lambda path: header_of(path).id):
                 copies.setdefault(id, []).append(file)
         for id, files in copies.items():
-            newest, *others = sorted(files, key=lambda file: (-file.mtime_ns, file.path))
-            found.problems += [Problem("duplicate", other.path, detail=newest.path) for other in others]
+            newest, *others = found.newest_first(files)
             found.locations.append(Location.of_files(id, [newest], [other.path for other in others]))
 
     def _transcripts(self, found: Discovery) -> Iterator[os.DirEntry[str]]:
@@ -85,11 +82,6 @@ class Pi(Renaming, Trashing):
         for top in found.entries(self.root):
             entries = found.entries(top.path) if top.name.startswith("--") else [top]
             yield from (entry for entry in entries if entry.name.endswith(".jsonl"))
-
-    def decode(self, location: Location, out: "Builder") -> None:
-        from ccr.sources.pi.decoder import decode
-
-        decode(location.path, out)
 
     def deep_files(self, location: Location) -> list[str]:
         return [location.path]

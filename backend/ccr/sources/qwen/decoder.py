@@ -8,7 +8,7 @@ from ccr.model import Request
 from ccr.sources.builder import Builder
 from ccr.sources.discovery import Location, digest
 from ccr.sources.gemini import parts
-from ccr.sources.jsonl import Records
+from ccr.sources.jsonl import read_lines
 from ccr.sources.qwen.records import RECORD, Event, Record, Usage, is_filed_under
 from ccr.sources.times import seconds
 from ccr.sources.tree import Tree
@@ -49,13 +49,10 @@ class _Reader:
 
     def read(self, path: str) -> None:
         out, is_known, is_empty = self.out, False, True
-        with open(path, "rb") as stream:
-            records = Records(stream, path, RECORD)
-            for record in (record for batch in records for record in batch):
-                is_empty, is_known = False, is_known or record.type in ("user", "assistant", "system")
-                if record.is_in_chain:
-                    self._take(record)
-        out.tally.problems += records.problems
+        for record in read_lines(path, RECORD, out.tally.problems):
+            is_empty, is_known = False, is_known or record.type in ("user", "assistant", "system")
+            if record.is_in_chain:
+                self._take(record)
         out.facts.is_understood = is_known or is_empty
 
     def _take(self, record: Record) -> None:

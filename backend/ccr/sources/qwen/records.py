@@ -11,7 +11,7 @@ from msgspec.json import Decoder
 from ccr.sources import editing
 from ccr.sources.discovery import Location
 from ccr.sources.gemini.parts import Content
-from ccr.sources.jsonl import Count, Records, first_record
+from ccr.sources.jsonl import Count, first_record, read_lines
 
 _OUTSIDE_THE_CHAIN = ("session_artifact_", "session_sources_snapshot", "managed_session_")
 
@@ -101,9 +101,8 @@ def title_record(location: Location, title: str) -> dict[str, object]:
     from uuid import uuid4
 
     last = Record()
-    with open(location.path, "rb") as stream:
-        for batch in Records(stream, location.path, RECORD):
-            last = next((record for record in reversed(batch) if record.is_in_chain), last)
+    for record in read_lines(location.path, RECORD, []):
+        last = record if record.is_in_chain else last
     return {
         "uuid": str(uuid4()),
         "parentUuid": last.uuid or None,

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
-from ccr.model import Problem, Session
+from ccr.model import Session
 from ccr.sources import editing, pids
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, File, Location
@@ -44,10 +44,10 @@ def stores(account: Account) -> list[Store]:
 def _runtime_folder(account: Account) -> str:
     moved = os.environ.get("QWEN_RUNTIME_DIR", "") if account.is_current else ""
     if not moved and os.path.isfile(path := f"{account.folder}/settings.json"):
-        from ccr.sources.gemini.settings import load
+        from ccr.sources.json_text import load_settings
 
         with suppress(CcrError, KeyError, TypeError):
-            moved = os.path.expandvars(load(path)[1]["advanced"]["runtimeOutputDir"])
+            moved = os.path.expandvars(load_settings(path, has_comments=True)[1]["advanced"]["runtimeOutputDir"])
     # A relative one lies in each project, where there is no finding it.
     return os.path.normpath(moved) if os.path.isabs(moved := os.path.expanduser(moved)) else account.folder
 
@@ -61,19 +61,19 @@ class Qwen(Renaming, Trashing):
 
     def discover(self, found: Discovery) -> None:
         early.find_sessions([self.early], found)
-        sessions: dict[str, Location] = {}
-        for project in sorted(entry.path for entry in found.entries(self.root)):
-            parents = {entry.name for entry in found.entries(f"{project}/subagents")}
+        copies: dict[str, list[File]] = {}
+        delegating = set()
+        for project in (entry.path for entry in found.entries(self.root)):
+            delegating |= {entry.path for entry in found.entries(f"{project}/subagents")}
             for entry in (*found.entries(f"{project}/chats"), *found.entries(f"{project}/chats/archive")):
                 id, suffix = os.path.splitext(entry.name)
                 if suffix == ".jsonl" and found.only in (None, id) and _is_id(id) and (file := found.stat(entry.path)):
-                    subagents = _subagents(f"{project}/subagents/{id}", found) if id in parents else []
-                    location = Location.of_files(id, [file, *subagents], subagents)
-                    if other := sessions.get(id):
-                        other, location = sorted((other, location), key=lambda one: one.modified)
-                        found.problems.append(Problem("duplicate", other.path, detail=location.path))
-                    sessions[id] = location
-        found.locations += sessions.values()
+                    copies.setdefault(id, []).append(file)
+        for id, files in copies.items():
+            file = found.newest_first(files)[0]
+            folder = f"{file.path.rpartition('/chats/')[0]}/subagents/{id}"
+            subagents = _subagents(folder, found) if folder in delegating else []
+            found.locations.append(Location.of_files(id, [file, *subagents], subagents))
 
     def decode(self, location: Location, out: "Builder") -> None:
         if isinstance(location.extra, early.Files):

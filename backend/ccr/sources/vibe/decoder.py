@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct, field
 from msgspec.json import Decoder
@@ -12,10 +12,9 @@ from msgspec.json import Decoder
 from ccr.model import Request
 from ccr.sources.builder import Builder, strings_in
 from ccr.sources.discovery import File, bad_file, digest
-from ccr.sources.jsonl import Count, Records, decode_leniently, read_json
+from ccr.sources.jsonl import Count, decode_leniently, load_json, read_json, read_lines
 from ccr.sources.times import seconds_from_ms
 
-T = TypeVar("T")
 EDITS = ("write_file", "search_replace", "edit")
 _FORMAT = "mistral.vibe.unified-session-store/v1"
 _SHELL_NOTE = re.compile(r"Manual `!` command result.*?Command: `(.*?)`\n\n", re.DOTALL)
@@ -154,12 +153,6 @@ class _Answers(Struct):
 _DOCUMENT, _ENTRIES, _ANSWERS = Decoder(_Document), Decoder(list[_Entry]), Decoder(_Answers)
 
 
-def load(path: str, decoder: Decoder[T]) -> T:
-    if (value := read_json(path, decoder)) is None:
-        raise OSError(0, f"{os.path.basename(path)} is missing or damaged", path)
-    return value
-
-
 def with_subagents(
     read: Callable[[str, Builder, Builder], None], path: str, children: dict[str, list[File]], out: Builder
 ) -> None:
@@ -184,7 +177,7 @@ def hear(out: Builder, text: str, time: float | None = None, is_injected: bool =
 
 
 def decode(folder: str, parent: Builder, out: Builder) -> None:
-    current = load(f"{folder}/CURRENT", _DOCUMENT)
+    current = load_json(f"{folder}/CURRENT", _DOCUMENT)
     if current.store_format != _FORMAT:
         raise OSError(0, f"unknown format {current.store_format}", folder)
     generation = f"{folder}/generations/{current.generation}"
@@ -205,21 +198,19 @@ def decode(folder: str, parent: Builder, out: Builder) -> None:
 
 
 def _snapshot(folder: str, generation: str, out: Builder) -> _Snapshot:
-    manifest = load(f"{generation}/manifest.json", _DOCUMENT)
-    snapshot = load(f"{generation}/projection-state.json", _DOCUMENT).snapshot
+    manifest = load_json(f"{generation}/manifest.json", _DOCUMENT)
+    snapshot = load_json(f"{generation}/projection-state.json", _DOCUMENT).snapshot
     listed = snapshot.history.entries
     for chunk in manifest.projection_state.chunks or ():
         try:
-            listed += load(path := f"{folder}/chunks/{chunk}.json", _ENTRIES)
+            listed += load_json(path := f"{folder}/chunks/{chunk}.json", _ENTRIES)
             out.facts.size = (out.facts.size or 0) + os.path.getsize(path)
         except OSError as error:
             out.tally.problems.append(bad_file(path, error))
     entries = {entry.id or number: entry for number, entry in enumerate(listed)}
     if os.path.isfile(path := f"{folder}/{manifest.recovery_journal_segment.path}"):
-        with open(path, "rb") as stream:
-            records = Records(stream, path, Decoder(_Record))
-            payloads = [one.payload for batch in records for one in batch if one.type == "projection_delta"]
-        out.tally.problems += records.problems
+        records = read_lines(path, Decoder(_Record), out.tally.problems)
+        payloads = [one.payload for one in records if one.type == "projection_delta"]
         for change in (change for payload in payloads if payload for change in payload.delta):
             if change.entry:
                 entries[change.id or change.entry.id] = change.entry

@@ -8,9 +8,9 @@ from msgspec.json import Decoder
 
 from ccr.sources.builder import Builder
 from ccr.sources.chat import Call
-from ccr.sources.jsonl import Count, Records
+from ccr.sources.jsonl import Count, load_json, read_lines
 from ccr.sources.times import seconds
-from ccr.sources.vibe.decoder import EDITS, Meta, hear, load, spend
+from ccr.sources.vibe.decoder import EDITS, Meta, hear, spend
 
 
 class _Stats(Struct):
@@ -44,14 +44,11 @@ class _Whole(Struct):
 
 def decode(path: str, parent: Builder, out: Builder) -> None:
     if path.endswith(".json"):
-        whole = load(path, Decoder(_Whole))
+        whole = load_json(path, Decoder(_Whole))
     else:
-        whole = _Whole(load(f"{path}/meta.json", Decoder(_Meta)))
+        whole = _Whole(load_json(f"{path}/meta.json", Decoder(_Meta)))
         if os.path.isfile(log := f"{path}/messages.jsonl"):
-            with open(log, "rb") as stream:
-                records = Records(stream, log, Decoder(_Message))
-                whole.messages = [message for batch in records for message in batch]
-            out.tally.problems += records.problems
+            whole.messages = list(read_lines(log, Decoder(_Message), out.tally.problems))
     meta, stats = whole.metadata, whole.metadata.stats
     meta.tell(out)
     out.touch(seconds(meta.start_time))

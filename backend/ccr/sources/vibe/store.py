@@ -14,7 +14,7 @@ from ccr.model import Session
 from ccr.sources import locks
 from ccr.sources.agent import Account, Launch
 from ccr.sources.discovery import Discovery, File, Location
-from ccr.sources.jsonl import read_json
+from ccr.sources.jsonl import load_json
 from ccr.sources.store import Running, Store, Trashing
 
 if TYPE_CHECKING:
@@ -36,6 +36,9 @@ class _Head(_Ids):
     metadata: _Ids = field(default_factory=_Ids)
 
 
+_HEAD = Decoder(_Head)
+
+
 def stores(account: Account) -> list[Store]:
     # Sessions from before a move stay where they were.
     roots = filter(None, (_save_dir(account), os.path.join(account.folder, "logs/session")))
@@ -53,19 +56,13 @@ def _save_dir(account: Account) -> str:
     return os.path.abspath(os.path.expanduser(folder)) if folder and isinstance(folder, str) else ""
 
 
-def _head(path: str) -> _Head:
-    if (head := read_json(path, Decoder(_Head))) is None:
-        raise OSError(0, "not a JSON object", path)
-    return head
-
-
 def _parent(folder: str) -> str | None:
-    generation = _head(f"{folder}/CURRENT").generation
-    return _head(f"{folder}/generations/{generation}/runtime-state.json").identity.parent_session_id
+    generation = load_json(f"{folder}/CURRENT", _HEAD).generation
+    return load_json(f"{folder}/generations/{generation}/runtime-state.json", _HEAD).identity.parent_session_id
 
 
 def _earlier_id(path: str) -> str:
-    head = _head(path if path.endswith(".json") else f"{path}/meta.json")
+    head = load_json(path if path.endswith(".json") else f"{path}/meta.json", _HEAD)
     if not re.fullmatch(r"[\w-]+", id := head.session_id or head.metadata.session_id):
         raise OSError(0, "no usable session_id", path)
     return id
