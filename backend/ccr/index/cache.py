@@ -4,8 +4,8 @@ import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
 import msgspec
@@ -121,8 +121,26 @@ class Cache:
         for folder in (self.text_folder, self.words_folder, paths.saved_screens_dir()):
             empty_folder(folder)
 
-    def wait_for_lock(self) -> Iterator[None]:
-        """Take the write lock, yielding between attempts. The system releases it if this process is killed."""
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self.locking() as waiting:
+            for _ in waiting:
+                pass
+            yield
+
+    @contextmanager
+    def locking(self) -> Iterator[Iterator[None]]:
+        """Gives the wait for the write lock in steps. The system releases the lock if this process is killed."""
+        is_held = self._lock is not None
+        try:
+            with closing(self._wait_for_lock()) as waiting:
+                yield waiting
+        finally:
+            if not is_held and self._lock is not None:
+                os.close(self._lock)
+                self._lock = None
+
+    def _wait_for_lock(self) -> Generator[None, None, None]:
         if self.unusable_because or self._lock is not None:
             return
         try:
@@ -142,39 +160,10 @@ class Cache:
             raise
         self._lock = descriptor
 
-    def while_locked(self, steps: Iterator[None]) -> Iterator[None]:
-        """Wait for the lock and then take the steps, so that the caller can do other things in between."""
-        is_held = self._lock is not None
-        try:
-            yield from self.wait_for_lock()
-            for _ in steps:
-                self.show_progress()
-                yield
-        finally:
-            if not is_held:
-                self.unlock()
-
     def show_progress(self) -> None:
         """Tell those who wait for the lock that its holder is still at work."""
         if self._lock is not None:
             os.utime(self._lock)
-
-    def unlock(self) -> None:
-        if self._lock is not None:
-            os.close(self._lock)
-        self._lock = None
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        if self._lock is not None:
-            yield
-            return
-        for _ in self.wait_for_lock():
-            pass
-        try:
-            yield
-        finally:
-            self.unlock()
 
     def note(self, name: str, kind: Any) -> Any:
         """A value stored with `set_note`, as that type; None if there is none."""

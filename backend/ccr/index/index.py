@@ -73,9 +73,9 @@ class Index:
         changed, gone = self._compare(stores, only)
         if not (changed or gone or self.cache.note("is_unsettled", bool)):
             return
-        try:
+        with self.cache.locking() as waiting:
             has_waited = False
-            for _ in self.cache.wait_for_lock():
+            for _ in waiting:
                 has_waited = True
                 if budget is not None:
                     return
@@ -86,12 +86,12 @@ class Index:
             changed, gone = self._compare(stores, only)
             with self.cache.changing():
                 self._delete(gone)
-            yield from self._scan(self._jobs(changed, budget))
+            try:
+                yield from self._scan(self._jobs(changed, budget))
+            finally:
+                self._pending = None
             if budget is None:
                 self._settle()
-        finally:
-            self._pending = None
-            self.cache.unlock()
 
     def read_back_to(self) -> float:
         """During a refresh: every session that was written to after this time has been read."""

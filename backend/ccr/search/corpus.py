@@ -108,8 +108,11 @@ class Corpus:
         if self._open() == self._database_state():
             return
         if not cache.unusable_because:
-            with suppress(*ERRORS, CacheWriteError):
-                yield from cache.while_locked(self._updating())
+            with suppress(*ERRORS, CacheWriteError), cache.locking() as waiting:
+                yield from waiting
+                for _ in self._updating():
+                    cache.show_progress()
+                    yield
                 return
         self.close()
         self._file, self.stretches, self.words = BytesIO(), {}, WordIndex(None)
