@@ -13,6 +13,7 @@ from ccr.errors import CcrError
 VERSION = 1
 DEFAULT_ACCOUNT = "default"
 """Names the default folder in `ACCOUNT:ID` and `account:`."""
+_is_set_aside = False
 
 
 class Config(msgspec.Struct):
@@ -51,7 +52,13 @@ def text() -> str:
 
 
 def load() -> Config:
-    return _parse(text())
+    return _parse("" if _is_set_aside else text())
+
+
+def set_aside() -> None:
+    """Have this process carry on with the defaults."""
+    global _is_set_aside
+    _is_set_aside = True
 
 
 @cache

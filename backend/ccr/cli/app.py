@@ -29,13 +29,13 @@ class App:
         self.caller = caller
         self.agent_arguments: list[str] = []
         """What followed `--`, for the commands that start an agent."""
-        self._agents = sources.listed_by(caller.program)
+        self._agents: list[str] = []
         self._progress_due: float | None = None
         self._is_showing_progress = False
 
     @cached_property
     def catalog(self) -> Catalog:
-        catalog = Catalog(self._agents)
+        catalog = Catalog(self._agents or sources.listed_by(self.caller.program))
         if sys.stderr.isatty():
             catalog.on_progress = self._show_progress
         return catalog

@@ -19,10 +19,11 @@ def doctor_command(app: App, /, show_all: bool) -> int:
     from ccr.setup.report import Level
 
     paint = style.Palette.for_stream(sys.stdout)
-    levels = []
+    levels, config_findings = [], checkup.config_file()
     # One set-up serves both commands, so every agent is checked under either name.
     catalog = app.with_every_agent().catalog.ready(expired=True)
     sections = {
+        "config": config_findings,
         "programs": checkup.programs(),
         "shells": checkup.shell_integration(),
         "agents": data_checkup.agents(catalog),

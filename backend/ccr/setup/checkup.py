@@ -5,12 +5,22 @@ import platform
 import shutil
 from collections.abc import Iterator
 
-from ccr import __version__, paths, tools
+from ccr import __version__, config, paths, sources, tools
 from ccr.errors import CcrError
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.setup import block, executables, fetching, shells
 from ccr.setup.report import Finding, Level, dotted, reason, shell_path
+
+
+def config_file() -> list[Finding]:
+    """Call it before anything reads that file. One that is bad is set aside, so that the other checks can run."""
+    try:
+        sources.listed_by("ccr")
+    except CcrError as error:
+        config.set_aside()
+        return [Finding(Level.BROKEN, reason(error), t("doctor.without_config"))]
+    return []
 
 
 def programs() -> Iterator[Finding]:

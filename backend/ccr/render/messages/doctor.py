@@ -8,6 +8,11 @@ MESSAGES: Messages = {
         "檢查設定，並說明如何修正問題。\n\n只有在確實故障（✗）時，結束狀態才會是 1。",
     ),
     "help_all": ("Name every file and line that could not be read.", "列出所有無法讀取的檔案與行。"),
+    "section_config": ("Config file", "設定檔"),
+    "without_config": (
+        "The checks below leave this file out.",
+        "以下的檢查不採用這個檔案。",
+    ),
     "section_programs": ("Programs", "程式"),
     "section_shells": ("Shells", "Shell"),
     "section_agents": ("Agents", "代理"),
