@@ -96,6 +96,14 @@ def test_a_bad_file_is_named_and_left_alone(home, content):
     assert config.read_text() == content
 
 
+@pytest.mark.parametrize("content", ["[accounts", "version = 99", 'agents = ["nobody"]'])
+def test_doctor_reports_a_bad_file_and_checks_the_rest(home, content):
+    session(home, "file the invoices")
+    (home.folder(".config/ccr") / "config.toml").write_text(content)
+    report = home.run("doctor", status=1).stdout
+    assert "config.toml" in report and "Claude Code: 1 session" in report
+
+
 def test_accounts_that_link_to_one_folder_list_it_once_for_the_one_in_use(home):
     one, folder = session(home, "shared"), home.folder(".claude-work")
     (folder / "projects").symlink_to(home.projects)
@@ -106,10 +114,26 @@ def test_accounts_that_link_to_one_folder_list_it_once_for_the_one_in_use(home):
     assert "running" in home.run("rm", "-y", one.id, status=1).stderr
 
 
+def test_a_copied_session_is_paid_for_once_among_the_accounts_in_use(home, work):
+    def costs(**settings):
+        return {row["account"]: row["cost_usd"] for row in home.json("list", **settings)}
+
+    cost, folder = costs()["work"], home.path / ".claude-work"
+    shutil.copytree(folder, home.claude)
+    assert costs() == costs(env={"CLAUDE_CONFIG_DIR": str(folder)}) == {None: cost, "work": 0}
+    assert [row["cost_usd"] for row in home.json("stats")["rows"]] == [pytest.approx(cost)]
+    home.run("accounts", "remove", "work")
+    assert costs(env={"CLAUDE_CONFIG_DIR": str(folder)}) == costs() == {None: cost}
+    home.run("accounts", "add", "work", folder)
+    assert costs() == {None: cost, "work": 0}
+    shutil.rmtree(home.claude)
+    assert costs() == {"work": cost}
+
+
 @needs_private_trash
-def test_a_copied_account_is_priced_and_pruned_by_itself(home, work):
+def test_a_copied_account_is_pruned_by_itself(home, work):
+    assert [row["key"] for row in home.json("stats", "--by=session")["rows"]] == [f"work:{work.id}"]
     shutil.copytree(home.path / ".claude-work", home.claude)
-    assert {row["key"] for row in home.json("stats", "--by=session")["rows"]} == {work.id, f"work:{work.id}"}
     assert f"default:{work.id}" in home.run("view", work.id, status=1).stderr
     home.run("prune", "--older-than=1min", "-y")
     assert home.json("list") == [] and len(bundles(home)) == 2

@@ -13,10 +13,13 @@ from msgspec import Struct, msgpack
 from msgspec.structs import astuple
 
 from ccr.index.cache import Cache
-from ccr.index.rows import SESSION, as_json
+from ccr.index.rows import EACH, SESSION, as_json
 from ccr.model import Request, Total, Usage
 
 _REQUESTS = msgpack.Decoder(list[Request])
+_KEYS = "SELECT row, request_keys FROM sessions JOIN requests USING (row)"
+Pool = list[str]
+"""Stores in which a request counts once. Of equal copies, the one in the first store pays."""
 
 
 class Spending(Struct, gc=False):
@@ -48,8 +51,17 @@ class Ledger:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
-    def stores_with_unbilled(self) -> list[str]:
-        return [store for (store,) in self._cache.db.execute("SELECT DISTINCT store FROM sessions WHERE NOT is_billed")]
+    def is_settled(self, pool: Pool) -> bool:
+        query = f"SELECT 1 FROM sessions WHERE NOT is_billed AND +store IN {EACH}"
+        return self._was_billed_as(pool) and not self._cache.db.execute(query, (as_json(pool),)).fetchone()
+
+    def _was_billed_as(self, pool: Pool) -> bool:
+        pools = self._pools()
+        return all(pools.get(store, [store]) == pool for store in pool)
+
+    def _pools(self) -> dict[str, Pool]:
+        """By store, the pool in which it was last billed."""
+        return self._cache.note("pools", dict[str, Pool]) or {}
 
     def void_bills(self) -> None:
         self._cache.db.execute("UPDATE sessions SET is_billed = 0")
@@ -57,27 +69,30 @@ class Ledger:
     def release(self, row: int) -> None:
         """A session is about to change or go, so whoever holds copies of its requests may now own them."""
         db = self._cache.db
-        sharers = "SELECT row, request_keys FROM sessions JOIN requests USING (row) WHERE is_sharing"
+        sharers = f"{_KEYS} WHERE is_sharing"
         for _, own in db.execute(f"{sharers} AND row = ?", (row,)).fetchall():
             held = set(_keys(own))
             affected = [(other,) for other, keys in db.execute(sharers).fetchall() if not held.isdisjoint(_keys(keys))]
             db.executemany("UPDATE sessions SET is_billed = 0 WHERE row = ?", affected)
 
-    def unbilled(self, store: str) -> Iterator[Unbilled]:
+    def unbilled(self, pool: Pool) -> Iterator[Unbilled]:
         """The sessions without a bill, and all that share requests with them."""
-        due, holders = self._due(store)
+        if not self._was_billed_as(pool):
+            self._cache.db.execute(f"UPDATE sessions SET is_billed = 0 WHERE store IN {EACH}", (as_json(pool),))
+            self._cache.set_note("pools", self._pools() | dict.fromkeys(pool, pool))
+        due, holders = self._due(pool)
         sharing = {row for row, keys in due.items() if any(holders[key] > 1 for key in _keys(keys))}
         claimed: set[int] = set()
-        for row in sorted(sharing, key=lambda row: self._seniority(row, due[row], holders)):
+        for row in sorted(sharing, key=lambda row: self._seniority(row, due[row], holders, pool)):
             yield Unbilled(row, [one for key, one in self._requests(row, due[row]) if key not in claimed], True)
             claimed.update(_keys(due[row]))
         for row in due.keys() - sharing:
             yield Unbilled(row, [request for _, request in self._requests(row, due[row])], False)
 
-    def _due(self, store: str) -> tuple[dict[int, bytes], Counter[int]]:
+    def _due(self, pool: Pool) -> tuple[dict[int, bytes], Counter[int]]:
         """Their request keys by row, and how many of them hold each key."""
-        query = "SELECT row, request_keys FROM sessions JOIN requests USING (row) WHERE store = ? AND is_billed = ?"
-        added, others = (dict(self._cache.db.execute(query, (store, is_billed))) for is_billed in (False, True))
+        query = f"{_KEYS} WHERE store IN {EACH} AND is_billed = ?"
+        added, others = (dict(self._cache.db.execute(query, (as_json(pool), billed))) for billed in (False, True))
         due: dict[int, bytes] = {}
         holders: Counter[int] = Counter()
         while added:
@@ -91,16 +106,16 @@ class Ledger:
         (data,) = self._cache.db.execute("SELECT requests FROM requests WHERE row = ?", (row,)).fetchone()
         return zip(_keys(keys), _REQUESTS.decode(data), strict=True)
 
-    def _seniority(self, row: int, keys: bytes, holders: Counter[int]) -> tuple[object, ...]:
+    def _seniority(self, row: int, keys: bytes, holders: Counter[int], pool: Pool) -> tuple[object, ...]:
         """Sorts the likeliest payer first.
 
         A fork copies all that its parent has at the time, and is made in order to be used. So of two sessions that
         began together, the one that goes its own way first is the fork, however long the parent carries on afterwards.
         """
-        query = "SELECT generation, started_at, last_active, id FROM sessions JOIN requests USING (row) WHERE row = ?"
-        generation, started_at, *rest = self._cache.db.execute(query, (row,)).fetchone()
+        query = "SELECT store, generation, started_at, last_active, id FROM sessions JOIN requests USING (row)"
+        store, generation, started_at, *rest = self._cache.db.execute(f"{query} WHERE row = ?", (row,)).fetchone()
         own_times = (request.time for key, request in self._requests(row, keys) if holders[key] == 1)
-        return generation, started_at, -min(own_times, default=float("inf")), *rest
+        return generation, started_at, -min(own_times, default=float("inf")), *rest, pool.index(store)
 
     def record(self, unbilled: Unbilled, spending: list[Spending]) -> None:
         db, row = self._cache.db, unbilled.row
@@ -129,7 +144,7 @@ class Ledger:
         found = self._cache.db.execute(
             f"SELECT {by}, sum(input), sum(output), sum(cache_read), sum(cache_write), sum(cost),"
             " sum(iif(is_priced, 0, input + output + cache_read + cache_write)) FROM sessions JOIN spending USING (row)"
-            f" WHERE {among} IN (SELECT value FROM json_each(?)) AND time >= ? AND time < ? GROUP BY 1 ORDER BY 1",
+            f" WHERE {among} IN {EACH} AND time >= ? AND time < ? GROUP BY 1 ORDER BY 1",
             (as_json(wanted), *period),
         )
         return [Total(str(group), Usage(*tokens), cost, unpriced) for group, *tokens, cost, unpriced in found]

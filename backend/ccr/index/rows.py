@@ -20,7 +20,7 @@ _PASSAGES = msgpack.Decoder(list[Passage])
 _ENCODED_PASSAGES, _PASSAGE = msgpack.Decoder(list[Raw]), msgpack.Decoder(Passage)
 _NO_DETAILS = Details()
 _MANY_SESSIONS = 3
-_EACH = "(SELECT value FROM json_each(?))"
+EACH = "(SELECT value FROM json_each(?))"
 
 
 def as_json(values: Collection[str]) -> str:
@@ -36,11 +36,11 @@ class Rows:
 
     def sessions(self, stores: Collection[str]) -> list[Session]:
         # The + keeps SQLite from going through an index, which is slower for so many of the rows.
-        found = self._cache.db.execute(f"SELECT summary FROM sessions WHERE +store IN {_EACH}", (as_json(stores),))
+        found = self._cache.db.execute(f"SELECT summary FROM sessions WHERE +store IN {EACH}", (as_json(stores),))
         return [SESSION.decode(summary) for (summary,) in found]
 
     def newest(self, stores: Collection[str], limit: int, id_prefix: str = "", hidden: bool = False) -> list[Session]:
-        where = f"+store IN {_EACH} AND hidden " + ("IS NOT 'subagent'" if hidden else "IS NULL")
+        where = f"+store IN {EACH} AND hidden " + ("IS NOT 'subagent'" if hidden else "IS NULL")
         if id_prefix:
             where += " AND id >= ?2 COLLATE NOCASE AND id < (?2 || char(1114111)) COLLATE NOCASE"
         query = (
@@ -51,7 +51,7 @@ class Rows:
 
     def subagents(self, stores: Collection[str]) -> list[Session]:
         found = self._all(
-            f"SELECT summary FROM sessions WHERE hidden = 'subagent' AND +store IN {_EACH}", as_json(stores)
+            f"SELECT summary FROM sessions WHERE hidden = 'subagent' AND +store IN {EACH}", as_json(stores)
         )
         return [SESSION.decode(summary) for (summary,) in found]
 
@@ -61,7 +61,7 @@ class Rows:
     def details(self, sessions: Collection[Session]) -> dict[str, Details]:
         """By key."""
         details = {session.key: _NO_DETAILS for session in sessions}
-        query = f"SELECT key, details FROM sessions JOIN details USING (row) WHERE key IN {_EACH}"
+        query = f"SELECT key, details FROM sessions JOIN details USING (row) WHERE key IN {EACH}"
         details.update((key, _DETAILS.decode(data)) for key, data in self._all(query, as_json(details)))
         return details
 
@@ -83,7 +83,7 @@ class Rows:
         return self._all("SELECT key, title, checksum FROM sessions ORDER BY last_active DESC, key")
 
     def problems(self, stores: Collection[str]) -> Iterator[Problem]:
-        query = f"SELECT problems FROM sessions WHERE problems NOT NULL AND +store IN {_EACH}"
+        query = f"SELECT problems FROM sessions WHERE problems NOT NULL AND +store IN {EACH}"
         for (data,) in self._all(query, as_json(stores)):
             yield from msgpack.decode(data, type=list[Problem])
 
@@ -95,7 +95,7 @@ class Rows:
 
     def with_ids(self, ids: Collection[str], store: str | None = None) -> list[int]:
         stores = as_json([store] if store else self._stores())
-        query = f"SELECT row FROM sessions WHERE store IN {_EACH} AND id IN {_EACH}"
+        query = f"SELECT row FROM sessions WHERE store IN {EACH} AND id IN {EACH}"
         return [row for (row,) in self._all(query, stores, as_json(ids))]
 
     def _stores(self) -> list[str]:
@@ -103,7 +103,7 @@ class Rows:
 
     def sources_outside(self, stores: Collection[str]) -> list[tuple[int, str, bytes, int]]:
         others = as_json(set(self._stores()).difference(stores))
-        return self._all(f"SELECT row, store, path, stamp FROM sessions WHERE store IN {_EACH}", others)
+        return self._all(f"SELECT row, store, path, stamp FROM sessions WHERE store IN {EACH}", others)
 
     def earlier_scan(self, store: str, id: str) -> tuple[int, int, bytes, bytes] | None:
         query = (

@@ -3,10 +3,11 @@
 import os
 from importlib import import_module
 from importlib.machinery import PathFinder
+from itertools import filterfalse
 
 from ccr.index import database
 from ccr.index.index import Index
-from ccr.index.ledger import Spending
+from ccr.index.ledger import Pool, Spending
 from ccr.model import Request
 from ccr.pricing.tariff import Rates, Tariff
 
@@ -31,8 +32,8 @@ def preload_if_needed(index: Index) -> None:
 
 def settle(index: Index) -> None:
     cache, ledger = index.cache, index.ledger
-    version = prices_version()
-    if cache.note("prices version", str) == version and not ledger.stores_with_unbilled():
+    version, pools = prices_version(), _pools(index)
+    if cache.note("prices version", str) == version and all(map(ledger.is_settled, pools)):
         return
     with cache.locked(), database.transaction(cache.db):
         tariffs: Tariffs = {}
@@ -41,10 +42,19 @@ def settle(index: Index) -> None:
         else:
             ledger.void_bills()
             cache.set_note("prices version", version)
-        for store in ledger.stores_with_unbilled():
-            for unbilled in ledger.unbilled(store):
+        for pool in filterfalse(ledger.is_settled, pools):
+            for unbilled in ledger.unbilled(pool):
                 ledger.record(unbilled, price(unbilled.requests, tariffs))
         cache.set_note("tariffs", tariffs)
+
+
+def _pools(index: Index) -> list[Pool]:
+    """An agent's accounts are billed together. A store that is only in the cache must not take a request from them."""
+    pools: dict[str, Pool] = {}
+    for store in sorted(index.stores.values(), key=lambda store: (store.account.name or "", store.id)):
+        # Desktop's store is the same under any config folder, and would have each billed again in turn.
+        pools.setdefault(store.id if store.origin == "desktop" else store.agent.name, []).append(store.id)
+    return list(pools.values())
 
 
 def price(requests: list[Request], tariffs: Tariffs) -> list[Spending]:
