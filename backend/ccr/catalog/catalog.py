@@ -124,6 +124,13 @@ class Catalog:
         with suppress(*FAILURES):
             self._set_sessions(self._load())
 
+    def count_on_disk(self) -> int:
+        """How many sessions the last refresh found, whether or not it has read them."""
+        return sum(map(len, self.index.locations.values()))
+
+    def read_back_to(self) -> float:
+        return self.index.read_back_to()
+
     def _set_sessions(self, sessions: list[Session] | None) -> None:
         """None has them loaded when they are next needed."""
         self._sessions = sessions
@@ -244,6 +251,9 @@ class Catalog:
 
     def problems(self) -> list[Problem]:
         return self._from_cache(self.index.problems)
+
+    def why_cache_is_unusable(self) -> str | None:
+        return self.index.cache.unusable_because
 
     def unreadable(self) -> list[Problem]:
         return self.index.unreadable()

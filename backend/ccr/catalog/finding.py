@@ -9,6 +9,7 @@ from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.sources import AGENTS
+from ccr.sources.discovery import is_uuid
 from ccr.sources.store import Store
 
 SAFE_PREFIX = 8
@@ -53,6 +54,25 @@ def by_id(catalog: Catalog, reference: str) -> Session | None:
     if len(found) > 1:
         raise AmbiguousError(reference, found)
     return found[0] if found else None
+
+
+def by_id_or_prefix(catalog: Catalog, word: str) -> Session | None:
+    """For a word that may be a query instead. A prefix that several ids share is one, so the picker shows them all."""
+    try:
+        if session := by_id(catalog, word):
+            return session
+    except AmbiguousError as error:
+        if len({session.id for session in error.candidates}) == 1:
+            raise
+        return None
+    if len(word) < SAFE_PREFIX or word.lower().strip("0123456789abcdef-"):
+        return None
+    for expired in (False, True):
+        if found := with_id_prefix(catalog.ready(expired).sessions, word):
+            return found[0] if len(found) == 1 else None
+    if is_uuid(word):
+        raise NoMatchError("sessions.no_match", reference=word)
+    return None
 
 
 def among(sessions: list[Session], reference: str, strict: bool = False) -> Session:

@@ -14,7 +14,6 @@ from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render import messages
 from ccr.render.messages import t
-from ccr.sources.discovery import is_uuid
 
 if TYPE_CHECKING:
     from ccr.catalog.resuming import Intent
@@ -125,7 +124,7 @@ class _Picking(_Launching):
 @click.pass_obj
 def pick_command(app: App, /, words: tuple[str, ...], sort: str, as_json: bool, **options: Any) -> int | None:
     scope = _scope(options)
-    session = _session_named(app, words[0]) if len(words) == 1 else None
+    session = finding.by_id_or_prefix(app.catalog, words[0]) if len(words) == 1 else None
     if words and not session and (folder := _folder_named(app, words[0], is_alone=len(words) == 1)):
         scope.folder, words = folder, words[1:]
     query = "" if session else " ".join(words)
@@ -170,29 +169,6 @@ def _suggest_command(word: str) -> None:
 
     for name in get_close_matches(word, COMMANDS, n=1, cutoff=0.7):
         raise MisuseError("help.did_you_mean", word=word, command=name)
-
-
-def _session_named(app: App, word: str) -> Session | None:
-    """A prefix that several ids share stays a query, so that the picker shows them all."""
-    if len(word) < finding.SAFE_PREFIX:
-        return None
-    try:
-        return finding.by_id(app.catalog, word) or _by_prefix(app, word)
-    except finding.AmbiguousError as error:
-        if len({session.id for session in error.candidates}) == 1:
-            raise
-        return None
-
-
-def _by_prefix(app: App, word: str) -> Session | None:
-    """For what the index does not know yet, or has only as expired."""
-    if not set(word.lower()) <= set("0123456789abcdef-"):
-        return None
-    found = finding.with_id_prefix(app.catalog.ready().sessions, word)
-    found = found or finding.with_id_prefix(app.catalog.ready(expired=True).sessions, word)
-    if not found and is_uuid(word):
-        raise CcrError("sessions.no_match", reference=word)
-    return found[0] if len(found) == 1 else None
 
 
 def _folder_named(app: App, word: str, is_alone: bool) -> str | None:

@@ -67,7 +67,7 @@ class Scheduler:
         if not self.has_refreshed and self._view.state.sort == "time":
             self._background.show_so_far()
             top = self._view.sessions[position - 1 : position]
-            if top and top[0].last_active > self._catalog.index.read_back_to():
+            if top and top[0].last_active > self._catalog.read_back_to():
                 return
         self.finish_refresh()
 

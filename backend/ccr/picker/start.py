@@ -27,7 +27,7 @@ def open_picker(caller: Caller, state: State) -> int:
     catalog = Catalog(sources.listed_by(caller.program))
     catalog.refresh(state.scope.expired, budget=_BYTES_BEFORE_PAINTING)
     view = View(catalog, state)
-    on_disk = sum(map(len, catalog.index.locations.values()))
+    on_disk = catalog.count_on_disk()
     if len(catalog.sessions) < on_disk:
         view.progress = Progress(len(catalog.sessions), on_disk)
     options, rows = screen.first_screen(view, program)

@@ -118,14 +118,14 @@ def _prices(catalog: Catalog) -> Iterator[Finding]:
 
 
 def folders(catalog: Catalog) -> Iterator[Finding]:
-    cache = catalog.index.cache
-    values = {"path": units.folder(cache.folder)}
-    is_read_only = os.path.isdir(cache.folder) and not os.access(cache.folder, os.W_OK)
-    if why := cache.unusable_because or (is_read_only and t("doctor.read_only")):
+    cache = paths.cache_dir()
+    values = {"path": units.folder(cache)}
+    is_read_only = os.path.isdir(cache) and not os.access(cache, os.W_OK)
+    if why := catalog.why_cache_is_unusable() or (is_read_only and t("doctor.read_only")):
         yield Finding(Level.BROKEN, t("doctor.bad_cache", reason=one_line(why), **values), t("doctor.mend_cache"))
     else:
-        yield Finding(Level.GOOD, t("doctor.cache", size=units.size(_size_of(cache.folder)), **values))
-    for folder in (cache.folder, paths.data_dir()):
+        yield Finding(Level.GOOD, t("doctor.cache", size=units.size(_size_of(cache)), **values))
+    for folder in (cache, paths.data_dir()):
         if os.path.isdir(folder) and os.stat(folder).st_mode & 0o077:
             text = t("doctor.not_private", path=units.folder(folder))
             yield Finding(Level.WARNING, text, f"chmod 700 {shell_path(folder)}")
