@@ -80,7 +80,7 @@ def test_keys_for_one_session_refuse_several_marked_rows(picker, store, home):
     open_settled(picker)
     picker.press("Tab", "Tab")
     picker.wait_for(r"\(2\)")
-    for key in ("Enter", "C-f", "C-r", "C-y", "C-v", "C-e", "M-c", "M-n", "M-i"):
+    for key in ("C-f", "C-r", "C-y", "C-v", "C-e", "M-c", "M-n", "M-i"):
         picker.press(key)
         picker.wait_for("2 sessions are marked", PICKER + r".*\(2\)")
         picker.press("M-y")

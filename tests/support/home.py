@@ -70,6 +70,17 @@ class Home:
             "CCR_MANAGED_SETTINGS_DIR": str(path / "managed"),
         }
 
+    def with_login_profiles(self):
+        """The system's profile may reset PATH, and no test may reach a real agent. Nor may one open a real window."""
+        for profile in (".profile", ".zprofile"):
+            (self.path / profile).write_text(f"PATH='{self.bin}':$PATH\n")
+        (self.folder(".config/fish") / "config.fish").write_text(f"set -gx PATH '{self.bin}' $PATH\n")
+        for opener in ("open", "osascript"):
+            self.stand_in(opener)
+        # With this, even tmux's default socket is the test's own.
+        self.env |= {"TMUX_TMPDIR": str(self.tmp)}
+        return self
+
     def stand_in(self, name):
         """A program that only records how it was called; see `calls`."""
         (self.bin / name).unlink(missing_ok=True)

@@ -139,3 +139,13 @@ def running_claude(home, session_id):
             entry["procStart"] = stat.read().rpartition(")")[2].split()[19]
     (home.folder(".claude/sessions") / f"{process.pid}.json").write_text(json.dumps(entry))
     return process
+
+
+def crashed_claude(home, session_id, age=0, **fields):
+    """What a killed CLI leaves behind."""
+    with subprocess.Popen(["true"]) as process:
+        moment = time.time() - age
+    path = home.folder(".claude/sessions") / f"{process.pid}.json"
+    entry = {"pid": process.pid, "sessionId": session_id, "startedAt": moment * 1000, "procStart": "1", **fields}
+    path.write_text(json.dumps(entry))
+    os.utime(path, (moment, moment))

@@ -29,8 +29,7 @@ class Reply(NamedTuple):
 
 class Dashboard:
     def __init__(self, home, arguments, program, env):
-        # With TMUX_TMPDIR, even tmux's default socket is this test's own.
-        variables = {**home.env, "SHELL": str(home.bin / "bash"), "TMUX_TMPDIR": str(home.tmp), **env}
+        variables = {**home.env, "SHELL": str(home.bin / "bash"), **env}
         self.log = home.path / "dashboard.log"
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
@@ -73,13 +72,7 @@ class Dashboard:
 @pytest.fixture
 def dashboard(home):
     """Starts dashboards, and stops them after the test."""
-    # The system's profile may reset PATH, and no test may reach a real agent.
-    for profile in (".profile", ".zprofile"):
-        (home.path / profile).write_text(f"PATH='{home.bin}':$PATH\n")
-    (home.folder(".config/fish") / "config.fish").write_text(f"set -gx PATH '{home.bin}' $PATH\n")
-    # Nor may it open a real window.
-    for opener in ("open", "osascript"):
-        home.stand_in(opener)
+    home.with_login_profiles()
     started = []
 
     def start(*arguments, program="ccr", env=None, port=("--port", "0"), browser=("--no-open",)):

@@ -24,7 +24,7 @@ def test_resume_opens_one_tmux_window_in_the_folder(home, dashboard, tmux, page)
     page.goto(dashboard(env=tmux.env).address)
     expect(page.locator("#terminal")).to_have_value("tmux")
     page.get_by_role("button", name="Resume", exact=True).dblclick()
-    expect(page.get_by_text("Resuming in tmux, in ~/project")).to_be_visible()
+    expect(page.get_by_text("Resuming in tmux (0), in ~/project")).to_be_visible()
     tmux.wait_for("claude ran")
     assert [(call["args"], call["cwd"]) for call in home.calls()] == [(["--resume", known.id], known.cwd)]
     assert len(tmux.tmux("list-windows").splitlines()) == 2
@@ -108,7 +108,7 @@ def test_a_desktop_conversation_opens_as_a_fork(home, dashboard, tmux, page):
     page.goto(dashboard(env=tmux.env).address)
     expect(page.locator(".row .badge")).to_have_text("Desktop")
     click(page, "Resume")
-    expect(page.get_by_text("Opening a fork in tmux")).to_be_visible()
+    expect(page.get_by_text("Opening a fork in tmux (0)")).to_be_visible()
     assert wait_until(home.calls)[0]["args"] == ["--resume", str(talk.path), "--fork-session"]
 
 

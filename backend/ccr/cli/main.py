@@ -14,6 +14,7 @@ from ccr.terminal.caller import Caller
 # Each command's module under `cli`, where it is the function `NAME_command`.
 COMMANDS = {
     "resume": "opening",
+    "reopen": "reopening",
     "list": "listing",
     "projects": "listing",
     "search": "searching",

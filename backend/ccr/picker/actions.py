@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _FIGURE_SORTS = ("size", "cost", "messages", "tokens")
 _NAMED_IN_MENU = 5
+_OPENED_UNASKED = 8
 
 
 class Actions:
@@ -62,14 +63,22 @@ class Actions:
         session = target.one()
         intent = replace(self._state.intent, action=action, launch=replace(self._state.intent.launch, **launch))
         resuming.check(self._view.catalog, session, intent)
-        return Decision(session, intent)
+        return Decision([session], intent)
 
     def _decide(self, decision: Decision) -> str:
         self.decision = decision
         return "abort"
 
-    def on_resume(self, target: Target) -> str:
-        return self._decide(self._plan(target, self._state.intent.action))
+    def on_resume(self, target: Target) -> Outcome:
+        sessions, intent = target.sessions(), self._state.intent
+        if len(sessions) < 2 or intent.action == "cd" or intent.only_print:
+            return self._decide(self._plan(Target(target.query, lambda: sessions), intent.action))
+        for session in sessions:
+            resuming.check(self._view.catalog, session, intent)
+        decide = partial(self._decide, Decision(sessions, intent))
+        if len(sessions) <= _OPENED_UNASKED:
+            return decide()
+        return Confirmation([], t("windows.open_marked", count=len(sessions)), decide)
 
     def on_fork(self, target: Target) -> str:
         return self._decide(self._plan(target, fork=True))
@@ -77,7 +86,7 @@ class Actions:
     def on_remote(self, target: Target) -> Outcome:
         """Asks, because fingers press Ctrl-R for the shell's history."""
         decision = self._plan(target, remote=True)
-        heading = [self._view.described(decision.session)]
+        heading = [self._view.described(decision.sessions[0])]
         return Confirmation(heading, t("picker.remote_question"), lambda: self._decide(decision))
 
     def on_cd(self, target: Target) -> str:

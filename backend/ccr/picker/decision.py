@@ -13,14 +13,20 @@ from ccr.terminal.resume import open_session
 
 
 class Decision(NamedTuple):
-    session: Session
+    sessions: list[Session]
+    """Several are each opened in a window of their own."""
     intent: Intent
 
 
 def act_on(decision: Decision, catalog: Catalog, caller: Caller) -> None:
-    session, intent = decision
+    sessions, intent = decision
     if caller.mode != "widget":
-        open_session(catalog, session, intent, caller)
+        if len(sessions) == 1:
+            open_session(catalog, sessions[0], intent, caller)
+        else:
+            from ccr.terminal.reopen import reopen
+
+            reopen(catalog, sessions, intent, caller)
         return
     # A program started inside a widget has no usable terminal, so the shell submits a command line instead.
     flags = {
@@ -31,8 +37,8 @@ def act_on(decision: Decision, catalog: Catalog, caller: Caller) -> None:
         "--print": intent.only_print,
         "--copy": intent.copy,
     }
-    reference = finding.reference_to(catalog, session)
+    references = [finding.reference_to(catalog, session) for session in sessions]
     if intent.launch.skip_permissions:
-        handoff.arm(caller, reference)
-    words = [caller.command_name, "resume", quote(reference, caller.shell), *(flag for flag, on in flags.items() if on)]
-    output.print_lines([" ".join(words)])
+        handoff.arm(caller, " ".join(references))
+    words = ["resume" if len(sessions) == 1 else "reopen", *(quote(one, caller.shell) for one in references)]
+    output.print_lines([" ".join([caller.command_name, *words, *(flag for flag, on in flags.items() if on)])])

@@ -28,6 +28,14 @@ Where it is known that the agent is open in some folder, but not on which sessio
 """
 
 
+class LeftOpen(Struct):
+    """An agent's note that a session is open, by a process that is gone."""
+
+    time: float
+    is_outdated: bool = False
+    """The session has been opened and closed since."""
+
+
 class Store(ABC):
     """One place where one account of one agent keeps sessions."""
 
@@ -79,6 +87,13 @@ class Store(ABC):
 
     def running_in_any_account(self) -> Running:
         return {id: doubt for store in (*self.twins, self) for id, doubt in store.running().items()}
+
+    def pid_of(self, id: str) -> int | None:
+        """The process that shows a running session, if the agent tells."""
+        return None
+
+    def left_open(self, locations: dict[str, Location]) -> dict[str, LeftOpen]:
+        return {}
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         """What reopens a session from its folder. Raises CcrError for what the agent cannot do."""

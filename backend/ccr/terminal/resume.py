@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -17,28 +19,51 @@ from ccr.render.messages import t
 from ccr.terminal import handoff, output, questions
 from ccr.terminal.caller import Caller
 
+if TYPE_CHECKING:
+    from ccr.windows.tmux import Pane
+
 
 def open_session(catalog: Catalog, session: Session, intent: Intent, caller: Caller) -> None:
     """Returns without doing anything if the user cancels."""
-    while not isinstance(plan := resuming.plan(catalog, session, intent), Plan):
-        if isinstance(plan, WhichFolder):
-            answered = _ask_for_folder(session, plan, intent)
-        elif isinstance(plan, IsRunning):
-            answered = _offer_fork(session, intent)
-        else:
-            answered = _warn_of_remembering(catalog.store_of(session).agent.label, intent)
-        if answered is None:
-            return
-        intent = answered
-    if not intent.folder and session.folders and plan.folder != session.folders[0]:
-        output.say(t("resume.later_folder", gone=units.folder(session.folders[0]), folder=units.folder(plan.folder)))
+    if not (plan := settle(catalog, session, intent)):
+        return
     if intent.only_print:
         _print(plan, intent, caller)
         return
-    if plan.command:
+    if plan.command and plan.command[0] != "tmux":
         _print_processes(catalog, plan.folder)
     catalog.close()
     handoff.hand_over(plan, caller)
+
+
+def settle(
+    catalog: Catalog, session: Session, intent: Intent, before_asking: Callable[[], None] = lambda: None
+) -> Plan | None:
+    """None if the user cancels, or nothing is left to do."""
+    while not isinstance(plan := resuming.plan(catalog, session, intent), Plan):
+        if questions.can_ask():
+            before_asking()
+        answered: Intent | Plan | None
+        if isinstance(plan, WhichFolder):
+            answered = _ask_for_folder(session, plan, intent)
+        elif isinstance(plan, IsRunning):
+            answered = _offer_pane_or_fork(session, intent, pane_of(catalog, session))
+        else:
+            answered = _warn_of_remembering(catalog.store_of(session).agent.label, intent)
+        if not isinstance(answered, Intent):
+            return answered
+        intent = answered
+    if not intent.folder and session.folders and plan.folder != session.folders[0]:
+        output.say(t("resume.later_folder", gone=units.folder(session.folders[0]), folder=units.folder(plan.folder)))
+    return plan
+
+
+def pane_of(catalog: Catalog, session: Session) -> "Pane | None":
+    from ccr.processes.agents import pid_of
+    from ccr.windows import tmux
+
+    pid = pid_of(catalog.store_of(session), session.id)
+    return tmux.pane_of(pid) if pid else None
 
 
 def _ask_for_folder(session: Session, question: WhichFolder, intent: Intent) -> Intent | None:
@@ -57,13 +82,20 @@ def _ask_for_folder(session: Session, question: WhichFolder, intent: Intent) -> 
     return None
 
 
-def _offer_fork(session: Session, intent: Intent) -> Intent | None:
+def _offer_pane_or_fork(session: Session, intent: Intent, pane: "Pane | None") -> Intent | Plan | None:
+    from ccr.windows import tmux
+
     title = text.cut(text.one_line(session.title), 60)
     if not questions.can_ask():
         raise CcrError("resume.running_no_terminal", title=title)
-    output.say(t("resume.running", title=title))
-    answer = questions.ask(t("resume.fork_instead"))
-    if answer in ("", "f", "F") or questions.is_yes(answer):
+    output.say(
+        t("resume.running_in", title=title, pane=text.clean(pane.name)) if pane else t("resume.running", title=title)
+    )
+    answer = questions.ask(t("resume.go_there" if pane else "resume.fork_instead"))
+    is_accepted = answer == "" or questions.is_yes(answer)
+    if is_accepted and pane:
+        return tmux.go_to(pane)
+    if is_accepted or answer in ("f", "F"):
         return replace(intent, launch=replace(intent.launch, fork=True))
     return replace(intent, even_if_running=True) if answer in ("r", "R") else None
 

@@ -13,6 +13,7 @@ from zlib import crc32
 from flask import Response, request
 
 from ccr import paths
+from ccr.launch import quote
 from ccr.render.messages import t
 from ccr.web import storage
 
@@ -40,6 +41,12 @@ def _load_secret() -> str:
     return storage.recall("secret")
 
 
+def _reading_the_secret() -> str:
+    """As a shell would. The home folder's name is not for whoever is locked out."""
+    path, home = storage.path("secret"), paths.home()
+    return f"$(cat {'~/' + quote(os.path.relpath(path, home)) if paths.is_within(path, home) else quote(path)})"
+
+
 def _same(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode(errors="replace"), expected.encode())
 
@@ -48,8 +55,8 @@ def _bearer() -> str:
     return request.headers.get("Authorization", "").removeprefix("Bearer ")
 
 
-def _refusal(key: str, status: int) -> Response:
-    return Response(t(key) + "\n", status, mimetype="text/plain")
+def _refusal(key: str, status: int, **values: str) -> Response:
+    return Response(t(key, **values) + "\n", status, mimetype="text/plain")
 
 
 class Gate:
@@ -78,7 +85,7 @@ class Gate:
             return _refusal("web.foreign", 403)
         if request.endpoint in ("page", "static") or self._has_secret() or _same(_bearer(), self._key()):
             return None
-        return _refusal("web.locked", 403)
+        return _refusal("web.locked", 403, command=f'echo "{self.address(_reading_the_secret())}"')
 
     def earned_key(self) -> str:
         """For the page to keep. Empty unless the request came with the secret or the single-use address."""

@@ -1,4 +1,4 @@
-"""The questions that come up on the way to resuming a session, as the page asks them."""
+"""The questions that come up on the way to resuming a session, and the news of it, as the page has them."""
 
 from typing import Any
 
@@ -13,6 +13,8 @@ from ccr.model import Session
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.sources.agent import Launch
+from ccr.windows import tmux
+from ccr.windows.terminals import Terminal
 
 
 class Answers(Struct):
@@ -47,6 +49,18 @@ def plan(catalog: Catalog, session: Session, answers: Answers) -> Plan:
 
 def is_fork(session: Session, answers: Answers) -> bool:
     return answers.fork or session.origin == "desktop"
+
+
+def label(terminal: Terminal) -> str:
+    return t("windows.detached", terminal=terminal.label) if terminal.is_detached else terminal.label
+
+
+def news(terminal: Terminal, plan: Plan, is_fork: bool) -> dict[str, str]:
+    """What to say now; what to say once the agent has started; and how to get to a window that nobody sees."""
+    pane = terminal.beside
+    hint = t("windows.attach", command=tmux.attach_line(pane)) if pane and terminal.is_detached else ""
+    started = t("web.forked" if is_fork else "web.resumed", terminal=terminal.label, folder=units.folder(plan.folder))
+    return {"message": t("web.opening", terminal=terminal.label), "started": started, "hint": hint}
 
 
 def _chosen_folder(session: Session, question: resuming.WhichFolder, chosen: str) -> str:

@@ -19,6 +19,7 @@ from ccr.terminal.output import explain
 from ccr.web import costs, listing, opening, reader, storage
 from ccr.web.access import Gate, harden
 from ccr.web.filters import Listed, parameters, search
+from ccr.web.launches import Launches
 from ccr.web.library import Library, UnknownSessionError
 from ccr.web.opening import Answers, UndecidedError
 from ccr.web.rows import row
@@ -159,18 +160,16 @@ def _answers() -> Answers:
 
 
 def _add_launching(app: Flask, library: Library) -> None:
+    launches = Launches()
+
     def planned(session_id: str) -> tuple[Plan, Session]:
         with library.holding(session_id) as (catalog, session):
             return opening.plan(catalog, session, _answers()), session
 
     @app.get("/api/terminals")
     def available_terminals() -> Response:
-        return _json(
-            [
-                {"id": terminal.id, "label": terminal.label}
-                for terminal in terminals.available(storage.recall("terminal"))
-            ]
-        )
+        found = terminals.available(storage.recall("terminal"))
+        return _json([{"id": terminal.id, "label": opening.label(terminal)} for terminal in found])
 
     @app.post("/api/terminals")
     def choose_terminal() -> Response:
@@ -192,6 +191,10 @@ def _add_launching(app: Flask, library: Library) -> None:
     def resume(session_id: str) -> Response:
         plan, session = planned(session_id)
         terminal = terminals.named(_answers().terminal, storage.recall("terminal"))
-        terminals.run(terminal, startup.write_script(plan))
-        key = "web.forked" if opening.is_fork(session, _answers()) else "web.resumed"
-        return _json({"message": t(key, terminal=terminal.label, folder=units.folder(plan.folder))})
+        number = launches.open(terminal, plan, session.title)
+        return _json({"window": number, **opening.news(terminal, plan, opening.is_fork(session, _answers()))})
+
+    @app.get("/api/windows/<int:number>")
+    def started(number: int) -> Response:
+        launches.wait_for(number)
+        return _json({})

@@ -15,13 +15,20 @@ from ccr.launch import Plan, quote
 
 # After the rc files have run, since they may change folder. Debian's /etc/profile also resets PATH, so the folder in
 # which ccr sees the agent is added as a last resort.
-_POSIX = 'trap : INT; PATH="$PATH$2"; \\cd "$1" && {command}; exec {shell} -l'
+_READY = "command -v {agent} >/dev/null && {note} agent=found || {note} agent=missing"
+_AFTERWARDS = '{note} "status=$?"; exec {shell} -l'
+_POSIX = f'trap : INT; PATH="$PATH$2"; {_READY}; \\cd "$1" && {{command}}; {_AFTERWARDS}'
 _POSIX_SHELLS = ("sh", "dash", "ksh", "mksh")
 # Where ccr has shell code, that enters the folder, so that direnv and its like run first. The rc files may not load it.
-_BASH_OR_ZSH = 'trap : INT; PATH="$PATH$2"; . "$3"; __ccr_enter "$1" {command}; exec {shell} -l'
+_BASH_OR_ZSH = f'trap : INT; PATH="$PATH$2"; . "$3"; {_READY}; __ccr_enter "$1" {{command}}; {_AFTERWARDS}'
 _FISH = (
-    'set -gx PATH "$PATH$argv[2]"; set -p fish_function_path $argv[3]; __ccr_enter $argv[1] {command}; exec {shell} -l'
+    'set -gx PATH "$PATH$argv[2]"; set -p fish_function_path $argv[3];'
+    " type -q {agent} && {note} agent=found || {note} agent=missing;"
+    " __ccr_enter $argv[1] {command}; {note} status=$status; exec {shell} -l"
 )
+_ANY_SHELL = "{note} agent=missing; {command}; exec {shell} -l"
+# It adds a line to the log, for as long as somebody waits for it.
+_NOTE = ("/bin/sh", "-c", 'test -f "$0" && echo "$1" >>"$0"; exit 0')
 _CODE = {"bash": "bash/ccr.bash", "zsh": "zsh/ccr.plugin.zsh", "fish": "fish/functions"}
 
 
@@ -29,12 +36,13 @@ def login_shell() -> str:
     return os.environ.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"
 
 
-def _through_shell(plan: Plan) -> list[str]:
+def _through_shell(plan: Plan, note: list[str]) -> list[str]:
     """Runs the agent as the user would, so that their aliases and PATH apply, and then leaves them at a prompt."""
     shell = login_shell()
     name = os.path.basename(shell)
     command = plan.fields[1:] if name in _CODE else plan.command
-    words = {"command": " ".join(quote(word, name) for word in command), "shell": quote(shell, name)}
+    parts = {"command": command, "agent": plan.command[:1], "note": note, "shell": [shell]}
+    words = {key: " ".join(quote(word, name) for word in part) for key, part in parts.items()}
     agent = shutil.which(plan.command[0])
     arguments = [plan.folder, f":{os.path.dirname(agent)}" if agent else ""]
     if name in _CODE:
@@ -43,17 +51,27 @@ def _through_shell(plan: Plan) -> list[str]:
         return [shell, "-l", "-i", "-c", *script, *arguments]
     if name in _POSIX_SHELLS:
         return [shell, "-l", "-i", "-c", _POSIX.format_map(words), name, *arguments]
-    return [shell, "-i", "-c", "{command}; exec {shell} -l".format_map(words)]
+    return [shell, "-i", "-c", _ANY_SHELL.format_map(words)]
 
 
 def write_script(plan: Plan) -> str:
-    lines = ['rm -f -- "$0"']
+    descriptor, path = tempfile.mkstemp(".sh", "resume-", paths.make_private_dir(f"{paths.data_dir()}/windows"))
+    open(log_of(path), "xb", opener=paths.open_private).close()
+    note = [*_NOTE, log_of(path)]
+    lines = ['rm -f -- "$0"', f"{shlex.join(note)} pid=$$"]
     if os.path.basename(login_shell()) not in _CODE:
         lines += [f"export {name}={shlex.quote(to)}" if to else f"unset {name}" for name, to in plan.variables.items()]
-    lines += [f"cd {shlex.quote(plan.folder)} || exit", f"exec {shlex.join(_through_shell(plan))}"]
-    descriptor, path = tempfile.mkstemp(
-        ".sh", "resume-", paths.make_private_dir(os.path.join(paths.data_dir(), "windows"))
-    )
+    lines += [f"cd {shlex.quote(plan.folder)} || exit", f"exec {shlex.join(_through_shell(plan, note))}"]
     with open(descriptor, "wb") as script:
         script.write(os.fsencode("\n".join(lines) + "\n"))
     return path
+
+
+def log_of(script: str) -> str:
+    return script + ".log"
+
+
+def read_notes(log: str) -> dict[str, str]:
+    """How far the script has come: its `pid`, then whether the shell knows the `agent`, then that one's `status`."""
+    with open(log, encoding="ascii") as file:
+        return dict(line.split("=") for line in file.read().split("\n")[:-1])

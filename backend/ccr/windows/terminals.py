@@ -1,14 +1,14 @@
 """The terminals that can be told to run a script in a new window."""
 
 import os
+import re
 import shlex
 import shutil
-import subprocess
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ccr.errors import CcrError
-from ccr.windows import desktop
+from ccr.windows import desktop, tmux
 
 
 class Terminal(NamedTuple):
@@ -16,10 +16,14 @@ class Terminal(NamedTuple):
     label: str
     command: tuple[str, ...]
     """The script's path goes after this."""
-    variables: tuple[str, ...] = ()
-    """What it needs from the dashboard's environment besides the usual."""
     option: str = ""
     """For one that takes a command line as an option's value: that option, up to the script's quoted path."""
+    beside: tmux.Pane | None = None
+    """For tmux: a pane of the session that gets the window."""
+
+    @property
+    def is_detached(self) -> bool:
+        return self.beside is not None and not self.beside.is_attached
 
 
 def _apple_script(application: str, action: str) -> tuple[str, ...]:
@@ -67,31 +71,49 @@ _EMULATORS = {
     "x-terminal-emulator": ("x-terminal-emulator", "-e"),
     "xterm": ("xterm", "-e"),
 }
-_TMUX = Terminal("tmux", "tmux", ("tmux", "new-window", "--", "/bin/sh"), ("TMUX", "TMUX_TMPDIR"))
+# What each sets for the programs in it: a variable, or a value of TERM_PROGRAM or TERM.
+_SIGNS = {
+    "Ghostty": "ghostty",
+    "iTerm2": "iTerm.app",
+    "Terminal": "Apple_Terminal",
+    "Windows Terminal": "WT_SESSION",
+    "kitty": "KITTY_WINDOW_ID",
+    "WezTerm": "WEZTERM_PANE",
+    "Alacritty": "ALACRITTY_WINDOW_ID",
+    "foot": "foot",
+    "Terminator": "TERMINATOR_UUID",
+    "Ptyxis": "PTYXIS_VERSION",
+    "GNOME Terminal": "GNOME_TERMINAL_SCREEN",
+    "GNOME Console": "kgx",
+    "Konsole": "KONSOLE_VERSION",
+    "xterm": "XTERM_VERSION",
+}
+_TITLE_LENGTH = 24
 
 
 def _windowed() -> Iterator[Terminal]:
-    yield from (terminal for name, terminal in _MAC.items() if desktop.has_mac_application(name))
+    if not os.environ.get("SSH_CONNECTION"):  # or the window would open on a screen that the user is not at
+        yield from (terminal for name, terminal in _MAC.items() if desktop.has_mac_application(name))
     if distribution := os.environ.get("WSL_DISTRO_NAME"):
         yield Terminal("wt", "Windows Terminal", ("wt.exe", "wsl.exe", "-d", distribution, "-e", "/bin/sh"))
     if os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
         yield from (Terminal(command[0], label, (*command, "/bin/sh")) for label, command in _EMULATORS.items())
 
 
-def _is_tmux_running() -> bool:
-    try:
-        variables = desktop.environment(*_TMUX.variables)
-        return subprocess.run(["tmux", "has-session"], env=variables, capture_output=True, timeout=5).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
-        return False
+def _is_ccr_in(terminal: Terminal) -> bool:
+    if terminal.beside:
+        return bool(os.environ.get("TMUX"))
+    sign = _SIGNS.get(terminal.label, terminal.id)
+    return sign in os.environ or sign in (os.environ.get("TERM_PROGRAM"), os.environ.get("TERM"))
 
 
 def available(chosen: str = "") -> list[Terminal]:
-    """The likeliest first: the one chosen last time, then tmux if the dashboard was started in it."""
+    """The likeliest first: the chosen one, the one that ccr runs in, then tmux. A tmux that nobody sees comes last."""
     found = [terminal for terminal in _windowed() if shutil.which(terminal.command[0])]
-    if _is_tmux_running():
-        found.insert(0 if os.environ.get("TMUX") else len(found), _TMUX)
-    return sorted(found, key=lambda terminal: terminal.id != chosen)
+    if pane := tmux.where_the_user_is():
+        command = ("tmux", "-S", pane.socket, "new-window", "-t", f"{pane.session_id}:")
+        found.insert(0, Terminal("tmux", f"tmux ({pane.session})", command, beside=pane))
+    return sorted(found, key=lambda one: (one.is_detached, one.id != chosen, not _is_ccr_in(one)))
 
 
 def named(terminal_id: str, chosen: str = "") -> Terminal:
@@ -102,10 +124,10 @@ def named(terminal_id: str, chosen: str = "") -> Terminal:
     raise CcrError("windows.terminal_gone" if terminal_id else "windows.no_terminal")
 
 
-def run(terminal: Terminal, script: str) -> None:
-    last = terminal.option + shlex.quote(script) if terminal.option else script
-    try:
-        desktop.start(terminal.label, [*terminal.command, last], desktop.environment(*terminal.variables))
-    except CcrError:
-        os.unlink(script)
-        raise
+def run(terminal: Terminal, script: str, title: str) -> None:
+    words = [terminal.option + shlex.quote(script) if terminal.option else script]
+    if terminal.beside:
+        # Words only, since tmux would expand a format in it.
+        name = " ".join(re.findall(r"\w+", title))[:_TITLE_LENGTH].strip()
+        words = [*(("-n", name) if name else ()), "--", "/bin/sh", script]
+    desktop.start(terminal.label, [*terminal.command, *words], desktop.environment())

@@ -20,7 +20,7 @@ MESSAGES: Messages = {
         "the picker cannot make a file in TMPDIR or /tmp; free some space, or set TMPDIR to another folder",
         "選擇器無法在 TMPDIR 或 /tmp 建立檔案；請釋出空間，或將 TMPDIR 設為其他資料夾",
     ),
-    "key_resume": ("cd and resume", "切換資料夾並繼續"),
+    "key_resume": ("cd and resume (several: a window each)", "切換資料夾並繼續（多選時各開一個視窗）"),
     "key_fork": ("resume as a fork", "以分叉繼續"),
     "key_remote": ("resume with Remote Control", "以 Remote Control 繼續"),
     "key_print": ("print the command, and copy it", "印出指令並複製"),

@@ -53,6 +53,11 @@ MESSAGES: Messages = {
     ),
     "not_a_folder": ("{folder} is not a folder.", "{folder} 不是資料夾。"),
     "running": ('"{title}" is already running elsewhere.', "「{title}」已在別處執行中。"),
+    "running_in": ('"{title}" is already running in tmux, in {pane}.', "「{title}」已在 tmux 的 {pane} 執行中。"),
+    "go_there": (
+        "Go there? [Y/n, f for a fork, or r to resume it all the same]",
+        "要切換過去嗎？[Y/n，輸入 f 開啟分叉，或輸入 r 仍在這裡繼續]",
+    ),
     "fork_instead": (
         "Open a fork of it? [Y/n, or r to resume it all the same]",
         "要開啟它的分叉嗎？[Y/n，或輸入 r 仍然繼續原本的]",

@@ -32,8 +32,10 @@ MESSAGES: Messages = {
         "若要更換，請刪除 {path} 後重新啟動儀表板。",
     ),
     "locked": (
-        "This dashboard is locked. Open the whole address that {program} web printed, with its ?token=.",
-        "儀表板已鎖定。請開啟 {program} web 印出的完整網址（包含 ?token=）。",
+        "This dashboard is locked. Open the whole address that {program} web printed, with its ?token=."
+        " If it runs as a service, this prints the address: {command}",
+        "儀表板已鎖定。請開啟 {program} web 印出的完整網址（包含 ?token=）。"
+        "若它以服務的方式執行，這個指令會印出網址：{command}",
     ),
     "foreign": (
         "This dashboard answers only its own page. Open the address that {program} web printed.",
@@ -53,6 +55,7 @@ MESSAGES: Messages = {
         "VS Code was not found. Install it so that its code command is on PATH.",
         "找不到 VS Code。請安裝，並確認 code 指令在 PATH 中。",
     ),
+    "opening": ("Opening a window in {terminal}…", "正在 {terminal} 開啟視窗…"),
     "resumed": ("Resuming in {terminal}, in {folder}", "正在 {terminal} 繼續，資料夾為 {folder}"),
     "forked": ("Opening a fork in {terminal}, in {folder}", "正在 {terminal} 開啟分叉，資料夾為 {folder}"),
     "opened_editor": ("Opening {folder} in VS Code", "正在 VS Code 開啟 {folder}"),

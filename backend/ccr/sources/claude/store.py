@@ -8,7 +8,7 @@ from ccr.sources.agent import Account
 from ccr.sources.claude import desktop, layout, live
 from ccr.sources.claude.expired import Expired
 from ccr.sources.discovery import Discovery, Location
-from ccr.sources.store import Expiring, Renaming, Retention, RetentionSetting, Running, Store, Trashing
+from ccr.sources.store import Expiring, LeftOpen, Renaming, Retention, RetentionSetting, Running, Store, Trashing
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
@@ -48,6 +48,12 @@ class ClaudeCode(Renaming, Trashing, Expiring):
 
     def running(self) -> Running:
         return live.running_sessions(self.config)
+
+    def pid_of(self, id: str) -> int | None:
+        return live.pid_of(self.config, id)
+
+    def left_open(self, locations: dict[str, Location]) -> dict[str, LeftOpen]:
+        return live.left_open(self.config, locations)
 
     def rename(self, location: Location, title: str) -> None:
         from ccr.sources.claude import editing

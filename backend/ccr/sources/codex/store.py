@@ -9,10 +9,10 @@ from ccr.errors import CcrError
 from ccr.model import Session
 from ccr.sources import locks
 from ccr.sources.agent import Account, Launch
-from ccr.sources.codex import layout, state
+from ccr.sources.codex import layout, live, state
 from ccr.sources.codex.layout import COMPRESSED, Thread
 from ccr.sources.discovery import UUID, Discovery, File, Location, is_uuid
-from ccr.sources.store import Renaming, Running, Store, Trashing
+from ccr.sources.store import LeftOpen, Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
@@ -48,7 +48,13 @@ class Codex(Renaming, Trashing):
         return None if any(path.endswith(COMPRESSED) for path in paths) else paths
 
     def running(self) -> Running:
-        return locks.held_in(os.path.join(self.account.folder, "thread-writer-locks"), ".coordination.lock", is_uuid)
+        return locks.held_in(os.path.join(self.account.folder, live.LOCKS), ".coordination.lock", is_uuid)
+
+    def pid_of(self, id: str) -> int | None:
+        return live.pid_of(self.account.folder, id)
+
+    def left_open(self, locations: dict[str, Location]) -> dict[str, LeftOpen]:
+        return live.left_open(self.account.folder, locations.keys() - self.running().keys())
 
     def resume_command(self, session: Session, launch: Launch) -> list[str]:
         if layout.has_no_envelope(session.path):

@@ -5,6 +5,7 @@ import { $, element, t, toast } from "./dom.js";
 
 const dialog = $("#question");
 const terminal = $("#terminal");
+const awaited = new Set();
 let isBusy = false;
 
 /** Shows the dialog, and gives the choice that was made, if any. */
@@ -39,15 +40,22 @@ async function copy(text, confirmation) {
   }
 }
 
-async function launch(id, action, answers) {
-  const reply = await settle(id, action, answers);
-  if (reply) toast(reply.message);
+/** It is only "Resuming" once the agent has started. Other actions need not wait for that. */
+async function resume(id, answers = {}) {
+  const reply = await settle(id, "resume", { terminal: terminal.value, ...answers });
+  if (!reply || awaited.has(reply.window)) return;
+  awaited.add(reply.window);
+  toast(reply.message);
+  get(`windows/${reply.window}`)
+    .then(() => (reply.hint ? ask({ title: reply.started, text: reply.hint, choices: [] }) : toast(reply.started)))
+    .catch(report)
+    .finally(() => awaited.delete(reply.window));
 }
 
 const ACTIONS = {
   id: (id) => copy(id, t("copied_id")),
-  resume: (id) => launch(id, "resume", { terminal: terminal.value }),
-  fork: (id) => launch(id, "resume", { terminal: terminal.value, fork: true }),
+  resume: (id) => resume(id),
+  fork: (id) => resume(id, { fork: true }),
   async command(id) {
     // As in the picker, copying starts nothing, so a running session is no obstacle.
     const reply = await settle(id, "command", { anyway: true });
@@ -57,7 +65,8 @@ const ACTIONS = {
   async editor(id) {
     // Copying comes first, because only the window in front may write to the clipboard.
     const reply = await ACTIONS.command(id);
-    if (reply) await launch(id, "editor", reply.answers);
+    const opened = reply && (await settle(id, "editor", reply.answers));
+    if (opened) toast(opened.message);
   },
 };
 
