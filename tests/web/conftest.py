@@ -14,6 +14,7 @@ from support.tmux import TIMEOUT
 
 # Read now, before each test empties the environment.
 BROWSER = shutil.which(os.environ.get("CCR_TEST_BROWSER", "chromium"))
+IS_FIREFOX = "firefox" in os.path.basename(BROWSER or "")
 expect.set_options(timeout=TIMEOUT * 1000)
 
 
@@ -98,16 +99,24 @@ def browser(tmp_path_factory):
     assert BROWSER, "install chromium, or name a browser in CCR_TEST_BROWSER"
     scratch = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.defpath}
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER, env=scratch)
+        if IS_FIREFOX:
+            # This channel drives an ordinary Firefox, over WebDriver BiDi.
+            preferences = {"dom.events.testing.asyncClipboard": True, "ui.primaryPointerCapabilities": 6}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=BROWSER, env=scratch, firefox_user_prefs=preferences
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=BROWSER, env=scratch)
 
 
 @pytest.fixture
 def page(browser):
     """A page that fails the test if a script throws, or asks for anything that is not the dashboard's."""
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], timezone_id="UTC")
+    permissions = [] if IS_FIREFOX else ["clipboard-read", "clipboard-write"]
+    context = browser.new_context(permissions=permissions, timezone_id="UTC")
     opened = context.new_page()
     trouble = []
-    opened.on("pageerror", trouble.append)
+    opened.on("pageerror", lambda error: trouble.append(error))
     opened.on("console", lambda message: "Content Security Policy" in message.text and trouble.append(message.text))
     opened.on("request", lambda sent: urlsplit(sent.url).hostname != "127.0.0.1" and trouble.append(sent.url))
     yield opened

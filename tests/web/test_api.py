@@ -35,9 +35,9 @@ def test_the_charts_add_up_to_what_stats_says(home, dashboard):
     server = dashboard()
     total = home.json("stats")["total"]["cost_usd"]
     charts = server.get("/api/costs?days=0").json
-    assert (charts["timeline_title"], charts["projects"][-1]["label"]) == ("By week", "… and 3 more")
-    for chart in ("timeline", "models"):
-        assert sum(bar["value"] for bar in charts[chart]) == pytest.approx(total)
+    assert (charts["unit"], charts["project"]["rest"]["label"]) == ("week", "… and 3 more")
+    for bars in (charts["timeline"], charts["model"]["top"], charts["project"]["top"] + charts["project"]["others"]):
+        assert sum(bar["value"] for bar in bars) == pytest.approx(total)
     week = server.get("/api/costs?days=7").json
     assert (len(week["timeline"]), week["sessions"]) == (7, 1)
 
@@ -73,17 +73,21 @@ def test_the_reader_says_when_lines_were_lost(home, dashboard):
     known = session(home, "Hello")
     known.path.write_bytes(b"{garbage\n" + known.path.read_bytes())
     transcript = dashboard().get(f"/api/sessions/{known.id}").json
-    assert transcript["turns"][0]["prompt"] == "Hello"
+    assert transcript["turns"][0]["prompt"] == ["Hello"]
     assert "1 line of this transcript could not be read" in transcript["warning"]
 
 
 def test_bad_parameters_are_explained_and_half_typed_queries_are_not_errors(home, dashboard):
     known = session(home, "Hello").id
     server = dashboard()
-    for path in ("sessions?limit=-1", "sessions?offset=x", "sessions?sort=x", "costs?days=99999999", "projects?all=x"):
+    for path in ("sessions?limit=-1", "sessions?offset=x", "sessions?sort=x", "costs?days=99999999", "choices?all=x"):
         reply = server.get(f"/api/{path}")
         assert (reply.status, "not valid" in reply.json["error"]) == (400, True)
-    assert server.get(f"/api/sessions/{known}/turns/9/steps/0").status == 400
+    assert server.get(f"/api/sessions/{known}/steps/start-0-0").status == 400
+    for period in ("since=2026-03&until=2026-02", "since=november"):
+        assert "no period" in server.get(f"/api/costs?{period}").json["error"]
+    for period in ("since=0002&until=9998", "q=before:1w", "q=since:2d+before:1w", "since=2999", "q=date:1960"):
+        assert server.get(f"/api/costs?{period}").status == 200
     for query in ('"hel', "since:", "date:20", "not:", "\0", "("):
         assert server.get(f"/api/sessions?q={quote(query)}").status == 200
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ccr.index.cache import Cache
+from support.rollouts import Rollout
 from support.tmux import wait_until
 from support.transcripts import Transcript, session
 
@@ -174,10 +175,113 @@ def test_a_narrow_window_in_chinese_has_every_control_on_screen(sessions, dashbo
         expect(control).to_be_in_viewport(ratio=0.99)
 
 
-def test_the_page_says_when_the_server_has_stopped(sessions, dashboard, page):
+def test_an_outage_is_said_once_and_the_page_then_catches_up(sessions, dashboard, page):
     server = dashboard()
     page.goto(server.address)
     titles(page).to_have_count(4)
     server.stop()
-    page.fill("#search", "bread")
-    expect(page.get_by_text("The dashboard is not answering").first).to_be_visible()
+    page.locator("#search").press_sequentially("subscription")
+    expect(page.get_by_text("This could not be loaded")).to_be_visible()
+    expect(page.get_by_text("The dashboard is not answering")).to_have_count(1)
+    titles(page).to_have_count(0)
+    dashboard(port=("--port", str(server.port)))
+    titles(page).to_have_text(["Pause"])
+    expect(page.locator("#trouble")).to_be_hidden()
+
+
+def test_it_says_what_it_ignored_forgave_or_did_not_find(sessions, dashboard, page):
+    page.goto(dashboard().address + "&q=subscriptoin+zeppelin+date:november+pr:x")
+    expect(page.locator(".row .lacks")).to_have_text(["lacks: zeppelin"])
+    said = [
+        "date:november was ignored",
+        "pr:x was ignored",
+        "“subscriptoin” occurs nowhere",
+        "1 session with only some",
+    ]
+    expect(page.locator(".notice:visible")).to_contain_text(said)
+    page.get_by_role("button", name="Costs").click()
+    expect(page.locator("#cost-caveats .notice")).to_contain_text(said)
+
+
+def test_rows_name_their_agent_and_account_and_no_two_share_a_short_id(home, dashboard, page):
+    for n in range(3):
+        Rollout(home, id=f"019c0000-000{n}-7000-8000-000000000000", age=n + 1).turn(f"Codex {n}").write()
+    session(home, "At home", age=60)
+    work = Transcript(home, age=120).turn("At work")
+    work.path = home.path / ".claude-work" / work.path.relative_to(home.projects.parent)
+    work.write()
+    home.run("accounts", "add", "work", home.path / ".claude-work")
+    page.goto(dashboard(program="ccc").address)
+    titles(page).to_have_count(5)
+    assert len(set(page.locator(".row .id").all_text_contents())) == 5
+    expect(page.locator(".row").last.locator(".badge")).to_have_text(["Claude Code", "work"])
+    expect(page.locator("#agent option")).to_have_text(["All agents", "Codex", "Claude Code"])
+    page.select_option("#agent", label="Claude Code")
+    titles(page).to_have_text(["At home", "At work"])
+    page.get_by_role("button", name="Costs").click()
+    page.locator("#by-account").get_by_text("work").click()
+    expect(page.locator("[data-tile=sessions]")).to_have_text("1")
+    page.get_by_role("button", name="Sessions").click()
+    titles(page).to_have_text(["At work"])
+
+
+@pytest.mark.parametrize("width", [800, 1100, 1600])
+def test_the_title_and_the_matching_words_are_whole(home, dashboard, page, width):
+    title = "Add rate limiting to the public invoice endpoints and document it"
+    reply = "The bucket is filled " + "and then it is drained again " * 5 + "until the bucket overflows " + "x " * 99
+    Transcript(home, home.path / "gone", branch="a-long-name/" * 5).turn("Hello", reply).title(title).write()
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(dashboard().address + "&q=bucket+overflows")
+    expect(page.locator(".prompt mark", has_text="overflows")).to_be_in_viewport(ratio=0.9)
+    assert page.locator(".row .title").evaluate("title => title.scrollWidth <= title.clientWidth")
+
+
+def test_rows_wait_for_the_pointer_to_leave_before_they_move(home, sessions, dashboard, page):
+    page.goto(dashboard().address)
+    page.get_by_role("link", name="Invoice").hover()
+    before = page.locator(".row").nth(1).bounding_box()
+    session(home, "Brand new", age=0)
+    sessions["Invoice"].title("Renamed").write()
+    page.get_by_role("button", name="Rescan").dispatch_event("click")
+    expect(page.get_by_text("The list has changed")).to_be_visible()
+    titles(page).to_have_text(["Pause", "Renamed", "Chatty", "Cached"])
+    assert page.locator(".row").nth(1).bounding_box() == before
+    page.hover("#search")
+    titles(page).to_have_text(["Brand new", "Pause", "Renamed", "Chatty", "Cached"])
+
+
+def test_the_place_in_the_list_outlasts_a_new_session_a_reload_and_a_search(home, dashboard, page):
+    for n in range(80):
+        session(home, f"Job {n}", age=(40 + n) * DAY)
+    page.goto(dashboard().address)
+    expect(page.get_by_text("80 sessions")).to_be_visible()
+    page.keyboard.press("End")
+    page.keyboard.type("k" * 9)
+    job = page.get_by_role("link", name="Job 70")
+    expect(job).to_be_focused()
+    before = job.bounding_box()
+    session(home, "Brand new", age=0)
+    page.get_by_role("button", name="Rescan").dispatch_event("click")
+    expect(page.get_by_text("81 sessions")).to_be_visible()
+    assert job.bounding_box() == before
+    page.reload()
+    expect(job).to_be_focused()
+    assert job.bounding_box() == before
+    page.fill("#search", "brand")
+    titles(page).to_have_text(["Brand new"])
+    page.evaluate("history.back()")
+    expect(job).to_be_in_viewport()
+
+
+def test_back_undoes_one_step(sessions, dashboard, page):
+    page.goto(dashboard().address)
+    page.locator("#search").press_sequentially("not:zeppelin")
+    page.locator("#projects").get_by_text("bakery").click()
+    page.locator("#search").press("End")
+    page.keyboard.type(" pause")
+    page.fill("#search", "read")
+    titles(page).to_have_text(["Cached"])
+    for query, count in (("not:zeppelin pause", 1), ("not:zeppelin", 2), ("not:zeppelin", 4), ("", 4)):
+        page.evaluate("history.back()")
+        expect(page.locator("#search")).to_have_value(query)
+        titles(page).to_have_count(count)

@@ -1,5 +1,9 @@
+from urllib.parse import urlencode
+
+import pytest
 from playwright.sync_api import expect
 
+from support.tmux import wait_until
 from support.transcripts import Transcript
 
 MARKUP = '<img src=/x onerror="window.ran=1"><script>window.ran=1</script>'
@@ -91,3 +95,131 @@ def test_n_steps_through_the_matches_across_pages(home, dashboard, page):
     for text in ("The rye starter.", "A starter.", "The rye starter."):
         expect(page.locator(".reply:has(.at)")).to_have_text(text)
         page.keyboard.press("n")
+
+
+def read(page, server, transcript, query=""):
+    page.goto(f"{server.address}&{urlencode({'session': transcript.id, 'q': query})}")
+    expect(page.locator(".turn").first).to_be_visible()
+
+
+def test_the_focus_goes_to_the_best_line_and_steps_into_calls_code_and_other_branches(home, dashboard, page):
+    transcript = Transcript(home).turn("Merge the parent", "Two logs.")
+    transcript.prompt("Look")
+    for n in range(6):
+        transcript.tool("Bash", command="echo;" * 99 + "grep leaking logs" if n == 3 else f"ls {n}")
+    fork = transcript.last
+    transcript.turn("Abandoned", "No **lea**king `logs`.").prompt("Again", parent=fork)
+    transcript.prompt("see the logs\n\nthe logs are still leaking").write()
+    page.goto(dashboard().address + "&q=logs+are+still+leaking")
+    page.click(".row .title")
+    focus = page.locator("mark:focus")
+    expect(page.locator(".asked mark").nth(1)).to_be_focused()
+    page.get_by_label("Tool calls").uncheck()
+    page.keyboard.press("n")
+    expect(page.locator("pre mark:focus")).to_be_in_viewport()
+    expect(focus).to_have_text("leaking")
+    page.keyboard.press("N")
+    expect(page.locator(".asked mark").nth(1)).to_be_focused()
+
+    read(page, dashboard(), transcript, '"king `logs`."')
+    expect(page.locator(".reply mark")).to_have_text(["king", "logs", "."])
+    expect(page.locator("#rewound")).to_be_visible()
+
+
+def test_n_crosses_to_a_rewound_branch_and_back(home, dashboard, page):
+    transcript = Transcript(home).turn("Start")
+    fork = transcript.last
+    transcript.turn("First try", "A rye loaf.").prompt("Rye", parent=fork).write()
+    read(page, dashboard(), transcript, "rye")
+    page.get_by_role("button", name="Next match").click()
+    expect(page.locator(".reply:has(:focus)")).to_have_text("A rye loaf.")
+    expect(page.locator("#match-position")).to_have_text("Match 1 of 2")
+    page.keyboard.press("n")
+    expect(page.locator(".asked p")).to_have_text(["Start", "Rye"])
+
+
+def test_an_open_transcript_follows_growth_a_rename_a_trashing_and_a_restore(home, dashboard, page):
+    transcript = Transcript(home)
+    for n in range(39):
+        transcript.turn(f"Question {n}")
+    transcript.prompt("Test it").tool("Bash", "3 passed", command="pytest").write()
+    read(page, dashboard(), transcript)
+    page.keyboard.press("G")
+    page.click(".step summary")
+    expect(page.get_by_text("3 passed")).to_be_visible()
+    transcript.reply("All green.").write()
+    page.keyboard.press("G")
+    expect(page.get_by_text("All green.")).to_be_in_viewport()
+    expect(page.get_by_text("3 passed")).to_be_visible()
+    transcript.turn("Ship it", "Shipped.").write()
+    home.run("rename", transcript.id, "Release")
+    expect(page.get_by_text("Shipped.")).to_be_in_viewport()
+    expect(page.locator("#reader-title")).to_have_text("Release")
+    home.run("rm", "-y", transcript.id)
+    expect(page.locator("#turns")).to_contain_text("trashed")
+    expect(page.locator("#reader .resume")).to_be_hidden()
+    home.run("restore")
+    expect(page.locator("#reader-title")).to_be_visible()
+
+
+def test_after_a_rewind_a_call_unfolds_to_its_own_output(home, dashboard, page):
+    transcript = Transcript(home).turn("Start")
+    fork = transcript.last
+    transcript.prompt("Test").tool("Bash", "3 passed", command="pytest").write()
+    server = dashboard()
+    read(page, server, transcript)
+    page.route("**/api/status*", lambda route: None)  # so the page does not hear of the rewind
+    transcript.prompt("Clean", parent=fork).tool("Bash", "removed", command="rm x").write()
+    wait_until(lambda: "Clean" in server.get(f"/api/sessions/{transcript.id}").text)
+    page.click(".step summary")
+    expect(page.locator(".step pre")).to_have_text(["command: pytest", "3 passed"])
+
+
+def test_a_call_that_failed_to_load_says_so_and_loads_later(home, dashboard, page):
+    transcript = Transcript(home).prompt("Test").tool("Bash", "3 passed", command="pytest").write()
+    server = dashboard()
+    read(page, server, transcript)
+    server.stop()
+    page.click(".step summary")
+    expect(page.locator(".step").get_by_role("button", name="Try again")).to_be_visible()
+    dashboard(port=("--port", str(server.port)))
+    expect(page.get_by_text("3 passed")).to_be_visible()
+
+
+def test_keys_turn_pages_and_a_reload_keeps_the_place(home, dashboard, page):
+    transcript = Transcript(home)
+    for n in range(1, 101):
+        transcript.prompt(f"Question {n}").tool("Bash", f"Output {n}", command=f"job {n}")
+    read(page, dashboard(), transcript.write())
+    for key, number in (("G", 3), ("[", 2), ("g", 1), ("ArrowRight", 2)):
+        page.keyboard.press(key)
+        expect(page.get_by_text(f"Page {number} of 3")).to_be_visible()
+    page.get_by_text("job 60").click()
+    output = page.get_by_text("Output 60")
+    before = output.bounding_box()
+    page.reload()
+    expect(output).to_be_in_viewport()
+    wait_until(lambda: output.bounding_box() == pytest.approx(before, abs=1))
+
+
+def test_a_double_click_opens_the_reader_and_leaves_it_open(home, dashboard, page):
+    Transcript(home).turn("Hello", "Hi there").write()
+    page.goto(dashboard().address)
+    page.dblclick(".row .title", delay=50)
+    expect(page.get_by_text("Hi there")).to_be_visible()
+    page.mouse.click(5, 5)
+    expect(page.locator("#reader")).to_be_hidden()
+
+
+def test_a_compaction_is_not_folded_away(home, dashboard, page):
+    transcript = Transcript(home).prompt("Work")
+    for n in range(10):
+        transcript.tool("Bash", command=f"job {n}")
+        if n == 4:
+            transcript.add("system", parent=None, subtype="compact_boundary", logicalParentUuid=transcript.last)
+            transcript.prompt("The story so far", isCompactSummary=True)
+    read(page, dashboard(), transcript.write())
+    expect(page.get_by_text("5 steps")).to_have_count(2)
+    page.get_by_label("Tool calls").uncheck()
+    page.get_by_text("compacted here").click()
+    expect(page.get_by_text("The story so far")).to_be_visible()

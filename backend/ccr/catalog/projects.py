@@ -1,9 +1,11 @@
 """Sessions by where they ran."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
 
+from ccr import paths
 from ccr.model import Session, Total
 
 
@@ -19,6 +21,23 @@ class Folder(Struct):
 def project_of(session: Session) -> str:
     """A worktree belongs to its repository."""
     return session.repository or session.cwd
+
+
+def labels(sessions: Iterable[Session]) -> dict[str, str]:
+    """For each project, the shortest end of its path that is no other's, and more than a number."""
+    pending = {project: project.split("/") for project in set(map(project_of, sessions))}
+    found: dict[str, str] = {}
+    depth = 0
+    while pending:
+        depth += 1
+        ends = {project: "/".join(names[-depth:]) for project, names in pending.items()}
+        uses = Counter(ends.values())
+        for project, end in ends.items():
+            if end == project or (uses[end] == 1 and end.strip("0123456789/")):
+                # Whole, the home folder is shown as `~`.
+                found[project] = project if project == paths.home() else end
+                del pending[project]
+    return found
 
 
 def folders(newest_first: Iterable[Session]) -> list[Folder]:

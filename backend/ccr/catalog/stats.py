@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ccr.catalog import selection
 from ccr.catalog.catalog import ALL_TIME, Catalog
-from ccr.catalog.projects import project_of
+from ccr.catalog.projects import labels, project_of
 from ccr.model import Session, Total
 
 PERIODS = ("day", "week", "month")
@@ -26,6 +26,8 @@ class Stats(Struct):
     total: Total
     sessions: dict[str, Session] = {}
     """By the rows' keys, when those are ids."""
+    projects: dict[str, str] = {}
+    """The labels of the rows' keys, when those are projects."""
 
 
 def spenders(catalog: Catalog, folder: str | None = None) -> list[Session]:
@@ -52,7 +54,9 @@ def summarise(
     rows = [row for row in rows if row.tokens.total or row.priced_cost]
     rows.sort(key=lambda row: (0, 0, row.key) if by in PERIODS else (-row.priced_cost, -row.tokens.total, row.key))
     (total,) = merged([Total(""), *rows], lambda key: "")
-    return Stats(rows, total, named)
+    # Among all projects, so that a label does not depend on the period or the folder.
+    projects = {row.key: row.key for row in rows} | labels(catalog.sessions) if by == "project" else {}
+    return Stats(rows, total, named, projects)
 
 
 def _name_of(session: Session) -> str:
@@ -67,8 +71,11 @@ def merged(totals: Iterable[Total], regroup: Callable[[str], str]) -> list[Total
     return list(groups.values())
 
 
+def first_day(length: str, day: date) -> date:
+    """Of the day, week or month that holds `day`."""
+    return day - timedelta({"day": 0, "week": day.weekday(), "month": day.day - 1}[length])
+
+
 def _period_of(length: str, moment: str) -> str:
-    day = date(*time.localtime(int(moment))[:3])
-    if length == "week":
-        day -= timedelta(day.weekday())
+    day = first_day(length, date(*time.localtime(int(moment))[:3]))
     return day.isoformat()[: 7 if length == "month" else 10]

@@ -1,11 +1,12 @@
 """Tokens and cost as a table with bars, or as fields for a pipe."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from msgspec.structs import astuple
 
+from ccr.catalog.finding import id_length
 from ccr.catalog.stats import Stats
-from ccr.model import Session, Total
+from ccr.model import Total
 from ccr.render import style, text, units
 from ccr.render.messages import t
 from ccr.render.style import Palette
@@ -21,7 +22,7 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 def chart(stats: Stats, by: str, columns: int, paint: Palette) -> list[str]:
     """A table that ends with the total. The bars show cost, or tokens when nothing has a price."""
-    labels = [_label(row.key, by, stats.sessions) for row in stats.rows]
+    labels = [text.cut(label, _LONGEST_LABEL) or t("stats.no_model") for label in _labels(stats, by)]
     shows_kinds = columns >= max(map(text.width, labels)) + _KINDS_WIDTH + _FIGURES_WIDTH + _MIN_BAR
     headings = [t(f"stats.column_{kind}") for kind in _KINDS if shows_kinds]
     headings += [t("sessions.column_tokens"), t("sessions.column_cost")]
@@ -31,7 +32,7 @@ def chart(stats: Stats, by: str, columns: int, paint: Palette) -> list[str]:
         return [label, *map(units.tokens, counts), units.money(row.priced_cost, row.unpriced_tokens)]
 
     heading, *body, total = table(
-        [Column(t(f"stats.column_{by}"), keep_end=by == "project"), *(Column(name, True) for name in headings)],
+        [Column(t(f"stats.column_{by}")), *(Column(name, True) for name in headings)],
         [*map(cells, labels, stats.rows), cells(t("stats.total"), stats.total)],
         columns - _MIN_BAR - 2,
         paint,
@@ -44,11 +45,14 @@ def chart(stats: Stats, by: str, columns: int, paint: Palette) -> list[str]:
     return [heading, *body, paint("─" * text.width(total), style.DIM), paint(total, style.BOLD)]
 
 
-def _label(key: str, by: str, sessions: Mapping[str, Session]) -> str:
+def _labels(stats: Stats, by: str) -> list[str]:
     if by == "project":
-        return text.cut(units.folder(key), _LONGEST_LABEL, keep_end=True)
-    label = f"{sessions[key].id[:8]} {sessions[key].title}" if by == "session" else key
-    return text.cut(text.one_line(label), _LONGEST_LABEL) or t("stats.no_model")
+        return [units.folder(stats.projects[row.key]) for row in stats.rows]
+    if by == "session":
+        sessions = [stats.sessions[row.key] for row in stats.rows]
+        length = id_length(sessions, sessions)
+        return [text.one_line(f"{session.id[:length]} {session.title}") for session in sessions]
+    return [text.one_line(row.key) for row in stats.rows]
 
 
 def _bar(share: float, cells: int) -> str:

@@ -58,6 +58,8 @@ class Query(Struct):
     deep: bool = False
     is_exact: bool = False
     """Every word must occur."""
+    ignored: list[tuple[str, MisuseError]] = []
+    """The filters that a forgiving parse left out, as they were typed, and why."""
 
     @property
     def is_empty(self) -> bool:
@@ -95,9 +97,10 @@ def parse(text: str, *, regex: bool = False, deep: bool = False, exact: bool = F
         else:
             try:
                 _add_filter(query, name, value, is_negated)
-            except MisuseError:
+            except MisuseError as error:
                 if not forgiving:
                     raise
+                query.ignored.append((prefix + written, error))
     query.excluded += [Term(word, query.roles) for word in excluded]
     if regex and words:
         query.pattern = Pattern(" ".join(word for word, _ in words))

@@ -1,56 +1,98 @@
-"""The charts: cost over time, by project and by model."""
+"""The charts: what was spent in a period, over time and by project, model, agent and account."""
 
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
+from math import inf
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.stats import merged, spenders, summarise
+from ccr.catalog.stats import first_day, merged, spenders, summarise
+from ccr.errors import MisuseError
 from ccr.model import Total
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.render.text import one_line
-from ccr.web.filters import Listed, find
-from ccr.web.listing import project_names
+from ccr.search import dates
+from ccr.search.query import Filter
+from ccr.web.filters import Listed, account_of, find
 from ccr.web.rows import model_family
 
-_MOST_DAYS = 120
-_MOST_WEEKS = 260
+_MOST_DAYS = {"day": 92, "week": 366}
+_MOST_COLUMNS = 240
 _MOST_BARS = 10
 
 
 class Period(Struct):
+    since: str = ""
+    until: str = ""
+    """As for `ccr stats`. Either takes the place of `days`."""
     days: Annotated[int, Meta(ge=0, le=3660)] = 30
     """Today and the days before it; zero for all time."""
 
+    def moments(self) -> dates.Period:
+        recent = self.days and not (self.since or self.until)
+        ends = (str(date.today() - timedelta(self.days - 1)), "today") if recent else (self.since, self.until)
+        if found := dates.between(*ends):
+            return found
+        raise MisuseError("web.bad_period", since=self.since, until=self.until)
 
-def charts(catalog: Catalog, filters: Listed, period: Period) -> dict[str, Any]:
-    # Headless runs are noise in a list, but they cost as much as any other.
-    is_everything = not (filters.q or filters.project or filters.agent)
+
+def charts(catalog: Catalog, filters: Listed, chosen: Period) -> dict[str, Any]:
+    # A date in the search says when the money was spent. To choose sessions by it would count all that they ever cost.
+    query = filters.query
+    dated = [rule for rule in query.filters if rule.name in ("date", "since", "before") and not rule.is_negated]
+    query.filters = [rule for rule in query.filters if rule not in dated]
+    period = _common_to(dated) if dated else chosen.moments()
+    # Headless runs are noise in a list, but they cost as much as any other. Subagents have no text to search.
     everything = structs.replace(filters, all=True, expired=False, sort="")
-    sessions = spenders(catalog) if is_everything else find(catalog, everything).sessions
-    today = date.today()
-    first = today - timedelta(period.days - 1) if period.days else None
-    since = datetime.combine(first, time.min).timestamp() if first else 0
+    found = find(catalog, everything, query, spenders(catalog) if query.is_empty else catalog.sessions)
     by_day, by_session, by_model, by_project = (
-        summarise(catalog, sessions, by, (since, float("inf"))) for by in ("day", "session", "model", "project")
+        summarise(catalog, found.sessions, by, period) for by in ("day", "session", "model", "project")
     )
-    names = project_names([row.key for row in by_project.rows])
-    total = by_day.total
+    sessions, total = by_session.sessions, by_day.total
+    counted = found._replace(sessions=[sessions[row.key] for row in by_session.rows])
+    agents = {store.agent.name: store.agent.label for store in catalog.stores}
+    by_agent = merged(by_session.rows, lambda key: sessions[key].agent)
+    by_account = merged(by_session.rows, lambda key: account_of(sessions[key]))
+    first, last = (_day_of(moment) for moment in (period[0], period[1] - 1))
     unpriced = total.unpriced_tokens and t("sessions.unpriced_note", tokens=units.tokens(total.unpriced_tokens))
+
+    def project(path: str) -> dict[str, str]:
+        return {"label": units.folder(by_project.projects[path]), "title": units.folder(path)}
+
     return {
+        "since": first or "",
+        "until": last or "",
+        "is_from_search": bool(dated),
+        "caveats": [t("web.period_from_search")] * bool(dated) + counted.caveats,
+        "months": [_figures(row) for row in reversed(summarise(catalog, found.sessions, "month").rows)],
         "total": _figures(total),
         "sessions": len(by_session.rows),
         "daily": units.money(total.priced_cost / max(len(by_day.rows), 1), total.unpriced_tokens),
         "note": f"{t('sessions.cost_note')} {unpriced or ''}".strip(),
-        **_timeline(by_day.rows, first, today),
-        "projects": _dearest(
-            by_project.rows, lambda path: {"label": names[path], "title": units.folder(path), "path": path}
+        **_timeline(by_day.rows, first, last),
+        "project": _ranking(by_project.rows, project),
+        "model": _ranking(
+            by_model.rows,
+            lambda model: {"label": one_line(model) or t("stats.no_model"), "family": model_family(model)},
         ),
-        "models": _dearest(by_model.rows, lambda model: {"label": one_line(model), "family": model_family(model)}),
+        "agent": _ranking(by_agent, lambda agent: {"label": agents[agent]}),
+        "account": _ranking(by_account, lambda account: {"label": account}),
     }
+
+
+def _common_to(rules: list[Filter]) -> dates.Period:
+    periods = [
+        {"since": (rule.period[0], inf), "before": (-inf, rule.period[0])}.get(rule.name, rule.period) for rule in rules
+    ]
+    return max(start for start, _ in periods), min(end for _, end in periods)
+
+
+def _day_of(moment: float) -> date | None:
+    """None for an open end, or one that is as good as open."""
+    return date.fromtimestamp(moment) if 0 < moment < 2**33 else None
 
 
 def _figures(row: Total) -> dict[str, Any]:
@@ -58,26 +100,29 @@ def _figures(row: Total) -> dict[str, Any]:
     return {"key": row.key, "value": row.priced_cost, "cost": cost, "tokens": units.tokens(row.tokens.total)}
 
 
-def _dearest(rows: list[Total], describe: Callable[[str], dict[str, str]]) -> list[dict[str, Any]]:
+def _ranking(rows: list[Total], describe: Callable[[str], dict[str, str]]) -> dict[str, Any]:
+    """The dearest, and the others with their sum."""
     rows = sorted(rows, key=lambda row: -row.priced_cost)
-    rest = merged(rows[_MOST_BARS:], lambda key: "")
-    others = {"label": t("sessions.more", count=len(rows) - _MOST_BARS), "value": None}
-    return [_figures(row) | describe(row.key) for row in rows[:_MOST_BARS]] + [_figures(row) | others for row in rest]
+    entries = [_figures(row) | describe(row.key) for row in rows]
+    top = len(rows) if len(rows) <= _MOST_BARS + 1 else _MOST_BARS
+    label = t("sessions.more", count=len(rows) - top)
+    rest = next((_figures(row) | {"label": label} for row in merged(rows[top:], lambda key: "")), None)
+    return {"top": entries[:top], "others": entries[top:], "rest": rest}
 
 
-def _timeline(days: list[Total], first: date | None, today: date) -> dict[str, Any]:
-    """A column for every day, idle ones too; or for every week, where days would be too thin to see."""
-    dates = [date.fromisoformat(row.key) for row in days]
-    first = first or min([*dates, today])
-    step = 1 if (today - first).days < _MOST_DAYS else 7
-
-    def column(day: date) -> date:
-        return day - timedelta(day.weekday() % step)
-
-    used = {row.key: row for row in merged(days, lambda day: str(column(date.fromisoformat(day))))}
-    count = min((column(today) - column(first)).days // step + 1, _MOST_WEEKS)
-    keys = (str(column(today) - timedelta(step * back)) for back in reversed(range(count)))
-    return {
-        "timeline_title": t("web.by_day" if step == 1 else "web.by_week"),
-        "timeline": [_figures(used.get(key) or Total(key)) for key in keys],
-    }
+def _timeline(days: list[Total], first: date | None, last: date | None) -> dict[str, Any]:
+    """A column for every day, idle ones too; or every week or month, where days would be too thin to see."""
+    if not days:
+        return {"unit": "day", "timeline": []}
+    earliest, latest = date.fromisoformat(days[0].key), date.fromisoformat(days[-1].key)
+    first, last = min(first or earliest, earliest), max(min(last or latest, date.today()), latest)
+    unit = next((unit for unit, most in _MOST_DAYS.items() if (last - first).days < most), "month")
+    used = {row.key: row for row in merged(days, lambda day: str(first_day(unit, date.fromisoformat(day))))}
+    columns: list[dict[str, Any]] = []
+    while last >= first and len(columns) < _MOST_COLUMNS:
+        start = first_day(unit, last)
+        columns.append(
+            _figures(used.get(str(start)) or Total(str(start))) | {"since": max(start, first), "until": last}
+        )
+        last = start - timedelta(1)
+    return {"unit": unit, "timeline": columns[::-1]}

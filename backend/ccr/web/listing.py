@@ -1,4 +1,4 @@
-"""The list: a page of rows, what the whole of it adds up to, and the projects to filter by."""
+"""The list: a page of rows, what the whole of it adds up to, and what it can be filtered by."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -16,10 +16,11 @@ from ccr.model import Session
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.render.session_json import encode_array
+from ccr.search.query import Query
 from ccr.terminal.output import explain
-from ccr.web.filters import Count, Found, Listed, find
+from ccr.web.filters import Count, Found, Listed, account_of, find
 from ccr.web.library import Library
-from ccr.web.rows import project_name, row
+from ccr.web.rows import names_in, row
 
 _ROWS_AT_ONCE = 100
 
@@ -38,12 +39,12 @@ class Listing:
 
     def __init__(self) -> None:
         self._key: tuple[Listed, str] | None = None
-        self._found = Found([], None)
+        self._found = Found([], None, Query())
 
     def find(self, catalog: Catalog, filters: Listed, version: str, window: Window) -> Found:
         """Scrolling asks for more of the same list, which needs no second search."""
         if not window.offset or self._key != (filters, version):
-            self._found, self._key = find(catalog, filters), (filters, version)
+            self._found, self._key = find(catalog, filters, filters.query, catalog.sessions), (filters, version)
         return self._found
 
 
@@ -68,7 +69,7 @@ def summary(catalog: Catalog, found: Found, filters: Listed) -> dict[str, Any]:
         "count": t("sessions.count", count=len(sessions)),
         "totals": t("web.totals", tokens=tokens, cost=cost),
         "groups": groups(sessions, datetime.now()) if is_by_time else [],
-        "allowed_typo": found.results is not None and found.results.allowed_typo,
+        "caveats": found.caveats,
         "why_empty": "" if catalog.sessions else explain(catalog.why_empty()),
     }
 
@@ -91,20 +92,15 @@ def groups(newest_first: list[Session], now: datetime) -> list[tuple[str, int]]:
     return [group for group in counts if group[1]]
 
 
-def projects(catalog: Catalog, filters: Listed) -> list[dict[str, Any]]:
-    """Most recently used first."""
+def choices(catalog: Catalog, filters: Listed) -> dict[str, Any]:
+    """The projects, agents and accounts that have sessions, the most recently used first."""
     counts = Counter(filter(None, map(project_of, selection.select(catalog.sessions, filters.scope))))
-    names = project_names(list(counts))
-    return [
-        {"path": path, "name": names[path], "folder": units.folder(path), "sessions": count}
-        for path, count in counts.items()
-    ]
-
-
-def project_names(paths: list[str]) -> dict[str, str]:
-    """Each folder's own name, with its parent's where two would look alike."""
-    names = {path: project_name(path) for path in paths}
-    uses = Counter(names.values())
+    names = names_in(catalog)
     return {
-        path: name if uses[name] == 1 else "/".join(units.folder(path).split("/")[-2:]) for path, name in names.items()
+        "projects": [
+            {"path": path, "name": names.project(path), "folder": units.folder(path), "sessions": count}
+            for path, count in counts.items()
+        ],
+        "agent": names.agents,
+        "account": {name: name for name in map(account_of, catalog.sessions)},
     }

@@ -9,63 +9,65 @@ from ccr import turns
 from ccr.catalog.catalog import Catalog
 from ccr.catalog.reading import Spot
 from ccr.errors import MisuseError
-from ccr.model import Conversation, Session, Step, Turn
+from ccr.model import Passage, Role, Session, Step, Turn
 from ccr.render import units
 from ccr.render.html import markdown_to_html
 from ccr.render.messages import t
+from ccr.render.steps import glimpse, tool_input, tool_target
 from ccr.render.text import clean, one_line
+from ccr.search.excerpts import find_spans
 from ccr.search.results import Results
 from ccr.sources.discovery import Location
+from ccr.web import marks
 from ccr.web.filters import Count
+from ccr.web.places import Places
 
 TURNS_A_PAGE = 40
 _LONGEST_OUTPUT = 200_000
 _LONGEST_LABEL = 200
+_ROLES: dict[str, Role] = {"reply": "assistant", "answer": "user", "tool": "command", "command": "command"}
 
 
 class Bookmark(Struct):
-    q: str = ""
+    at: str = ""
+    """A place, which chooses the branch and the page."""
     page: Count = 0
-    """From 1. Zero asks for the page with the best passage, or else the first page."""
-    branch: Count = 0
-    """For a step. Zero is the active one."""
+    """From 1. With neither, the reader opens at the best passage, or else at the start."""
 
 
 class Reader:
     """Keeps the last transcript that it parsed, since turning a page or opening a tool call needs it again."""
 
     def __init__(self) -> None:
-        self._last: tuple[tuple[str, int], Conversation] | None = None
+        self._last: tuple[tuple[str, int], Places] | None = None
 
-    def read(self, catalog: Catalog, session: Session, location: Location) -> Conversation:
+    def read(self, catalog: Catalog, session: Session, location: Location) -> Places:
         key, last = (session.key, location.version), self._last
         if last is None or last[0] != key:
-            last = self._last = key, catalog.read(session, full=True, location=location)
+            last = self._last = key, Places(catalog.read(session, full=True, location=location))
         return last[1]
 
 
 def page(
-    conversation: Conversation, folder: str, wanted: int, results: Results | None, spot: Spot | None
+    places: Places, session: Session, wanted: Bookmark, results: Results | None, spot: Spot | None
 ) -> dict[str, Any]:
-    """The branch is that of the best passage."""
-    excerpt = turns.choose(conversation, spot.extent if spot else turns.Extent())
-    pages = max(-(-excerpt.total // TURNS_A_PAGE), 1)
-    number = min(wanted or _page_of(spot.turn if spot else 1), pages)
-    numbered = [(0, Turn("", steps=conversation.preamble))] * bool(conversation.preamble) + list(excerpt.numbered())
-    shown = [(n, turn) for n, turn in numbered if _page_of(n) == number]
-    step, best = spot and spot.step_in(conversation), None
-    if spot:
-        places = ((n, at) for n, turn in shown for at, one in enumerate(turn.steps) if one is step)
-        best = dict(zip(("turn", "step"), next(places, (spot.turn, None)), strict=True), is_deep=spot.is_deep)
-    words = {word for _, turn in shown for word in _matched(turn, results, step)}
+    conversation = places.conversation
+    best = _key_of(places, spot) if spot else ""
+    place = places.find(wanted.at) or (None if wanted.page else places.find(best))
+    node = conversation.turns.index(place.turn) + 1 if place and place.turn is not places.opening else 0
+    turn_number, branch = turns.place_of(conversation, Passage("user", "", node))
+    excerpt = turns.choose(conversation, turns.Extent(branch=branch))
+    pages = _page_of(excerpt.total)
+    number = min(wanted.page or _page_of(turn_number or 1), pages)
+    numbered = [(0, places.opening)] * bool(conversation.preamble) + list(excerpt.numbered())
     return {
         "page": number,
         "pages": pages,
         "branch": excerpt.rewound_branch,
+        "branch_end": places.key_of(excerpt.turns[-1]) if excerpt.rewound_branch else "",
         "best": best,
-        "pages_matched": sorted({_page_of(n) for n, turn in numbered if any(_matched(turn, results, step))}),
-        "turns": [_turn(n, turn, folder) for n, turn in shown],
-        "matched": sorted(words, key=len, reverse=True),
+        "matches": _matches(places, results, best) if results else [],
+        "turns": [_turn(places, n, turn, session, results) for n, turn in numbered if _page_of(n) == number],
     }
 
 
@@ -73,40 +75,79 @@ def _page_of(turn: int) -> int:
     return max(turn - 1, 0) // TURNS_A_PAGE + 1
 
 
-def _matched(turn: Turn, results: Results | None, best: Step | None) -> Iterator[str]:
-    if results is not None:
-        hidden = (best.arguments, best.output, best.text) if best and best in turn.steps else ()
-        for text in (turn.prompt, *(step.text for step in turn.steps if step.kind != "thinking"), *hidden):
-            yield from (text[start:end] for start, end in results.spans(text))
+def _key_of(places: Places, spot: Spot) -> str:
+    conversation, node = places.conversation, spot.match.passage.node
+    if node > len(conversation.turns):
+        return ""
+    turn, step = conversation.turns[node - 1] if node else places.opening, spot.step_in(conversation)
+    return places.key_of(turn, next((n for n, one in enumerate(turn.steps) if one is step), None))
 
 
-def _turn(number: int, turn: Turn, folder: str) -> dict[str, Any]:
+def _matches(places: Places, results: Results, best: str) -> list[str]:
+    """The places to step through: those with at least half as many of the words as the fullest has."""
+
+    def held(role: Role, text: str) -> int:
+        if not results.spans(text):
+            return 0
+        terms = [term for term in results.wanted.terms if term.roles is None or role in term.roles]
+        return sum(bool(find_spans(text, [term], None)) for term in terms) if results.wanted.terms else 1
+
+    counts = {}
+    for turn in places.in_order():
+        counts[places.key_of(turn)] = held("user", turn.prompt)
+        for position, step in enumerate(turn.steps):
+            count = max((held(*one) for one in _searched(step, results.query.deep)), default=0)
+            if count or best.startswith(places.key_of(turn)):
+                counts[places.key_of(turn, position)] = count
+    enough = max(*counts.values(), 1) / 2
+    return [key for key, count in counts.items() if count >= enough or key == best]
+
+
+def _searched(step: Step, is_deep: bool) -> Iterator[tuple[Role, str]]:
+    if step.kind in _ROLES:
+        yield _ROLES[step.kind], step.text
+    if is_deep:
+        yield ("thinking", step.text) if step.kind == "thinking" else ("output", "\n".join(_texts(step)))
+
+
+def _turn(places: Places, number: int, turn: Turn, session: Session, results: Results | None) -> dict[str, Any]:
     return {
+        "place": places.key_of(turn),
         "n": number,
         "time": units.local_time(turn.timestamp) if turn.timestamp else "",
-        "prompt": clean(turn.prompt),
-        "steps": [_step(step, folder) for step in turn.steps],
+        "prompt": marks.in_text(clean(turn.prompt), results),
+        "steps": [
+            {"place": places.key_of(turn, position), "kind": step.kind, **_step(step, session, results)}
+            for position, step in enumerate(turn.steps)
+        ],
     }
 
 
-def _step(step: Step, folder: str) -> dict[str, Any]:
+def _step(step: Step, session: Session, results: Results | None) -> dict[str, Any]:
     if step.kind == "reply":
-        return {"kind": step.kind, "html": markdown_to_html(step.text)}
+        return {"html": marks.in_html(markdown_to_html(step.text), results, step.text)}
     if step.kind == "answer":
-        return {"kind": step.kind, "question": clean(step.name), "text": clean(step.text)}
-    name = one_line(step.name) or t(f"web.step_{step.kind}")
-    label = step.text.removeprefix(f"{folder}/") if folder else step.text
-    return {"kind": step.kind, "name": name, "text": one_line(label[:_LONGEST_LABEL]), "failed": step.failed}
+        return {"question": marks.in_text(clean(step.name), results), "text": marks.in_text(clean(step.text), results)}
+    label = "" if step.kind == "compaction" else glimpse(tool_target(step, session), _LONGEST_LABEL)
+    return {
+        "name": one_line(step.name) or t(f"web.step_{step.kind}"),
+        "text": marks.in_text(label, results),
+        "failed": step.failed,
+        # So that an open call is fetched again when its result arrives.
+        "output": len(step.output),
+    }
 
 
-def step_parts(conversation: Conversation, branch: int, turn: int, position: int) -> list[str]:
-    """What opening a step shows: its whole input, then its output. Turn 0 is what came before the first prompt."""
-    path = turns.choose(conversation, turns.Extent(branch=branch or None)).turns
-    try:
-        step = (path[turn - 1].steps if turn else conversation.preamble)[position]
-    except IndexError as error:
-        raise MisuseError("web.unknown_step") from error
-    return [_shortened(part) for part in (step.arguments or step.text, step.output) if part]
+def step_parts(places: Places, key: str, results: Results | None) -> list[dict[str, Any]]:
+    """What opening a step shows: its whole input, then its output."""
+    place = places.find(key)
+    if not (place and place.step):
+        raise MisuseError("web.unknown_step")
+    return [{"text": marks.in_text(_shortened(text), results)} for text in _texts(place.step) if text]
+
+
+def _texts(step: Step) -> tuple[str, str]:
+    return tool_input(step) or step.text, step.output
 
 
 def _shortened(text: str) -> str:

@@ -5,7 +5,7 @@ import os
 
 from flask import Flask, Response, make_response, render_template, request
 
-from ccr.catalog.catalog import GoneError
+from ccr.catalog.catalog import Catalog, GoneError
 from ccr.catalog.reading import best_spot
 from ccr.errors import CcrError, MisuseError
 from ccr.launch import Plan, command_line
@@ -14,6 +14,7 @@ from ccr.render import messages, units
 from ccr.render.messages import t
 from ccr.render.messages.web import MESSAGES
 from ccr.render.session_json import encode
+from ccr.search.results import Results
 from ccr.terminal.caller import Caller
 from ccr.terminal.output import explain
 from ccr.web import costs, listing, opening, reader, storage
@@ -51,9 +52,6 @@ def _explained(error: CcrError) -> Response:
 
 
 def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
-    with library.catalog() as catalog:
-        agents = {store.agent.name: store.agent.label for store in catalog.stores}
-
     @app.get("/")
     def page() -> Response:
         language = messages.language()
@@ -67,7 +65,6 @@ def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
             t=t,
             language=language,
             name=caller.command_name,
-            agents=agents,
             texts=texts,
             key=gate.earned_key(),
         )
@@ -112,11 +109,11 @@ def _add_lists(app: Flask, library: Library) -> None:
                 response.headers["X-Summary"] = json.dumps(listing.summary(catalog, found, filters))
         return response
 
-    @app.get("/api/projects")
-    def projects() -> Response:
+    @app.get("/api/choices")
+    def choices() -> Response:
         filters, _ = prepared()
         with library.catalog() as catalog:
-            return _json(listing.projects(catalog, filters))
+            return _json(listing.choices(catalog, filters))
 
     @app.get("/api/costs")
     def cost_charts() -> Response:
@@ -129,30 +126,27 @@ def _add_lists(app: Flask, library: Library) -> None:
 def _add_reader(app: Flask, library: Library) -> None:
     transcripts = reader.Reader()
 
+    def searched(catalog: Catalog, session: Session) -> Results | None:
+        return search(catalog, parameters(request.args.to_dict(), Listed).query, [session])
+
     @app.get("/api/sessions/<path:session_id>")
     def transcript(session_id: str) -> Response:
-        place = parameters(request.args.to_dict(), reader.Bookmark)
+        wanted = parameters(request.args.to_dict(), reader.Bookmark)
         with library.holding(session_id) as (catalog, session):
-            results = search(catalog, place.q, [session])
+            results = searched(catalog, session)
             spot = best_spot(results, session)
             heading, location = row(catalog, session, catalog.details(session)), catalog.locate(session)
         # Parsing touches nothing that the lock guards, and a huge transcript must not hold up the list.
-        conversation = transcripts.read(catalog, session, location)
+        places = transcripts.read(catalog, session, location)
+        page, agent = reader.page(places, session, wanted, results, spot), catalog.store_of(session).agent.label
         warning = t("sessions.skipped_lines", count=session.skipped_lines) if session.skipped_lines else ""
-        return _json(
-            {
-                "session": heading,
-                "warning": warning,
-                **reader.page(conversation, session.cwd, place.page, results, spot),
-            }
-        )
+        return _json({"session": heading, "warning": warning, "agent": agent, **page})
 
-    @app.get("/api/sessions/<path:session_id>/turns/<int:turn>/steps/<int:position>")
-    def step(session_id: str, turn: int, position: int) -> Response:
+    @app.get("/api/sessions/<path:session_id>/steps/<place>")
+    def step(session_id: str, place: str) -> Response:
         with library.holding(session_id) as (catalog, session):
-            location = catalog.locate(session)
-        branch = parameters(request.args.to_dict(), reader.Bookmark).branch
-        return _json(reader.step_parts(transcripts.read(catalog, session, location), branch, turn, position))
+            results, location = searched(catalog, session), catalog.locate(session)
+        return _json(reader.step_parts(transcripts.read(catalog, session, location), place, results))
 
 
 def _answers() -> Answers:

@@ -1,13 +1,12 @@
 """A session as the page shows it: the form of `list --json`, with its figures already worded."""
 
-import os
 import re
-from collections.abc import Iterable
+from collections import Counter
 from typing import Any
 
 from ccr.catalog import finding
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.projects import project_of
+from ccr.catalog.projects import labels, project_of
 from ccr.model import Details, Session
 from ccr.render import units
 from ccr.render.messages import t
@@ -15,6 +14,7 @@ from ccr.render.passages import label_of
 from ccr.render.session_json import matches_json, session_json
 from ccr.render.text import one_line
 from ccr.search.results import Results
+from ccr.web import marks
 
 _LINE = 300
 _FAMILY = re.compile("opus|sonnet|haiku|gpt|gemini")
@@ -25,18 +25,36 @@ def model_family(model: str) -> str:
     return found[0] if found else "other"
 
 
-def project_name(path: str) -> str:
-    folder = units.folder(path)
-    return os.path.basename(folder) or folder
+class Names:
+    """What tells projects and sessions apart, which depends on all the others."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.sessions = sessions = catalog.sessions
+        self.agents = {one.agent: catalog.store_of(one).agent.label for one in sessions}
+        self._projects = labels(sessions)
+        self._sharing = Counter(id[: finding.SAFE_PREFIX] for id in {session.id for session in sessions})
+        alike = list(filter(self._has_lookalike, sessions))
+        self._longer = finding.id_length(alike, alike)
+
+    def project(self, path: str) -> str:
+        return units.folder(self._projects.get(path, path))
+
+    def short_id(self, session: Session) -> str:
+        return one_line(session.id[: self._longer if self._has_lookalike(session) else finding.SAFE_PREFIX])
+
+    def _has_lookalike(self, session: Session) -> bool:
+        return self._sharing[session.id[: finding.SAFE_PREFIX]] > 1
 
 
-def marked(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
-    """Text cut so that every second piece is a match. Offsets would not do: JavaScript counts an emoji as two."""
-    pieces, position = [], 0
-    for start, end in spans:
-        pieces += [text[position:start], text[start:end]]
-        position = end
-    return [*pieces, text[position:]]
+_names: Names | None = None
+
+
+def names_in(catalog: Catalog) -> Names:
+    """Worked out once for each refresh. Call it with the catalog's lock."""
+    global _names
+    if _names is None or _names.sessions is not catalog.sessions:
+        _names = Names(catalog)
+    return _names
 
 
 def row(
@@ -47,9 +65,9 @@ def row(
     if results is not None:
         data |= matches_json(results, session, matches)
     if worded:
-        shown = _wording(session, details, results)
+        shown = _wording(session, details, results, names_in(catalog))
         if passage := next((match for match in matches if match.role != "title"), None):
-            shown.update(role=label_of(passage), prompt=marked(passage.text, passage.spans))
+            shown.update(role=label_of(passage), prompt=marks.in_row(passage.text, passage.spans))
         if data.get("missing"):
             shown["lacks"] = t("search.lacks", words=" ".join(data["missing"]))
         data.update(hidden=session.hidden, priced_cost=session.priced_cost, shown=shown)
@@ -57,10 +75,9 @@ def row(
     return data
 
 
-def _wording(session: Session, details: Details, results: Results | None) -> dict[str, Any]:
+def _wording(session: Session, details: Details, results: Results | None, names: Names) -> dict[str, Any]:
     def line(text: str) -> list[str]:
-        text = one_line(text[:_LINE])
-        return marked(text, () if results is None else results.spans(text))
+        return marks.in_text(one_line(text[:_LINE]), results)
 
     families: dict[str, list[str]] = {}
     for model in session.models:
@@ -69,7 +86,9 @@ def _wording(session: Session, details: Details, results: Results | None) -> dic
     return {
         "title": line(session.title),
         "prompt": [] if details.first_prompt == session.title else line(details.first_prompt or ""),
-        "project": " · ".join(filter(None, (session.account, project_name(project_of(session))))),
+        "project": names.project(project_of(session)),
+        "id": names.short_id(session),
+        "agent": names.agents[session.agent] if len(names.agents) > 1 else "",
         "folder": units.folder(session.cwd),
         "branch": one_line(session.branch or ""),
         "tokens": "" if is_expired else units.tokens(session.tokens.total),

@@ -23,7 +23,7 @@ MESSAGES: Messages = {
     "column_day": ("Day", "日期"),
     "column_week": ("Week of", "週起始日"),
     "column_month": ("Month", "月份"),
-    "column_project": ("Folder", "資料夾"),
+    "column_project": ("Project", "專案"),
     "column_model": ("Model", "模型"),
     "column_session": ("Session", "工作階段"),
     "column_input": ("Input", "輸入"),

@@ -6,22 +6,29 @@ import { t, toast } from "./dom.js";
 if (document.body.dataset.key) localStorage.setItem("bearer", document.body.dataset.key);
 const here = new URL(location);
 here.searchParams.delete("token");
-history.replaceState(null, "", here);
+history.replaceState(history.state, "", here);
 
 async function send(address, options) {
   const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("bearer")}` };
-  let response;
+  let response, text;
   try {
     response = await fetch(address, { ...options, headers });
+    text = await response.text();
   } catch (error) {
-    throw error.name === "AbortError" ? error : new Error(t("offline"));
+    if (error.name === "AbortError") throw error;
+    throw trouble(t("offline"));
   }
-  if (response.headers.get("Content-Type") !== "application/json") {
-    throw new Error(response.status === 403 ? await response.text() : `${response.status} ${response.statusText}`);
-  }
-  const data = await response.json();
-  if (data.error) throw new Error(data.error);
+  if (response.status === 403) throw trouble(text);
+  if (response.headers.get("Content-Type") !== "application/json") throw new Error(`${response.status} ${response.statusText}`);
+  const data = JSON.parse(text);
+  if (data.error) throw Object.assign(new Error(data.error), { status: response.status });
   return { data, headers: response.headers };
+}
+
+/** A failure that every request would meet. The page says it once, until the server answers again. */
+function trouble(message) {
+  dispatchEvent(new CustomEvent("trouble", { detail: message }));
+  return Object.assign(new Error(message), { name: "Trouble" });
 }
 
 /** The page never waits for a scan: it shows what there is, and asks again when the version changes. */
@@ -36,7 +43,7 @@ export async function post(path, body = {}) {
 }
 
 export function report(error) {
-  if (error.name !== "AbortError") toast(error.message, true);
+  if (!["AbortError", "Trouble"].includes(error.name)) toast(error.message, true);
 }
 
 /** Wraps a loader so that one call runs at a time, followed by one more for all those made meanwhile. */

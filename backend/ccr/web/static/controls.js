@@ -4,14 +4,18 @@ import { get, oneAtATime } from "./api.js";
 import { $, $$, element, locale, t } from "./dom.js";
 import { state, update, watch, watchFilters } from "./state.js";
 
-export const DEFAULT_DAYS = "30";
+const SELECTS = ["project", "agent", "account"];
 
 const search = $("#search");
 let projects = [];
+let isTyping = false;
 
+/** Typing a query is one step for Back. Another begins when the box was left, or all of its text is replaced. */
 function typed(event) {
   // Half-composed Zhuyin or Pinyin is not yet a query.
-  if (!event.isComposing) update({ q: search.value }, { replace: Boolean(state.q && search.value) });
+  if (event.isComposing) return;
+  update({ q: search.value }, { replace: isTyping });
+  isTyping = true;
 }
 
 function onButton(group, choose) {
@@ -21,19 +25,21 @@ function onButton(group, choose) {
   });
 }
 
+search.addEventListener("beforeinput", () => {
+  if (search.value && search.selectionEnd - search.selectionStart === search.value.length) isTyping = false;
+});
+search.addEventListener("blur", () => (isTyping = false));
 search.addEventListener("input", typed);
 search.addEventListener("compositionend", typed);
 onButton("#views", (button) => ({ view: button.dataset.view }));
 onButton("#projects", (button) => ({ project: button.value }));
 onButton("#sorts", ({ value }) => ({ sort: value === "time" && !state.q ? "" : value }));
-onButton("#periods", ({ value }) => ({ days: value === DEFAULT_DAYS ? "" : value }));
-onButton("#empty", () => ({ q: "", project: "", agent: "" }));
-$("#project").addEventListener("change", ({ target }) => update({ project: target.value }));
-$("#agent").addEventListener("change", ({ target }) => update({ agent: target.value }));
+onButton("#empty", () => ({ q: "", project: "", agent: "", account: "" }));
+for (const name of SELECTS) $(`#${name}`).addEventListener("change", ({ target }) => update({ [name]: target.value }));
 $("#hide-noise").addEventListener("change", ({ target }) => update({ all: target.checked ? "" : "1" }));
 $("#expired").addEventListener("change", ({ target }) => update({ expired: target.checked ? "1" : "" }));
 
-function press(group, value) {
+export function press(group, value) {
   for (const button of $$(`${group} button`)) {
     button.setAttribute("aria-pressed", (button.dataset.view ?? button.value) === value);
   }
@@ -42,15 +48,13 @@ function press(group, value) {
 function follow() {
   document.body.dataset.view = state.view === "costs" ? "costs" : "list";
   if (search.value !== state.q) search.value = state.q;
-  $("#project").value = state.project;
-  $("#agent").value = state.agent;
+  for (const name of SELECTS) $(`#${name}`).value = state[name];
   $("#hide-noise").checked = !state.all;
   $("#expired").checked = Boolean(state.expired);
   $("#sorts button").hidden = !state.q;
   press("#views", state.view);
   press("#projects", state.project);
   press("#sorts", state.sort || (state.q ? "" : "time"));
-  press("#periods", state.days || DEFAULT_DAYS);
   // The whole project list is one stop for Tab; the arrow keys move within it.
   for (const button of $$("#projects button")) button.tabIndex = button.value === state.project ? 0 : -1;
 }
@@ -73,10 +77,22 @@ function showProjects() {
   if (hadFocus) $("#projects [aria-pressed=true]").focus();
 }
 
-export const loadProjects = oneAtATime(async () => {
-  const { data } = await get("projects", { agent: state.agent, all: state.all, expired: state.expired });
-  if (JSON.stringify(data) === JSON.stringify(projects) && $("#projects button")) return;
-  projects = data;
+function showOptions(name, labels) {
+  const select = $(`#${name}`);
+  const entries = Object.entries({ "": t(`all_${name}`), ...(state[name] && { [state[name]]: state[name] }), ...labels });
+  select.hidden = entries.length < 3 && !state[name];
+  if (entries.length === select.length && [...select.options].every(({ value }) => !value || value in labels)) return;
+  select.replaceChildren(...entries.map(([value, label]) => new Option(label, value)));
+  select.value = state[name];
+}
+
+export const loadChoices = oneAtATime(async () => {
+  const { data } = await get("choices", { agent: state.agent, all: state.all, expired: state.expired });
+  for (const name of ["agent", "account"]) showOptions(name, data[name]);
+  if (JSON.stringify(data.projects) === JSON.stringify(projects) && $("#projects button")) return;
+  // The most recent comes first, but not by moving under the pointer.
+  const rank = ({ path }) => projects.findIndex((old) => old.path === path) + 1 || projects.length + 1;
+  projects = $("#projects:hover") ? data.projects.toSorted((one, other) => rank(one) - rank(other)) : data.projects;
   showProjects();
 });
 
@@ -87,5 +103,8 @@ $("#projects").addEventListener("keydown", (event) => {
   event.target[neighbour]?.focus();
 });
 
-watchFilters(["view", "days"], follow);
-watch(["agent", "all", "expired"], loadProjects);
+$("#projects").addEventListener("pointerleave", loadChoices);
+// Any change that typing did not make ends that step.
+watchFilters(["view", "session"], () => (isTyping = false));
+watchFilters(["view"], follow);
+watch(["agent", "all", "expired"], loadChoices);

@@ -4,7 +4,6 @@ export const $ = (selector, within = document) => within.querySelector(selector)
 export const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 export const locale = document.documentElement.lang;
-export const agents = JSON.parse(document.body.dataset.agents);
 const texts = JSON.parse(document.body.dataset.texts);
 
 export function t(name, values = {}) {
@@ -22,12 +21,24 @@ export function marked(pieces) {
   return pieces.map((piece, position) => (position % 2 ? element("mark", {}, piece) : piece));
 }
 
+/** Like replaceChildren, but nodes that stay are not touched, so they keep their focus, selection and scrolling. */
+export function setChildren(parent, nodes) {
+  const staying = new Set(nodes);
+  for (const child of [...parent.children]) if (!staying.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextElementSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+export function showNotices(container, messages) {
+  container.replaceChildren(...messages.map((message) => element("p", { className: "notice" }, message)));
+}
+
 export function toast(message, isBad = false) {
-  const shown = element("p", { className: isBad ? "bad" : "" }, message);
-  // Everything outside a modal dialog lies under it, and is hidden from screen readers.
-  const toasts = $("#toasts");
-  const host = $("#reader[open]") ?? document.body;
-  if (toasts.parentElement !== host) host.append(toasts);
-  toasts.append(shown);
+  const shown = element("p", { className: isBad ? "toast bad" : "toast" }, message);
+  $$(".toast").find(({ textContent }) => textContent === message)?.remove();
+  $("#toasts").append(shown);
   setTimeout(() => shown.remove(), isBad ? 9000 : 3000);
 }

@@ -3,6 +3,7 @@
 import { act } from "./actions.js";
 import { $ } from "./dom.js";
 import { move } from "./list.js";
+import { moveInReader } from "./reader.js";
 import { state, update } from "./state.js";
 
 const ACTIONS = { r: "resume", f: "fork", y: "command", e: "editor", i: "id" };
@@ -16,19 +17,29 @@ const MOVES = {
   Home: { by: -Infinity },
   End: { by: Infinity },
 };
+const READER_MOVES = {
+  n: "next",
+  N: "previous",
+  ArrowLeft: "earlier",
+  "[": "earlier",
+  ArrowRight: "later",
+  "]": "later",
+  g: "first",
+  G: "latest",
+};
 
 const search = $("#search");
 
 /** What a key does where it was pressed, if anything. */
 function meaning({ key, target, repeat }) {
   const isList = state.view !== "costs";
-  if ($("dialog.card[open]") || target.matches("select")) return null;
+  if ($("dialog.card[open]") || target.matches("select, [type=date]")) return null;
   if (key === "Escape" && !$("dialog[open]")) return () => (state.q ? update({ q: "" }) : search.blur());
   if (target === search) return isList && ["ArrowDown", "Enter"].includes(key) && (() => move({}));
   if (key in ACTIONS && !repeat) return () => act(ACTIONS[key], target);
-  if ($("dialog[open]")) return null;
-  if (key === "/") return () => (search.focus(), search.select());
   if (key === "?") return () => $("#shortcuts").showModal();
+  if ($("dialog[open]")) return key in READER_MOVES && (() => moveInReader(READER_MOVES[key]));
+  if (key === "/") return () => (search.focus(), search.select());
   return isList && key in MOVES && (() => move(MOVES[key]));
 }
 

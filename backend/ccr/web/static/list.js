@@ -1,25 +1,28 @@
 // The list. Only the rows near the screen exist, and their data is fetched a page at a time.
 
 import { get, oneAtATime } from "./api.js";
-import { $, $$, element, locale, t } from "./dom.js";
+import { $, $$, element, locale, showNotices, t } from "./dom.js";
 import { Layout } from "./layout.js";
 import { makeRow, setCurrent } from "./row.js";
-import { filters, state, update, watchFilters } from "./state.js";
+import { filters, recall, remember, state, update, watch, watchFilters } from "./state.js";
 
 const PAGE = 50;
 const SPARE_ROWS = 8;
+const NO_SUMMARY = { count: "", groups: [], caveats: [] };
 
 const scroller = $("#list");
 const container = $("#rows");
 const rows = new Map();
-let shown = { filters: null, total: 0, summary: { groups: [] }, pages: new Map() };
+let shown = { filters: null, total: 0, summary: NO_SUMMARY, pages: new Map() };
 let layout = new Layout(0, [], 1, 1);
 let current = 0;
 let wantsFocus = false;
 let isScanning = true;
 let loading = Promise.resolve();
+/** A newer list, which waits because it would move the rows under the pointer. */
+let heldBack = null;
 
-const sessionAt = (index) => shown.pages.get(Math.floor(index / PAGE))?.[index % PAGE];
+const sessionAt = (index, list = shown) => list.pages.get(Math.floor(index / PAGE))?.[index % PAGE];
 const isShowing = (wanted) => JSON.stringify(wanted) === JSON.stringify(shown.filters);
 const fetchPage = (wanted, page) => get("sessions", { ...wanted, worded: true, offset: page * PAGE, limit: PAGE });
 const roomForRows = () => scroller.clientHeight - container.offsetTop;
@@ -39,13 +42,15 @@ async function addPages(list, pages) {
 }
 
 const loadMissing = oneAtATime(async () => {
+  // The server has only the newer list's pages.
+  catchUp();
   await addPages(shown, pagesOf(nearScreen()));
   draw();
 });
 
 const reload = oneAtATime(async () => {
   const wanted = filters();
-  const isSameList = isShowing(wanted);
+  const isSameList = isShowing(wanted) && !shown.hasFailed;
   scroller.ariaBusy = !isSameList;
   try {
     const { data, headers } = await fetchPage(wanted, 0);
@@ -53,7 +58,13 @@ const reload = oneAtATime(async () => {
     const list = { filters: wanted, total, summary, pages: new Map([[0, data]]) };
     // An update of the same list is swapped in whole, so that nothing flickers.
     if (isSameList) await addPages(list, pagesOf(nearScreen()));
-    show(list, isSameList);
+    if (!isSameList) showAnother(list);
+    else if (scroller.matches(":hover") && wouldMoveRows(list)) holdBack(list);
+    else showNewer(list);
+  } catch (error) {
+    // The rows of the last search must not pass for those of this one.
+    if (!isSameList) show({ filters: wanted, total: 0, summary: NO_SUMMARY, pages: new Map(), hasFailed: true });
+    throw error;
   } finally {
     scroller.ariaBusy = false;
   }
@@ -63,24 +74,64 @@ export function loadList() {
   if (state.view !== "costs") loading = reload();
 }
 
-function show(list, isSameList) {
-  const currentId = sessionAt(current)?.reference;
-  shown = list;
-  if (isSameList) {
-    // The keys must go on acting on the same session when a newer one arrives above it.
-    const moved = [...list.pages].flatMap(([page, sessions]) => {
-      const position = sessions.findIndex(({ reference }) => reference === currentId);
-      return position < 0 ? [] : [page * PAGE + position];
-    });
-    current = moved[0] ?? Math.max(Math.min(current, list.total - 1), 0);
-  } else {
-    current = scroller.scrollTop = 0;
+function indexIn(list, session) {
+  for (const [page, sessions] of list.pages) {
+    const position = sessions.findIndex(({ reference }) => reference === session?.reference);
+    if (position >= 0) return page * PAGE + position;
   }
+}
+
+/** For each row on screen, how far down it would be in `list`. NaN if it is not there. */
+function shiftsIn(list) {
+  const [first, last] = onScreen();
+  const next = layoutOf(list);
+  const indexes = nearScreen().filter((index) => index >= first && index <= last && sessionAt(index));
+  return indexes.map((index) => next.top(indexIn(list, sessionAt(index))) - layout.top(index));
+}
+
+/** Away from the top, scrolling makes up for what came or went above the screen. */
+const scrollFor = (shifts) => (scroller.scrollTop && shifts[0]) || 0;
+const wouldMoveRows = (list) => shiftsIn(list).some((shift, _, all) => shift !== scrollFor(all));
+
+function holdBack(list) {
+  heldBack = list;
+  $("#changed").hidden = false;
+  for (const sessions of shown.pages.values()) {
+    sessions.forEach((old, position) => (sessions[position] = sessionAt(indexIn(list, old), list) ?? old));
+  }
+  draw();
+}
+
+const catchUp = () => heldBack && showNewer(heldBack);
+
+function showNewer(list) {
+  // The keys must go on acting on the same session when a newer one arrives above it.
+  current = indexIn(list, sessionAt(current)) ?? current;
+  show(list, scroller.scrollTop + scrollFor(shiftsIn(list)));
+}
+
+function showAnother(list) {
+  const place = recall("list") ?? { top: 0, current: 0 };
+  current = place.current;
+  wantsFocus ||= place.hasFocus && document.activeElement === document.body;
+  show(list, place.top);
+}
+
+function show(list, top = 0) {
+  shown = list;
+  heldBack = null;
+  current = Math.max(Math.min(current, list.total - 1), 0);
+  $("#changed").hidden = true;
   $("#summary strong").textContent = list.summary.count;
   $("#summary span").textContent = list.total ? list.summary.totals : "";
-  $("#typo").hidden = !list.summary.allowed_typo || !list.total;
+  showNotices($("#caveats"), list.summary.caveats);
   showEmptiness();
-  arrange();
+  arrange(top);
+}
+
+function rememberPlace() {
+  if (!shown.total || !isShowing(filters()) || state.view === "costs") return;
+  remember("list", { top: scroller.scrollTop, current, hasFocus: container.contains(document.activeElement) });
 }
 
 export function setScanning(value) {
@@ -91,17 +142,23 @@ export function setScanning(value) {
 function showEmptiness() {
   $("#empty").hidden = shown.total > 0 || !shown.filters || isScanning;
   if ($("#empty").hidden) return;
-  const { q, project, agent } = shown.filters;
-  $("#empty h2").textContent = t(shown.summary.why_empty ? "nothing_yet" : "no_match");
-  $("#empty p").textContent = shown.summary.why_empty || t(q ? "no_match_hint" : "no_rows_hint");
-  $("#empty button").hidden = !(q || project || agent);
+  const { q, project, agent, account } = shown.filters;
+  const whyEmpty = shown.summary.why_empty;
+  $("#empty h2").textContent = t(shown.hasFailed ? "not_loaded" : whyEmpty ? "nothing_yet" : "no_match");
+  $("#empty p").textContent = shown.hasFailed ? "" : whyEmpty || t(q ? "no_match_hint" : "no_rows_hint");
+  $("#empty button").hidden = !(q || project || agent || account);
 }
 
-function arrange() {
+function layoutOf(list) {
   const style = getComputedStyle(container);
   const heights = ["--row-height", "--heading-height"].map((name) => parseFloat(style.getPropertyValue(name)));
-  layout = new Layout(shown.total, shown.summary.groups, ...heights);
+  return new Layout(list.total, list.summary.groups, ...heights);
+}
+
+function arrange(top) {
+  layout = layoutOf(shown);
   container.style.height = `${layout.height}px`;
+  if (top !== scroller.scrollTop) scroller.scrollTop = top;
   for (const heading of $$(".group", container)) heading.remove();
   for (const { label, count, top } of layout.headings) {
     const heading = element("h2", { className: "group" }, label, element("small", {}, count.toLocaleString(locale)));
@@ -113,7 +170,7 @@ function arrange() {
 
 function draw() {
   const near = nearScreen();
-  const wanted = new Set([...near, current].filter(sessionAt));
+  const wanted = new Set([...near, current].filter((index) => sessionAt(index)));
   for (const [index, row] of rows) {
     if (wanted.has(index) && isUpToDate(row, sessionAt(index))) continue;
     wantsFocus ||= row.node.contains(document.activeElement);
@@ -126,6 +183,7 @@ function draw() {
     wantsFocus = false;
     rows.get(current)?.node.querySelector(".title").focus({ preventScroll: true });
   }
+  rememberPlace();
   if (pagesOf(near).some((page) => !shown.pages.has(page))) loadMissing();
 }
 
@@ -177,7 +235,7 @@ export async function move({ by = 0, screens = 0 }) {
 
 container.addEventListener("focusin", ({ target }) => {
   const index = target.closest(".row").ariaPosInSet - 1;
-  if (index === current) return;
+  if (index === current) return rememberPlace();
   current = index;
   draw();
 });
@@ -193,5 +251,8 @@ container.addEventListener("click", (event) => {
 });
 
 scroller.addEventListener("scroll", draw, { passive: true });
-new ResizeObserver(arrange).observe(scroller);
+scroller.addEventListener("pointerleave", catchUp);
+$("#changed").addEventListener("click", catchUp);
+new ResizeObserver(() => arrange(scroller.scrollTop)).observe(scroller);
+watch(["session"], rememberPlace);
 watchFilters(["view"], loadList);

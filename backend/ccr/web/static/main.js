@@ -1,22 +1,33 @@
 // Starts the page.
 
 import { loadTerminals } from "./actions.js";
-import { loadProjects } from "./controls.js";
+import { loadChoices } from "./controls.js";
 import { loadCosts } from "./costs.js";
 import { $, $$ } from "./dom.js";
 import "./keys.js";
 import { loadList } from "./list.js";
-import "./reader.js";
+import { refreshReader } from "./reader.js";
 import { keepFresh } from "./scan.js";
 import { readAddress } from "./state.js";
 
 for (const dialog of $$("dialog")) {
   $(".dismiss", dialog)?.addEventListener("click", () => dialog.close());
   // The backdrop counts as the dialog itself, but lies outside its box.
-  dialog.addEventListener("pointerdown", ({ target, clientX: x, clientY: y }) => {
+  dialog.addEventListener("mousedown", ({ target, clientX: x, clientY: y }) => {
     const box = dialog.getBoundingClientRect();
     if (target === dialog && (x < box.left || x > box.right || y < box.top || y > box.bottom)) dialog.close();
   });
+}
+// A double click's second half is not meant for the dialog that its first half opened.
+let dialogsAtFirstClick = 0;
+for (const type of ["mousedown", "click"]) {
+  const guard = (event) => {
+    if (event.detail === 1 && type === "mousedown") dialogsAtFirstClick = $$("dialog[open]").length;
+    if (event.detail < 2 || dialogsAtFirstClick === $$("dialog[open]").length) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener(type, guard, { capture: true });
 }
 $("#show-shortcuts").addEventListener("click", () => $("#shortcuts").showModal());
 addEventListener("focus", loadTerminals);
@@ -25,6 +36,7 @@ readAddress();
 loadTerminals();
 keepFresh(() => {
   loadList();
-  loadProjects();
+  loadChoices();
   loadCosts();
+  refreshReader();
 });

@@ -1,188 +1,193 @@
 // The transcript, in a sheet over the list.
 
-import { get, report } from "./api.js";
-import { $, $$, agents, element, locale, marked, t } from "./dom.js";
+import { get, oneAtATime, report } from "./api.js";
+import { $, $$, element, locale, setChildren, t } from "./dom.js";
 import { move } from "./list.js";
 import { describe, dot } from "./row.js";
-import { state, update, watch } from "./state.js";
+import { recall, remember, state, update, watch } from "./state.js";
+import { markedLines, Turns, unfold } from "./turns.js";
 
 const LAST_PAGE = 1e9;
-const MOST_LOOSE_STEPS = 4;
 
 const dialog = $("#reader");
 const scroller = $("#transcript");
-const turns = $("#turns");
+const container = $("#turns");
 let request = new AbortController();
-let position = { page: 1, pages: 1 };
+let turns;
+/** The server's last answer. Null until there is one. */
+let shown = null;
+let match = "";
+let moving = Promise.resolve();
 
-async function load(page) {
-  request.abort();
-  request = new AbortController();
-  const path = `sessions/${encodeURIComponent(state.session)}`;
-  const { data } = await get(path, { q: state.q, page }, request.signal);
+const path = () => `sessions/${encodeURIComponent(state.session)}`;
+const nodeAt = (place) => $(`[data-place="${place}"]`, container);
+const isAtEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 60;
+const offsetOf = (node) => node.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+
+/** `wanted` has a page, a place, both or neither. */
+async function load(wanted) {
+  const { data } = await get(path(), { q: state.q, ...wanted }, request.signal);
   const { session } = data;
-  position = data;
+  shown = data;
   describe(dialog, session);
   dialog.classList.remove("loading");
   const facts = { ...session.shown, messages: session.messages.toLocaleString(locale) };
   for (const fact of $$("[data-fact]")) fact.textContent = facts[fact.dataset.fact] || "–";
   const families = Object.entries(session.shown.families);
   $("#models").replaceChildren(...families.map(([family, names]) => element("span", {}, dot(family), names.join(", "))));
-  turns.replaceChildren(...data.turns.map((turn) => turnNode(turn, path, agents[session.agent])));
-  if (data.branch) turns.prepend(element("p", { className: "notice" }, t("rewound", data)));
-  if (data.warning) turns.prepend(element("p", { className: "notice bad" }, data.warning));
-  if (!data.turns.length) turns.append(element("p", { className: "aside" }, t("no_turns")));
+  Object.assign($("#warning"), { hidden: !data.warning, textContent: data.warning });
+  Object.assign($("#rewound"), { hidden: !data.branch, textContent: data.branch && t("rewound", data) });
+  setChildren(container, data.turns.length ? turns.nodes(data.turns, data.agent) : [aside(t("no_turns"))]);
   $("#pager").hidden = data.pages < 2;
   $("#page-position").textContent = t("position", data);
-  for (const button of $$("#pager button")) button.disabled = pageFor(button) === data.page;
-  highlight();
-  $("#next-match").hidden = !data.matched.length && !data.pages_matched.length;
-  scroller.scrollTop = 0;
-  scroller.focus();
-  if (!page && data.best) await showBest(data.best);
+  for (const button of $$("#pager button")) button.disabled = data.page === (button.value === "later" ? data.pages : 1);
+  showMatchPosition();
 }
 
-async function showBest({ turn, step, is_deep }) {
-  const part = $(`[data-place="${turn}/${step ?? ""}"]`, turns) ?? turns;
-  // A long command's label may stop short of the match.
-  if (part.fill && (is_deep || !$("mark", part))) {
-    await part.fill();
-    part.open = part.parentElement.open = true;
-  }
-  const marks = $$("mark", part);
-  const neighbours = (mark) => $$("mark", mark.parentElement).length;
-  goTo(marks.reduce((best, mark) => (neighbours(mark) > neighbours(best) ? mark : best), marks[0]) ?? part);
-}
+const aside = (text) => element("p", { className: "aside" }, text);
 
-function goTo(node) {
-  $(".at", turns)?.classList.remove("at");
-  node.classList.add("at");
-  node.scrollIntoView({ block: "center" });
-}
-
-/** To the next block of text that has a match, on whichever page. */
-async function stepToMatch(direction) {
-  const blocks = () => $$("mark", turns).filter((mark, n, all) => mark.parentElement !== all[n - 1]?.parentElement);
-  const here = blocks().findIndex((mark) => mark.parentElement === $(".at", turns)?.parentElement);
-  const next = blocks()[here + direction];
-  if (next) return goTo(next);
-  const pages = direction > 0 ? position.pages_matched : position.pages_matched.toReversed();
-  const page = pages.find((one) => (one - position.page) * direction > 0) ?? pages[0];
-  if (page && page !== position.page) await load(page);
-  const first = blocks().at(direction > 0 ? 0 : -1);
-  if (first) goTo(first);
-}
-
-function pageFor(button) {
-  const { page, pages } = position;
-  return { first: 1, previous: Math.max(page - 1, 1), next: Math.min(page + 1, pages) }[button.dataset.page];
-}
-
-function turnNode(turn, path, agent) {
-  const node = element("article", { className: "turn" });
-  if (turn.n) {
-    const label = element("h3", {}, t("you"), element("small", {}, `#${turn.n} · ${turn.time}`));
-    node.append(element("div", { className: "asked" }, label, element("p", {}, turn.prompt)));
-    node.lastChild.dataset.place = `${turn.n}/`;
-    if (turn.steps.length) node.append(element("h3", {}, agent));
-  }
-  let run = [];
-  const endRun = () => {
-    if (run.length) node.append(stepsNode(run));
-    run = [];
-  };
-  turn.steps.forEach((step, index) => {
-    if (step.kind === "reply") {
-      endRun();
-      // The one piece of markup from the server, whose Markdown renderer escapes all HTML.
-      node.append(element("div", { className: "reply", innerHTML: step.html }));
-    } else if (step.kind === "answer") {
-      endRun();
-      if (step.question) node.append(element("p", { className: "aside" }, step.question));
-      node.append(element("div", { className: "asked" }, element("h3", {}, t("you")), element("p", {}, step.text)));
-    } else {
-      run.push(stepNode(step, `${path}/turns/${turn.n}/steps/${index}`));
-    }
-    (run.at(-1) ?? node.lastChild).dataset.place = `${turn.n}/${index}`;
-  });
-  endRun();
-  return node;
-}
-
-function stepsNode(steps) {
-  if (steps.length <= MOST_LOOSE_STEPS) return element("div", { className: "steps" }, ...steps);
-  const names = [...new Set(steps.map((step) => $("b", step).textContent))].join(", ");
-  const summary = summaryNode(t("more_steps", { count: steps.length }), names);
-  return element("details", { className: "steps" }, summary, ...steps);
-}
-
-const summaryNode = (name, text) => element("summary", {}, element("b", {}, name), element("span", {}, text));
-
-function stepNode(step, path) {
-  const className = `step ${step.kind}${step.failed ? " failed" : ""}`;
-  const node = element("details", { className }, summaryNode(step.name, step.text));
-  const fetchParts = async () => {
-    const { data } = await get(path, { branch: position.branch ?? 0 });
-    node.append(...data.map((part) => element("pre", {}, part)));
-    for (const part of $$("pre", node)) mark(part);
-  };
-  let filled;
-  node.fill = () => (filled ??= fetchParts());
-  node.addEventListener("toggle", () => node.fill().catch(report));
-  return node;
-}
-
-function highlight() {
-  for (const part of $$(".asked p, .reply, .step > summary span", turns)) mark(part);
-  for (const folded of $$("details.steps:has(mark)", turns)) folded.open = true;
-}
-
-function mark(part) {
-  if (!position.matched.length) return;
-  const escaped = position.matched.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = new RegExp(`(${escaped.join("|")})`);
-  const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
-  const texts = [];
-  while (walker.nextNode()) texts.push(walker.currentNode);
-  for (const text of texts) {
-    if (pattern.test(text.data)) text.replaceWith(...marked(text.data.split(pattern)));
-  }
-}
-
-function follow() {
-  if (!state.session) {
-    request.abort();
-    dialog.close();
-    return;
-  }
+function showInstead(text) {
+  shown = null;
   delete dialog.dataset.id;
   dialog.classList.add("loading");
-  $("#pager").hidden = true;
-  turns.replaceChildren(element("p", { className: "aside" }, t("loading")));
-  if (!dialog.open) dialog.showModal();
-  load(0).catch((error) => {
-    if (error.name !== "AbortError") turns.replaceChildren(element("p", { className: "aside" }, error.message));
-  });
+  container.replaceChildren(aside(text));
 }
 
-async function showLatest() {
-  if (position.page < position.pages) await load(LAST_PAGE);
-  turns.lastElementChild.scrollIntoView();
+/** One move at a time, so that keys pressed in a hurry each count, and a refresh undoes none. */
+function inTurn(step) {
+  const { signal } = request;
+  const fail = (error) => {
+    if (signal.aborted) return;
+    if (!shown || error.status === 404) showInstead(error.message);
+    else report(error);
+  };
+  return (moving = moving.then(() => signal.aborted || step()).then(rememberPlace, fail));
+}
+
+async function open() {
+  const place = recall("reader");
+  await load({ at: place?.at ?? "" });
+  scroller.scrollTop = 0;
+  if (place && nodeAt(place.at)) await returnTo(place);
+  else if (shown.best) await goToMatch(shown.best, fullest);
+}
+
+async function returnTo(place) {
+  match = place.match;
+  showMatchPosition();
+  await Promise.all(place.unfolded.map(nodeAt).filter(Boolean).map(unfold));
+  const node = nodeAt(place.at);
+  (node.closest(".steps") ?? {}).open = true;
+  scroller.scrollTop += offsetOf(node) - place.offset;
+}
+
+function rememberPlace() {
+  if (!shown || !state.session) return;
+  const nodes = $$("[data-place]", container).filter((node) => !node.matches(".steps:not([open]) *") && node.offsetHeight);
+  const top = nodes.findLast((node) => offsetOf(node) <= 0) ?? nodes[0];
+  const unfolded = nodes.filter(({ open }) => open).map(({ dataset }) => dataset.place);
+  if (top) remember("reader", { at: top.dataset.place, offset: offsetOf(top), unfolded, match });
+}
+
+/** Shows what has changed on disk. Someone who is at the end stays at the end. */
+export const refreshReader = oneAtATime(async () => {
+  if (!state.session) return;
+  await inTurn(async () => {
+    if (!shown) return open();
+    const [{ page, pages, branch_end: at }, top] = [shown, scroller.scrollTop];
+    const isFollowing = page === pages && !at && isAtEnd();
+    await load({ at, page: isFollowing ? LAST_PAGE : page });
+    if (isFollowing && (scroller.scrollTop === top || shown.page !== page)) scroller.scrollTop = scroller.scrollHeight;
+  });
+});
+
+function fullest(lines) {
+  const variety = (line) => new Set(line.map(({ textContent }) => textContent.slice(0, 4).toLowerCase())).size;
+  return lines.reduce((best, line) => (variety(line) > variety(best) ? line : best), lines[0]);
+}
+
+async function goToMatch(place, chooseLine) {
+  if (!nodeAt(place)) await load({ at: place });
+  const node = nodeAt(place);
+  if (!node) return;
+  match = place;
+  showMatchPosition();
+  if (node.closest(".steps")) $("#show-steps").checked = true;
+  await unfold(node);
+  focusOn(chooseLine(markedLines(node))?.[0] ?? node);
+}
+
+function focusOn(node) {
+  $(".at", container)?.classList.remove("at");
+  node.classList.add("at");
+  node.tabIndex = -1;
+  node.focus({ preventScroll: true });
+  node.scrollIntoView({ block: node.matches("mark") ? "center" : "start" });
+}
+
+/** To the next line with a match, on whichever page or branch. */
+async function stepToMatch(direction) {
+  const lines = nodeAt(match) ? markedLines(nodeAt(match)) : [];
+  const here = lines.findIndex((line) => line.some((mark) => mark.matches(".at")));
+  if (here >= 0 && lines[here + direction]) return focusOn(lines[here + direction][0]);
+  const { matches } = shown;
+  const index = Math.max(matches.indexOf(match), -Math.max(direction, 0)) + direction;
+  if (matches.length) await goToMatch(matches.at(index % matches.length), (all) => all.at(Math.min(direction, 0)));
+}
+
+function showMatchPosition() {
+  const [number, count] = [shown.matches.indexOf(match) + 1, shown.matches.length];
+  $("#matches").hidden = !count;
+  $("#match-position").textContent = t("match_position", { number: number || "–", count });
+}
+
+async function turnTo(page) {
+  if (page >= 1 && page <= shown.pages) {
+    await load({ page, at: shown.branch_end });
+    scroller.scrollTop = 0;
+  }
+  scroller.focus();
+}
+
+const MOVES = {
+  next: () => stepToMatch(1),
+  previous: () => stepToMatch(-1),
+  first: () => turnTo(1),
+  earlier: () => turnTo(shown.page - 1),
+  later: () => turnTo(shown.page + 1),
+  async latest() {
+    await load({ page: LAST_PAGE });
+    scroller.scrollTop = scroller.scrollHeight;
+    scroller.focus();
+  },
+};
+
+export const moveInReader = (name) => inTurn(() => shown && MOVES[name]());
+
+function follow() {
+  request.abort();
+  request = new AbortController();
+  shown = null;
+  if (!state.session) return dialog.close();
+  match = "";
+  turns = new Turns(async (place) => (await get(`${path()}/steps/${place}`, { q: state.q })).data);
+  showInstead(t("loading"));
+  if (!dialog.open) dialog.showModal();
+  // Everything outside a modal dialog lies under it, and is hidden from screen readers.
+  dialog.append($("#toasts"));
+  inTurn(open);
 }
 
 dialog.addEventListener("close", () => {
-  document.body.append($("#toasts"));
   if (dialog.open) return;
+  document.body.append($("#toasts"));
   update({ session: "" });
   // The row that had the focus may have been redrawn meanwhile.
   if (!$("main").contains(document.activeElement)) move({});
 });
 $("#reader-close").addEventListener("click", () => dialog.close());
-$("#next-match").addEventListener("click", () => stepToMatch(1).catch(report));
-dialog.addEventListener("keydown", (event) => {
-  const direction = { n: 1, N: -1 }[event.key];
-  if (direction && position.matched && !(event.ctrlKey || event.metaKey || event.altKey)) stepToMatch(direction).catch(report);
-});
-$("#latest").addEventListener("click", () => showLatest().catch(report));
-for (const button of $$("#pager button")) button.addEventListener("click", () => load(pageFor(button)).catch(report));
+for (const button of $$("button[value]", dialog)) button.addEventListener("click", () => moveInReader(button.value));
+// A reload hides the page too.
+document.addEventListener("visibilitychange", rememberPlace);
+addEventListener("pagehide", rememberPlace);
 watch(["session"], follow);

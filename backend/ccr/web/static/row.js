@@ -1,6 +1,6 @@
 // One session, as a row of the list and as the reader's heading.
 
-import { $, $$, agents, element, locale, marked, t } from "./dom.js";
+import { $, $$, element, locale, marked, t } from "./dom.js";
 import { addressWith } from "./state.js";
 
 const template = $("#row").content.firstElementChild;
@@ -15,9 +15,11 @@ function badges(session) {
     session.forked_from && "fork",
     session.hidden,
   ];
-  const shown = kinds.filter(Boolean).map((kind) => element("span", { className: `badge ${kind}` }, t(`badge_${kind}`)));
-  if (Object.keys(agents).length > 1) shown.unshift(element("span", { className: "badge agent" }, agents[session.agent]));
-  return shown;
+  const names = [session.shown.agent, session.account].filter(Boolean);
+  return [
+    ...names.map((name) => element("span", { className: "badge agent" }, name)),
+    ...kinds.filter(Boolean).map((kind) => element("span", { className: `badge ${kind}` }, t(`badge_${kind}`))),
+  ];
 }
 
 /** Fills in what a row and the reader share. */
@@ -31,7 +33,7 @@ export function describe(node, session) {
   $(".folder bdi", node).textContent = shown.folder;
   $(".branch span", node).textContent = shown.branch;
   $(".branch", node).hidden = !shown.branch;
-  $(".id", node).textContent = session.id.slice(0, session.id[8] === "-" ? 8 : 16);
+  $(".id", node).textContent = shown.id;
 }
 
 export function makeRow(session) {
@@ -40,7 +42,7 @@ export function makeRow(session) {
   describe(row, session);
   $(".title", row).href = addressWith({ session: session.reference });
   $(".prompt", row).append(...(shown.role ? [element("b", {}, shown.role)] : []), ...marked(shown.prompt));
-  if (shown.lacks) $(".prompt", row).prepend(element("span", { className: "badge" }, shown.lacks), " ");
+  if (shown.lacks) $(".passage", row).append(element("span", { className: "badge lacks" }, shown.lacks));
   for (const [family, models] of Object.entries(shown.families)) {
     const label = models.join(", ");
     $(".models", row).append(Object.assign(dot(family, label), { role: "img", ariaLabel: label }));

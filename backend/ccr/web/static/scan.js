@@ -3,9 +3,11 @@
 import { get, post, report } from "./api.js";
 import { $, t, toast } from "./dom.js";
 import { setScanning } from "./list.js";
-import { watch } from "./state.js";
+import { state, watch } from "./state.js";
 
 const WHILE_SCANNING_MS = 250;
+const WHILE_IN_TROUBLE_MS = 1000;
+const WHILE_READING_MS = 3000;
 const WHILE_IDLE_MS = 10_000;
 const AGES_CHANGE_MS = 60_000;
 
@@ -39,16 +41,22 @@ function showTrouble(message) {
 }
 
 async function poll() {
-  let delay = WHILE_IDLE_MS;
+  let delay = state.session ? WHILE_READING_MS : WHILE_IDLE_MS;
   try {
     const { data } = await get("status");
     show(data);
     if (data.scanning) delay = WHILE_SCANNING_MS;
   } catch (error) {
-    showTrouble(error.message);
-    drawn.version = null;
+    return recover(error.message);
   }
   pollIn(delay);
+}
+
+/** Whatever failed to load meanwhile is loaded when the server is back. */
+function recover(message) {
+  showTrouble(message);
+  drawn.version = null;
+  pollIn(WHILE_IN_TROUBLE_MS);
 }
 
 function pollIn(delay) {
@@ -66,9 +74,11 @@ export function keepFresh(onChange) {
   redraw = onChange;
   $("#rescan").addEventListener("click", () => rescan().catch(report));
   document.addEventListener("visibilitychange", () => pollIn(0));
+  addEventListener("trouble", ({ detail }) => recover(detail));
   addEventListener("focus", () => pollIn(0));
   // A refresh would hold up the search that is being typed.
-  $("#search").addEventListener("input", () => $("#scan").hidden && pollIn(WHILE_IDLE_MS));
+  $("#search").addEventListener("input", () => $("#scan").hidden && drawn.version && pollIn(WHILE_IDLE_MS));
+  watch(["session"], () => state.session && drawn.version && $("#scan").hidden && pollIn(WHILE_READING_MS));
   // Asking for expired sessions starts a scan for them.
   watch(["expired"], () => pollIn(WHILE_SCANNING_MS));
   poll();

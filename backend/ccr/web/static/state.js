@@ -1,7 +1,7 @@
 // What the page shows lives in its address, so that reloads, bookmarks and the Back button all work.
 
-const FILTERS = ["q", "sort", "project", "agent", "all", "expired"];
-const NAMES = ["view", ...FILTERS, "days", "session"];
+const FILTERS = ["q", "sort", "project", "agent", "account", "all", "expired"];
+const NAMES = ["view", ...FILTERS, "days", "since", "until", "session"];
 const listeners = [];
 
 export const state = {};
@@ -16,9 +16,15 @@ export function addressWith(changes) {
 export function update(changes, { replace = false } = {}) {
   const address = addressWith(changes);
   if (address === addressWith({})) return;
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+  history[replace ? "replaceState" : "pushState"](newEntry(), "", address);
   readAddress();
 }
+
+const newEntry = () => ({ id: Math.random() });
+
+/** Where the list or the reader is scrolled to belongs to the history's entry, so a reload and Back both find it. */
+export const remember = (name, place) => sessionStorage.setItem(`${name} ${history.state?.id}`, JSON.stringify(place));
+export const recall = (name) => JSON.parse(sessionStorage.getItem(`${name} ${history.state?.id}`));
 
 /** Calls the listener at the start, and whenever one of the named values changes. */
 export function watch(names, listener) {
@@ -36,4 +42,5 @@ export function readAddress() {
   }
 }
 
+history.replaceState(history.state ?? newEntry(), "");
 addEventListener("popstate", readAddress);
