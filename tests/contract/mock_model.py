@@ -19,12 +19,14 @@ class MockModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.conversations = []
         """For each answer, the word of every prompt that the agent sent along."""
+        self.requests = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(json.dumps(request))
         path = self.path.partition("?")[0]
         if path == "/v1/chat/completions":
             self._chat(request)

@@ -8,18 +8,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ccr import config
+from ccr.catalog import handing_over
 from ccr.catalog.catalog import Catalog
 from ccr.launch import Plan
 from ccr.model import Session
 from ccr.sources.agent import Launch
+from ccr.sources.store import Receiving, Store
 
+Action = Literal["resume", "new", "cd", "hand_over"]
 Reason = Literal["repository", "namesake", "here"]
 
 
 class Intent(Struct):
     """What the user wants done with a session, and what they have answered so far."""
 
-    action: Literal["resume", "new", "cd"] = "resume"
+    action: Action = "resume"
     launch: Launch = Launch()
     only_print: bool = False
     copy: bool = False
@@ -28,6 +31,8 @@ class Intent(Struct):
     """In place of the session's own."""
     even_if_running: bool = False
     even_if_remembered: bool = False
+    receiver: str = ""
+    """For `hand_over`: what `--with` names."""
 
 
 class WhichFolder(NamedTuple):
@@ -40,18 +45,34 @@ class IsRunning:
     """Fork it, or resume it all the same?"""
 
 
-class WouldRemember:
+class WouldRemember(NamedTuple):
     """The agent would skip permissions from now on, and not just this once."""
+
+    agent: str
+
+
+class Handover(NamedTuple):
+    """Nothing is left to ask, but the new session has yet to be written."""
+
+    store: Receiving
+    folder: str
+
+    def plan(self, id: str, intent: Intent) -> Plan:
+        return _under(
+            self.store, self.folder, self.store.agent.resume_command(id, intent.launch) + intent.agent_arguments
+        )
 
 
 def check(catalog: Catalog, session: Session, intent: Intent) -> None:
     """Raises CcrError for what this session or its agent cannot do, whatever the answers."""
     _command(catalog, session, intent)
-    if intent.action == "resume":
+    if intent.action in ("resume", "hand_over"):
         catalog.locate(session)
 
 
-def plan(catalog: Catalog, session: Session, intent: Intent) -> Plan | WhichFolder | IsRunning | WouldRemember:
+def plan(
+    catalog: Catalog, session: Session, intent: Intent
+) -> Plan | WhichFolder | IsRunning | WouldRemember | Handover:
     check(catalog, session, intent)
     store = catalog.store_of(session)
     usable = (one for one in session.folders or [session.cwd] if os.path.isabs(one) and os.path.isdir(one))
@@ -62,9 +83,16 @@ def plan(catalog: Catalog, session: Session, intent: Intent) -> Plan | WhichFold
         return IsRunning()
     if intent.action == "cd":
         return Plan(folder, [])
-    if intent.launch.skip_permissions and store.agent.remembers_skipped_permissions and not intent.even_if_remembered:
-        return WouldRemember()
-    command = _command(catalog, replace(session, cwd=folder), intent)
+    receiver = handing_over.receiver(intent.receiver) if intent.action == "hand_over" else None
+    agent = (receiver or store).agent
+    if intent.launch.skip_permissions and agent.remembers_skipped_permissions and not intent.even_if_remembered:
+        return WouldRemember(agent.label)
+    if receiver:
+        return Handover(receiver, folder)
+    return _under(store, folder, _command(catalog, replace(session, cwd=folder), intent))
+
+
+def _under(store: Store, folder: str, command: list[str]) -> Plan:
     has_choice = store.account.variable or config.load().folders_of(store.agent.name)
     return Plan(folder, command, store.account.settings() if has_choice else {})
 
@@ -85,6 +113,8 @@ def _command(catalog: Catalog, session: Session, intent: Intent) -> list[str]:
     store = catalog.store_of(session)
     if intent.action == "cd":
         return []
+    if intent.action == "hand_over":
+        return handing_over.receiver(intent.receiver).agent.resume_command("ID", intent.launch)
     if intent.action == "new":
         return store.agent.new_command(intent.launch) + intent.agent_arguments
     return store.resume_command(session, intent.launch) + intent.agent_arguments

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from ccr.catalog.resuming import Intent
 
 
+def _complete_receiver(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from ccr.catalog.handing_over import receivers
+
+    return [name for name in receivers() if name.startswith(typed)]
+
+
 def launch_options(command: F) -> F:
     folder = click.Path(exists=True, file_okay=False, readable=False)
     options = (
@@ -32,6 +38,9 @@ def launch_options(command: F) -> F:
         click.option("--in", "folder", metavar="DIR", type=folder, help="resume.help_in"),
         click.option("--cd", is_flag=True, help="resume.help_cd"),
         click.option("--new", is_flag=True, help="resume.help_new"),
+        click.option(
+            "--with", "receiver", metavar="AGENT", shell_complete=_complete_receiver, help="handover.help_with"
+        ),
     )
     return with_options(command, options)
 
@@ -43,13 +52,20 @@ def _intent(app: App, options: dict[str, Any]) -> "Intent":
     _at_most_one(
         {"--cd": options["cd"], "--new": options["new"], "--fork/--remote": options["fork"] or options["remote"]}
     )
+    is_handover = options["receiver"] is not None
+    if is_handover:
+        from ccr.catalog.handing_over import receiver
+
+        _at_most_one({"--with": True, **{f"--{name}": options[name] for name in ("cd", "new", "fork")}})
+        receiver(options["receiver"])  # to refuse before the picker opens
     return Intent(
-        "cd" if options["cd"] else "new" if options["new"] else "resume",
+        "cd" if options["cd"] else "new" if options["new"] else "hand_over" if is_handover else "resume",
         Launch(options["fork"], options["remote"], options["yolo"]),
         options["only_print"] or options["copy"],
         options["copy"],
         app.agent_arguments,
         options["folder"] and os.path.abspath(options["folder"]),
+        receiver=options["receiver"] or "",
     )
 
 

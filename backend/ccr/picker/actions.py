@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ccr.catalog import resuming
+from ccr.catalog import handing_over, resuming
 from ccr.errors import CcrError
 from ccr.picker import fzf
 from ccr.picker.decision import Decision
@@ -59,7 +59,7 @@ class Actions:
     def close(self) -> list[str]:
         return self._changes.close() if "_changes" in vars(self) else []
 
-    def _plan(self, target: Target, action: Literal["resume", "new", "cd"] = "resume", **launch: bool) -> Decision:
+    def _plan(self, target: Target, action: resuming.Action = "resume", **launch: bool) -> Decision:
         session = target.one()
         intent = replace(self._state.intent, action=action, launch=replace(self._state.intent.launch, **launch))
         resuming.check(self._view.catalog, session, intent)
@@ -94,6 +94,19 @@ class Actions:
 
     def on_new(self, target: Target) -> str:
         return self._decide(self._plan(target, "new"))
+
+    def on_hand_over(self, target: Target) -> Outcome:
+        session, receivers = target.one(), handing_over.receivers()
+        names = sorted(receivers, key=lambda name: receivers[name].agent.name == session.agent)
+
+        def choose(number: int) -> str:
+            launch = replace(self._state.intent.launch, fork=False)
+            intent = replace(self._state.intent, action="hand_over", receiver=names[number], launch=launch)
+            resuming.check(self._view.catalog, session, intent)
+            return self._decide(Decision([session], intent))
+
+        labels = [f"{t('handover.continue_in', agent=receivers[name].agent.label)}  (--with {name})" for name in names]
+        return Menu([self._view.described(session)], labels, choose)
 
     def on_print(self, target: Target) -> str:
         decision = self._plan(target)

@@ -32,6 +32,7 @@ def act_on(decision: Decision, catalog: Catalog, caller: Caller) -> None:
     flags = {
         "--cd": intent.action == "cd",
         "--new": intent.action == "new",
+        f"--with {intent.receiver}": intent.action == "hand_over",
         "--fork": intent.launch.fork,
         "--remote": intent.launch.remote,
         "--print": intent.only_print,

@@ -30,6 +30,7 @@ _KEYS = (
     Key("undo", "ctrl-z"),
     Key("cd", "alt-c"),
     Key("new", "alt-n"),
+    Key("hand_over", "alt-w"),
     Key("copy_id", "alt-i"),
     Key("skip_permissions", "alt-y"),
     Key("contents", "ctrl-s"),

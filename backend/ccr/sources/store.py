@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -103,6 +103,24 @@ class Store(ABC):
 class Renaming(Store):
     @abstractmethod
     def rename(self, location: Location, title: str) -> None: ...
+
+
+class Message(NamedTuple):
+    role: Literal["user", "assistant", "note"]
+    """A note is for the model, and is not shown."""
+    text: str
+
+
+class Receiving(Store):
+    """It can be given another session's conversation."""
+
+    def context_window(self) -> int:
+        """In tokens."""
+        return 200_000
+
+    @abstractmethod
+    def receive(self, folder: str, title: str, messages: list[Message]) -> str:
+        """Write a new session, and return its id."""
 
 
 class Trashing(Store):

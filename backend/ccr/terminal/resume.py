@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from ccr import launch
-from ccr.catalog import resuming
+from ccr.catalog import handing_over, resuming
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.resuming import Intent, IsRunning, WhichFolder
+from ccr.catalog.resuming import Handover, Intent, IsRunning, WhichFolder
 from ccr.errors import CcrError
 from ccr.launch import Plan
 from ccr.model import Session
@@ -40,7 +40,7 @@ def settle(
     catalog: Catalog, session: Session, intent: Intent, before_asking: Callable[[], None] = lambda: None
 ) -> Plan | None:
     """None if the user cancels, or nothing is left to do."""
-    while not isinstance(plan := resuming.plan(catalog, session, intent), Plan):
+    while not isinstance(plan := resuming.plan(catalog, session, intent), Plan | Handover):
         if questions.can_ask():
             before_asking()
         answered: Intent | Plan | None
@@ -49,13 +49,22 @@ def settle(
         elif isinstance(plan, IsRunning):
             answered = _offer_pane_or_fork(session, intent, pane_of(catalog, session))
         else:
-            answered = _warn_of_remembering(catalog.store_of(session).agent.label, intent)
+            answered = _warn_of_remembering(plan.agent, intent)
         if not isinstance(answered, Intent):
             return answered
         intent = answered
     if not intent.folder and session.folders and plan.folder != session.folders[0]:
         output.say(t("resume.later_folder", gone=units.folder(session.folders[0]), folder=units.folder(plan.folder)))
-    return plan
+    return plan if isinstance(plan, Plan) else _hand_over(catalog, session, plan, intent)
+
+
+def _hand_over(catalog: Catalog, session: Session, handover: Handover, intent: Intent) -> Plan:
+    from ccr.render.handover import report
+
+    id, told = handing_over.write(catalog, session, handover.store, handover.folder)
+    for line in report(told, handover.store.agent.label, id):
+        output.say(line)
+    return handover.plan(id, intent)
 
 
 def pane_of(catalog: Catalog, session: Session) -> "Pane | None":

@@ -30,6 +30,7 @@ MESSAGES: Messages = {
     "key_undo": ("undo the last trash", "復原上一次刪除"),
     "key_cd": ("cd only", "只切換資料夾"),
     "key_new": ("cd and start a new session", "切換資料夾並開始新的工作階段"),
+    "key_hand_over": ("continue with Codex or Claude Code", "改用 Codex 或 Claude Code 繼續"),
     "key_copy_id": ("copy the id", "複製 ID"),
     "key_skip_permissions": ("arm or disarm skipping permissions", "啟用或停用略過權限確認"),
     "key_contents": ("add or drop the /, for passages only", "加上或移除 /，只列出段落"),

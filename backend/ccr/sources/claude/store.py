@@ -8,7 +8,18 @@ from ccr.sources.agent import Account
 from ccr.sources.claude import desktop, layout, live
 from ccr.sources.claude.expired import Expired
 from ccr.sources.discovery import Discovery, Location
-from ccr.sources.store import Expiring, LeftOpen, Renaming, Retention, RetentionSetting, Running, Store, Trashing
+from ccr.sources.store import (
+    Expiring,
+    LeftOpen,
+    Message,
+    Receiving,
+    Renaming,
+    Retention,
+    RetentionSetting,
+    Running,
+    Store,
+    Trashing,
+)
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
@@ -19,7 +30,7 @@ def stores(account: Account) -> list[Store]:
     return [ClaudeCode(account), *([desktop.Cowork(account)] if account.is_current else []), Expired(account)]
 
 
-class ClaudeCode(Renaming, Trashing, Expiring):
+class ClaudeCode(Renaming, Receiving, Trashing, Expiring):
     def __init__(self, account: Account) -> None:
         super().__init__(account, layout.projects_dir(account))
         self.config = account.folder
@@ -54,6 +65,11 @@ class ClaudeCode(Renaming, Trashing, Expiring):
 
     def left_open(self, locations: dict[str, Location]) -> dict[str, LeftOpen]:
         return live.left_open(self.config, locations)
+
+    def receive(self, folder: str, title: str, messages: list[Message]) -> str:
+        from ccr.sources.claude import receiving
+
+        return receiving.write(self.root, folder, title, messages)
 
     def rename(self, location: Location, title: str) -> None:
         from ccr.sources.claude import editing

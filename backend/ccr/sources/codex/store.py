@@ -12,7 +12,7 @@ from ccr.sources.agent import Account, Launch
 from ccr.sources.codex import layout, live, state
 from ccr.sources.codex.layout import COMPRESSED, Thread
 from ccr.sources.discovery import UUID, Discovery, File, Location, is_uuid
-from ccr.sources.store import LeftOpen, Renaming, Running, Store, Trashing
+from ccr.sources.store import LeftOpen, Message, Receiving, Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
@@ -24,7 +24,7 @@ def stores(account: Account) -> list[Store]:
     return [Codex(account, os.path.join(account.folder, "sessions"))]
 
 
-class Codex(Renaming, Trashing):
+class Codex(Renaming, Receiving, Trashing):
     def discover(self, found: Discovery) -> None:
         threads = layout.find_threads(self.account.folder, found)
         if not threads:
@@ -64,6 +64,16 @@ class Codex(Renaming, Trashing):
         if session.cwd and session.cwd != state.rows(self.account, session.id).get(session.id, _NO_ROW).cwd:
             command[3:3] = ["--cd", os.path.abspath(session.cwd)]
         return command
+
+    def context_window(self) -> int:
+        from ccr.sources.codex import receiving
+
+        return receiving.context_window(self.account) or super().context_window()
+
+    def receive(self, folder: str, title: str, messages: list[Message]) -> str:
+        from ccr.sources.codex import receiving
+
+        return receiving.write(self.account, folder, title, messages)
 
     def rename(self, location: Location, title: str) -> None:
         from ccr.sources.codex import app_server
