@@ -22,6 +22,7 @@ class Kimi(Agent):
         (self.home.folder(".kimi-code") / "config.toml").write_text(f"""
 default_model = "mock"
 telemetry = false
+prompt_prediction = {{enabled = false}}
 providers.mock = {{type = "openai", base_url = "{self.model.url}/v1", api_key = "none"}}
 models.mock = {{provider = "mock", model = "mock-1", max_context_size = 200000}}
 """)

@@ -25,6 +25,7 @@ class Qwen(Agent):
             "security": {"auth": {"selectedType": "openai"}},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False},
+            "ui": {"enableFollowupSuggestions": False},  # one would take the place of `ready`
             "memory": {"enableManagedAutoMemory": False},
         }
         (self.home.folder(".qwen") / "settings.json").write_text(json.dumps(settings))
