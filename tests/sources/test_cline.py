@@ -68,6 +68,8 @@ def test_damage_costs_only_itself_and_doctor_names_it(home, data):
 def test_it_is_running_by_the_open_database_which_may_be_locked(home, data):
     with closing(sqlite3.connect(data / "db/sessions.db", isolation_level=None)) as db:
         db.execute("PRAGMA journal_mode = WAL")
+        db.execute("UPDATE sessions SET status = 'running', updated_at = 'damaged'")
+        db.execute("UPDATE sessions SET rowid = 1000 WHERE session_id = ?", (ID,))  # after the damaged rows
         change = "UPDATE sessions SET status = 'idle', pid = ?, updated_at = ? WHERE session_id = ?"
         db.execute(change, (os.getpid(), datetime.now(UTC).isoformat(), ID))
         db.execute("BEGIN EXCLUSIVE")

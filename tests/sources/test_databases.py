@@ -94,12 +94,15 @@ def test_a_change_is_seen_after_a_long_rest(sample):
     assert sample.rows()[sample.id]["title"] == "Moved on"
 
 
-@pytest.mark.parametrize("damage", ["garbage", "unknown", "fifo"])
+@pytest.mark.parametrize("damage", ["garbage", "schema", "unknown", "fifo"])
 def test_damage_costs_one_database_and_doctor_names_it(home, sample, damage):
     home.with_claude_samples()
+    content = sample.path.read_bytes()
     sample.path.unlink()
     if damage == "garbage":
         sample.path.write_bytes(b"not a database" * 100)
+    elif damage == "schema":
+        sample.path.write_bytes(content.replace(b"CREATE TABLE", b"CREATE T\xa6BLE"))
     elif damage == "unknown":
         change(sample.path, "CREATE TABLE other (x)")
     else:

@@ -45,7 +45,7 @@ def reading(path: str) -> Iterator[Connection]:
             db.text_factory = lambda data: data.decode(errors="replace")
             db.execute("BEGIN")
             yield db
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's message may quote a damaged schema
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_CANTOPEN:
             time.sleep(_BUSY_SECONDS)  # an agent that is closing removes -shm a moment before -wal

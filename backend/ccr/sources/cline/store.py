@@ -51,12 +51,13 @@ class Cline(Renaming):
     def running(self) -> Running:
         running: Running = {}
         path = os.path.join(_folder(self.account, "db", "CLINE_DB_DATA_DIR"), "sessions.db")
-        with suppress(OSError, TypeError, ValueError), sqlite.reading(path) as db:
+        with suppress(OSError), sqlite.reading(path) as db:
             for id, pid, status, updated in db.execute(_UNFINISHED).fetchall():
                 # The hub outlives the terminal, and keeps its sessions idle whether they are open or not.
                 unless = "--cline-hub-daemon" if status == "idle" else ""
-                if pids.is_alive(pid, seconds(datetime.fromisoformat(updated)), unless) is not False:
-                    running[id] = None
+                with suppress(TypeError, ValueError):
+                    if pids.is_alive(pid, seconds(datetime.fromisoformat(updated)), unless) is not False:
+                        running[id] = None
         return running
 
     def rename(self, location: Location, title: str) -> None:
