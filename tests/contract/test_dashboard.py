@@ -19,10 +19,11 @@ def test_the_reader_follows_a_transcript_as_it_is_written(agent, dashboard, page
 
     agent.ask(screen, "create zzfile")
     expect(page.locator(".reply")).to_have_text(["heard zzone", "heard zzfile"])
-    page.click(".step.tool summary")
-    expect(page.locator(".step.tool > div")).to_contain_text("zzfile")
+    call = page.locator(".step.tool", has_text="zzfile").last
+    call.locator("summary").click()
+    expect(call.locator("> div")).to_contain_text("zzfile")
     agent.converse(screen, "say zzthree")
     expect(page.locator(".asked p")).to_have_text(["say zzone", "create zzfile", "say zzthree"])
-    expect(page.locator(".step.tool > div")).to_be_visible()
+    expect(call.locator("> div")).to_be_visible()
     expect(page.locator("#reader-title")).to_have_text(TITLE)
     expect(page.locator("#reader .badge.live")).to_have_count(0)

@@ -205,7 +205,7 @@ def test_keys_turn_pages_and_a_reload_keeps_the_place(home, dashboard, page):
 def test_a_double_click_opens_the_reader_and_leaves_it_open(home, dashboard, page):
     Transcript(home).turn("Hello", "Hi there").write()
     page.goto(dashboard().address)
-    page.dblclick(".row .title", delay=50)
+    page.dblclick(".row .title", position={"x": 5, "y": 5}, delay=50)
     expect(page.get_by_text("Hi there")).to_be_visible()
     page.mouse.click(5, 5)
     expect(page.locator("#reader")).to_be_hidden()

@@ -15,7 +15,7 @@ from ccr.render.html import markdown_to_html
 from ccr.render.messages import t
 from ccr.render.steps import glimpse, tool_input, tool_target
 from ccr.render.text import clean, one_line
-from ccr.search.excerpts import find_spans
+from ccr.search.folding import fold_case
 from ccr.search.results import Results
 from ccr.sources.discovery import Location
 from ccr.web import marks
@@ -87,10 +87,10 @@ def _matches(places: Places, results: Results, best: str) -> list[str]:
     """The places to step through: those with at least half as many of the words as the fullest has."""
 
     def held(role: Role, text: str) -> int:
-        if not results.spans(text):
-            return 0
-        terms = [term for term in results.wanted.terms if term.roles is None or role in term.roles]
-        return sum(bool(find_spans(text, [term], None)) for term in terms) if results.wanted.terms else 1
+        if not results.wanted.terms:
+            return bool(results.spans(text))
+        folded = fold_case(text)
+        return sum(any(term.written_in(folded)) for term in results.wanted.terms if role in (term.roles or [role]))
 
     counts = {}
     for turn in places.in_order():

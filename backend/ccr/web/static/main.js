@@ -18,12 +18,16 @@ for (const dialog of $$("dialog")) {
     if (target === dialog && (x < box.left || x > box.right || y < box.top || y > box.bottom)) dialog.close();
   });
 }
-// A double click's second half is not meant for the dialog that its first half opened.
-let dialogsAtFirstClick = 0;
+// A double click's second half, however slow, is not meant for the dialog that its first half opened.
+let press = {};
 for (const type of ["mousedown", "click"]) {
   const guard = (event) => {
-    if (event.detail === 1 && type === "mousedown") dialogsAtFirstClick = $$("dialog[open]").length;
-    if (event.detail < 2 || dialogsAtFirstClick === $$("dialog[open]").length) return;
+    if (type === "mousedown") {
+      const { x, y } = event;
+      const dialogs = $$("dialog[open]").length;
+      press = { x, y, dialogs, isSecondHalf: dialogs > press.dialogs && Math.hypot(x - press.x, y - press.y) < 5 };
+    }
+    if (!press.isSecondHalf || !event.detail) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };

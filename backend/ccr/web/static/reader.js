@@ -94,10 +94,12 @@ export const refreshReader = oneAtATime(async () => {
   if (!state.session) return;
   await inTurn(async () => {
     if (!shown) return open();
-    const [{ page, pages, branch_end: at }, top] = [shown, scroller.scrollTop];
+    const { page, pages, branch_end: at } = shown;
+    const { scrollTop, scrollHeight } = scroller;
     const isFollowing = page === pages && !at && isAtEnd();
     await load({ at, page: isFollowing ? LAST_PAGE : page });
-    if (isFollowing && (scroller.scrollTop === top || shown.page !== page)) scroller.scrollTop = scroller.scrollHeight;
+    const hasGrown = scroller.scrollHeight > scrollHeight && scroller.scrollTop >= scrollTop;
+    if (isFollowing && (hasGrown || shown.page !== page)) scroller.scrollTop = scroller.scrollHeight;
   });
 });
 
@@ -187,7 +189,6 @@ dialog.addEventListener("close", () => {
 });
 $("#reader-close").addEventListener("click", () => dialog.close());
 for (const button of $$("button[value]", dialog)) button.addEventListener("click", () => moveInReader(button.value));
-// A reload hides the page too.
-document.addEventListener("visibilitychange", rememberPlace);
+scroller.addEventListener("scrollend", rememberPlace);
 addEventListener("pagehide", rememberPlace);
 watch(["session"], follow);
