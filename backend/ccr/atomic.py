@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import IO
 
 from ccr import paths
 
@@ -68,6 +69,24 @@ def replacing(
             with suppress(OSError):
                 os.unlink(draft)
             raise
+
+
+@contextmanager
+def writing(path: str, draft: str) -> Iterator[IO[bytes]]:
+    """A durable `write` of what is too large for memory. The caller sees to it that nobody else uses the draft."""
+    try:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+        with open(draft, "xb", opener=paths.open_private) as file:
+            yield file
+            file.flush()
+            _sync(file.fileno())
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+    sync(os.path.dirname(path))
 
 
 def sync(path: str) -> None:

@@ -22,6 +22,8 @@ class Config(msgspec.Struct):
     """Those that `ccr` lists."""
     meaning: str = ""
     """The model that ranks by meaning: a name on Hugging Face, or a folder."""
+    archive: bool | None = None
+    """Whether to keep every session of an agent that deletes old ones. None until the user has said."""
     accounts: dict[str, dict[str, str]] = {}
     """By the account's name, each agent's folder."""
 

@@ -115,6 +115,10 @@ class Session(Struct, array_like=True, gc=False):
         return None if self.unpriced_tokens or not self.has_usage or self.origin == "expired" else self.priced_cost
 
 
+ARCHIVE_SUFFIX = "z"
+"""After a store's id, which is hexadecimal, it gives the id of that store's archive."""
+
+
 def session_key(store: str, id: str) -> str:
     return (
         f"{store}-{id if id.replace('-', '').replace('_', '').isalnum() and id.isascii() else '.' + id.encode().hex()}"

@@ -93,3 +93,16 @@ def test_the_answer_to_a_question_that_was_not_asked_resumes_nothing(picker, sto
     picker.press("M-s")
     picker.wait_for_rows("Trace", "Pause", "Arrange")
     assert home.calls() == []
+
+
+def test_alt_k_pins_and_unpins_and_the_trash_question_says_so(picker, store, home):
+    picker.start().open()
+    picker.press("M-k")
+    picker.wait_for('Pinned "Pause', "★ Pause")
+    assert store.bakery.path.stat().st_nlink == 2
+    picker.type(CTRL_D)
+    picker.wait_for('"Pause a subscription" is pinned', "to the Trash")
+    picker.terminal.enter("n")
+    picker.wait_for(absent=["to the Trash"])
+    picker.press("M-k")
+    picker.wait_for('Unpinned "Pause', absent=["★"])

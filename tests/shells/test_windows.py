@@ -74,6 +74,8 @@ def test_reopen_asks_which_and_where_before_it_opens_any(picker, store, home, te
     picker.wait_for("folder is gone", "Where should it resume")
     assert len(windows(picker.terminal)) == 1
     picker.terminal.enter("~/src")
+    picker.wait_for("Move 1 session")
+    picker.press("Enter")
     elsewhere = str(home.path / "src")
     assert started(home, 2) == [
         (elsewhere, "--resume", store.notes.id),

@@ -19,9 +19,20 @@ from ccr.terminal.caller import Caller
 
 needs_private_trash = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has one Trash, whatever HOME says")
 
-_WRITES = {"os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.utime", "os.chmod", "os.symlink", "os.fsync"}
+_WRITES = {
+    "os.rename",
+    "os.remove",
+    "os.rmdir",
+    "os.mkdir",
+    "os.utime",
+    "os.chmod",
+    "os.symlink",
+    "os.link",
+    "os.fsync",
+}
 _NEVER_REACHED = 99
 _USED_BY_CHILD = ("cli.changing", "manage.restore", "manage.trash", "render.rows", "sources.codex.store")
+_USED_BY_CHILD += ("cli.archiving", "cli.carrying", "catalog.packing", "manage.archiving")
 
 
 @contextmanager
@@ -143,7 +154,11 @@ class _Faults:
         if not path.startswith(self.home):
             return
         far = self.other_volume
-        if event == "os.rename" and far and path.startswith(far) != os.fsdecode(arguments[1]).startswith(far):
+        if (
+            event in ("os.rename", "os.link")
+            and far
+            and path.startswith(far) != os.fsdecode(arguments[1]).startswith(far)
+        ):
             raise OSError(errno.EXDEV, os.strerror(errno.EXDEV), path)
         self.count += 1
         if not self.fault or self.count <= self.step or (self.fault == "hiccup" and self.count > self.step + 1):

@@ -36,7 +36,7 @@ class Background:
     def step(self) -> None:
         if self._refresh:
             if next(self._refresh, True):
-                self._refresh, self._preparing = None, self._catalog.preparing_searches()
+                self._refresh, self._preparing = None, self._chores()
         elif self._preparing and next(self._preparing, True):
             self._preparing = None
 
@@ -52,6 +52,10 @@ class Background:
         for steps in filter(None, (self._refresh, self._preparing)):
             steps.close()
         self._refresh = self._preparing = self.progress = None
+
+    def _chores(self) -> _Steps:
+        yield from self._catalog.preparing_searches()
+        yield from self._catalog.archiving()
 
     def _refreshing(self, expired: bool) -> _Steps:
         show_at = time.monotonic() + _PARTIAL_ROWS_EVERY

@@ -13,8 +13,8 @@ from ccr.catalog.selection import Scope
 from ccr.errors import CcrError
 from ccr.index.cache import FAILURES
 from ccr.index.index import Index
-from ccr.manage import record, recovery, remembered
-from ccr.model import Conversation, Details, Problem, Progress, Session, Total
+from ccr.manage import archive, record, recovery, remembered
+from ccr.model import ARCHIVE_SUFFIX, Conversation, Details, Problem, Progress, Session, Total
 from ccr.pricing import billing
 from ccr.sources import AGENTS
 from ccr.sources.accounts import stores_of
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 ALL_TIME = (0.0, float("inf"))
 _DETAILS_AT_ONCE = 100
+_COMPRESSING_ON_CLOSE = 0.5
 _ATTEMPTS = 3  # as it is, rebuilt, in memory
 
 
@@ -42,7 +43,7 @@ class Catalog:
 
     def __init__(self, agents: Collection[str] = AGENTS) -> None:
         self.agents = list(agents)
-        self.stores = stores_of(agents)
+        self.stores = archive.with_archives(stores_of(agents))
         self.index = Index(self.stores)
         self.has_expired = False
         """Whether expired sessions are loaded. They cost time, so they are left out until asked for."""
@@ -51,6 +52,7 @@ class Catalog:
         self.on_progress: Callable[[Progress | None], None] = lambda progress: None
         """Told how a `refresh` is going, and then None."""
         self._is_refreshed = False
+        self._is_archive_due = False
         self._sessions: list[Session] | None = []
         self._loaded_state: bytes | None = None
         self._searcher: Searcher | None = None
@@ -62,8 +64,16 @@ class Catalog:
     def include_every_store(self) -> list[Store]:
         """Also those of the agents that are not listed, where an id is still found and a deletion put back."""
         known = {store.agent.name for store in self.index.stores.values()}
-        self.index.stores.update((store.id, store) for store in stores_of(name for name in AGENTS if name not in known))
+        others = archive.with_archives(stores_of(name for name in AGENTS if name not in known))
+        self.index.stores.update((store.id, store) for store in others)
         return list(self.index.stores.values())
+
+    def list_too(self, store: Store) -> Store:
+        """From the next refresh on. Returns the catalog's own store for that place."""
+        for one in archive.with_archives([store]):
+            if (one := self.index.stores.setdefault(one.id, one)) not in self.stores:
+                self.stores.append(one)
+        return self.index.stores[store.id]
 
     def of_other_agents(self) -> "Catalog":
         """Close it after use."""
@@ -94,6 +104,7 @@ class Catalog:
         self._is_refreshed = True
         yield from self._updating(self.listed_stores, budget)
         self._set_sessions(None)
+        self._is_archive_due = budget is None
 
     def _updating(
         self, stores: list[Store], budget: int | None = None, only: str | None = None
@@ -102,9 +113,14 @@ class Catalog:
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 if not only and (changed := self.index.find_strays(stores)):
+                    sources = {id.removesuffix(ARCHIVE_SUFFIX) for id in changed}
                     # Dropping another agent's row would cost the search files, which is more than reading it again.
-                    stores = stores + [s for s in self.include_every_store() if s.id in changed and not s.is_on_request]
-                with closing(self.index.refresh(stores, _left_out, budget, only)) as steps:
+                    stores = stores + [
+                        s
+                        for s in self.include_every_store()
+                        if s.id.removesuffix(ARCHIVE_SUFFIX) in sources and not s.is_on_request
+                    ]
+                with closing(self.index.refresh(stores, self._left_out, budget, only)) as steps:
                     is_preloading = budget is not None
                     for progress in steps:
                         if not is_preloading and 0 < progress.done < progress.total:
@@ -118,6 +134,34 @@ class Catalog:
                 if not attempts_left:
                     raise
                 self.index.cache.recover(error)
+
+    def _left_out(self, store: Store) -> Collection[str]:
+        """A session is listed once, where most of it is. A trashed one must not come back as an expired one."""
+        locations = self.index.locations
+        if isinstance(store, archive.Archive):
+            return locations.get(store.source.id, ())
+        if not store.is_on_request:
+            return ()
+        return record.deleted_ids().union(
+            *(
+                locations[s.id]
+                for s in self.stores
+                if s.account == store.account and s.origin == "archived" and s.id in locations
+            )
+        )
+
+    def archiving(self, seconds: float = float("inf")) -> Generator[None, None, None]:
+        """The last part of a refresh, left until its rows have been shown. `close` does what remains of it."""
+        # What fails is tried again next time, and `archive status` and `doctor` tell of it.
+        with suppress(OSError, CcrError, *FAILURES):
+            if self._is_archive_due and archive.is_in_use():
+                from ccr.catalog import keeping
+
+                with closing(keeping.archiving(self, seconds=seconds)) as steps:
+                    for _ in steps:
+                        yield
+                keeping.archiving_other_agents(self)
+        self._is_archive_due = False
 
     def load_so_far(self) -> None:
         """Between two steps of a refresh. A damaged cache is left to the refresh, which will meet it too."""
@@ -325,10 +369,7 @@ class Catalog:
         self._searcher = None
 
     def close(self) -> None:
+        for _ in self.archiving(_COMPRESSING_ON_CLOSE):
+            pass
         self._drop_searcher()
         self.index.cache.close()
-
-
-def _left_out(store: Store) -> Collection[str]:
-    """A trashed session must not come back as an expired one."""
-    return record.deleted_ids() if store.is_on_request else ()

@@ -89,6 +89,10 @@ def plan(
         return WouldRemember(agent.label)
     if receiver:
         return Handover(receiver, folder)
+    if intent.action == "resume" and session.origin == "archived":
+        from ccr.catalog.packing import bring_back
+
+        session = bring_back(catalog, session)
     return _under(store, folder, _command(catalog, replace(session, cwd=folder), intent))
 
 

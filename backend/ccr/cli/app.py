@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -72,6 +73,8 @@ class App:
 
     def close(self) -> None:
         if "catalog" in vars(self):
+            with suppress(OSError):  # Closing may take a moment, which the output need not wait for.
+                sys.stdout.flush()
             self.catalog.close()
 
 

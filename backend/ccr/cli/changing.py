@@ -69,22 +69,26 @@ def rm_command(app: App, /, references: tuple[str, ...], force: bool, yes: bool)
     warnings = trash.check(catalog.index, chosen, catalog.sessions, force)
     for session in chosen:
         output.say("  " + brief(session))
-    _warn(warnings)
-    if not is_agreed(t("changes.ask_trash", count=len(chosen)), yes):
+    warn(warnings)
+    pins = trash.pinned(chosen)
+    warn(pins if yes or not questions.can_ask() else [])
+    asked = [t("keep.ask_trash_pinned", **pin.values) for pin in pins]
+    asked += [t("changes.ask_trash", count=len(chosen))] * (len(chosen) > len(pins))
+    if not all(is_agreed(question, yes) for question in asked):
         return
     if not yes:
         # While the question was open, a session may have gained files or a fork.
         catalog.refresh()
         trash.check(catalog.index, chosen, catalog.sessions, force)
-    _trash(catalog, chosen, force)
+    send_to_trash(catalog, chosen, force)
 
 
-def _warn(warnings: list[CcrError]) -> None:
+def warn(warnings: list[CcrError]) -> None:
     for warning in warnings:
         output.say(output.explain(warning))
 
 
-def _trash(catalog: Catalog, chosen: list[Session], force: bool = False) -> None:
+def send_to_trash(catalog: Catalog, chosen: list[Session], force: bool = False) -> None:
     from ccr.manage import trash
     from ccr.render.units import folder
 
@@ -131,7 +135,7 @@ def _size(context: click.Context, parameter: click.Parameter, value: str | None)
 @yes_option
 @click.pass_obj
 def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, yes: bool, **given: Any) -> None:
-    from ccr.manage import prune, trash
+    from ccr.manage import prune
     from ccr.render import deletions, units
 
     criteria = prune.Criteria(**given)
@@ -140,7 +144,7 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
     scope = scope_from(here, project, hidden=True, expired=False)
     catalog = app.catalog
     matching, doubts = criteria.choose(app.catalog.select(scope))
-    chosen, refusals, warnings = trash.sort_out(catalog.index, matching, catalog.sessions)
+    chosen, refusals, warnings = prune.sort_out(catalog.index, matching, catalog.sessions)
     freed = prune.space_freed(catalog.index, chosen)
     if chosen:
         output.print_lines(deletions.prune_lines(chosen, freed, _table_width()))
@@ -150,7 +154,7 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
         output.say(t("changes.nothing_to_prune"))
         return
     output.say(t("changes.frees", count=len(chosen), size=units.size(sum(freed.values()))))
-    _warn(warnings)
+    warn(warnings)
     if dry_run or not is_agreed(t("changes.ask_trash", count=len(chosen)), yes):
         return
     if not yes:
@@ -160,12 +164,12 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
         matching, _ = criteria.choose([session for session in app.catalog.select(scope) if session.key in shown])
         if len(matching) < len(shown):
             output.say(t("changes.no_longer_match", count=len(shown) - len(matching)))
-        chosen, refusals, later_warnings = trash.sort_out(catalog.index, matching, catalog.sessions)
+        chosen, refusals, later_warnings = prune.sort_out(catalog.index, matching, catalog.sessions)
         _say_skipped(refusals)
         said = set(map(str, warnings))
-        _warn([warning for warning in later_warnings if str(warning) not in said])
+        warn([warning for warning in later_warnings if str(warning) not in said])
     if chosen:
-        _trash(catalog, chosen)
+        send_to_trash(catalog, chosen)
     else:
         output.say(t("changes.cancelled"))
 

@@ -1,7 +1,10 @@
 """`keep`."""
 
+import os
+
 import click
 
+from ccr import config
 from ccr.cli.app import App
 from ccr.cli.changing import is_agreed, yes_option
 from ccr.cli.command import command
@@ -9,7 +12,7 @@ from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
 from ccr.render.messages import t
 from ccr.sources.store import FOREVER, Expiring, Retention
-from ccr.terminal import output
+from ccr.terminal import output, questions
 
 # Much further back than this, Claude Code could not work out the cut-off date.
 _MOST_DAYS = 10_000_000
@@ -54,3 +57,26 @@ def _keep(store: Expiring, days: int, sessions: list[Session], yes: bool) -> Non
             return
     keep.set_days(store, setting, days)
     output.say(t("keep.done", agent=agent, days=days, key=setting.key, path=folder(setting.path)))
+
+
+def offer_to_keep(app: App) -> None:
+    """Once, since most people learn of the deletion too late. The config file has the answer."""
+    from ccr.manage import keep
+
+    if not questions.can_ask() or config.load().archive is not None:
+        return
+    catalog = app.with_every_agent().catalog
+    stores = [store for store in keep.expiring(catalog.stores) if os.path.isdir(store.root) and not store.policy()]
+    if not (stores := [store for store in stores if keep.is_short(store.retention())]):
+        return
+    from ccr.cli import archiving
+
+    for agent, days in {store.agent.label: store.retention().days for store in stores}.items():
+        output.say(t("keep.setup_deletes", agent=agent, days=days))
+    if (answer := questions.ask(f"{t('keep.setup_ask')} [Y/n]")) is None:
+        return
+    archiving.choose(is_on := not answer or questions.is_yes(answer))
+    if is_on:
+        archiving.report(catalog)
+        for store in stores:
+            _keep(store, keep.DEFAULT_DAYS, [], yes=False)

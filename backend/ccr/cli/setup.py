@@ -8,6 +8,7 @@ import click
 
 from ccr.cli.app import App
 from ccr.cli.command import command
+from ccr.cli.keeping import offer_to_keep
 from ccr.errors import MisuseError
 from ccr.render.messages import t
 from ccr.terminal import output
@@ -41,6 +42,7 @@ def setup_command(
     failures = _tell(executables.link_all()) if links else 0
     failures += 0 if no_rc else _tell(steps.add_blocks(choices))
     failures += 0 if no_tools else _tell(steps.provide_tools())
+    offer_to_keep(app)
     if not failures and not no_rc:
         output.say("\n" + t("setup.next", name=choices.name))
     return min(failures, 1)

@@ -45,7 +45,7 @@ INSERTS = [
     for table, columns in _COLUMNS.items()
 ]
 # Whatever decides what the cache holds.
-_MADE_BY = ("model.py", "index", "meaning", "pricing", "search", "sources")
+_MADE_BY = ("model.py", "index", "manage", "meaning", "pricing", "search", "sources")
 _PAGE_SIZE = "PRAGMA page_size = 16384"  # most values are several kilobytes
 FILE_NAME = "index.sqlite"
 

@@ -111,8 +111,8 @@ class Index:
             # The cache on disk has not followed this process, and cannot be written. It may yet be deleted.
             self.cache.delete()
 
-    def _look(self, store: Store, only: str | None) -> Discovery:
-        found = Discovery(self.cache.note(f"memo {store.id}", dict[str, Any]), only)
+    def _look(self, store: Store, only: str | None, skipped: Collection[str] = ()) -> Discovery:
+        found = Discovery(self.cache.note(f"memo {store.id}", dict[str, Any]), only, skipped)
         try:
             store.discover(found)
         except OSError as error:
@@ -121,7 +121,7 @@ class Index:
 
     def _discover(self, stores: Collection[Store], left_out: LeftOut, only: str | None) -> None:
         for store in stores:
-            found, skipped = self._look(store, only), left_out(store)
+            found = self._look(store, only, skipped := left_out(store))
             located = {one.id: one for one in found.locations if one.id not in skipped and only in (None, one.id)}
             if only:
                 self.locations.setdefault(store.id, {}).pop(only, None)

@@ -1,7 +1,8 @@
-"""A deletion as it is stored: one folder with the sessions' files, and a manifest that says where they came from."""
+"""A bundle: sessions' files, and a manifest that says where they came from. The Trash, the archive and packs use it."""
 
 import os
 import re
+import stat
 import time
 from datetime import datetime
 from typing import IO, Annotated
@@ -13,8 +14,13 @@ from ccr import atomic, paths
 from ccr.manage import moving
 from ccr.manage.versioned import VERSION, decode, encode
 from ccr.sources.discovery import stat_file
+from ccr.sources.store import Trashing
 
 MANIFEST = "manifest.json"
+EARLIER = "earlier"
+"""Beside a session's other folders, for the versions of its transcripts that the agent has replaced by shorter ones."""
+_ID = r"\A(?!manifest\.json\Z|incoming\.)[^./\x00][^/\x00]*\Z"
+can_name_a_folder = re.compile(_ID).match
 _NAME = r"ccr-\d{8}-\d{6}-[0-9a-f]{8}"
 starts_with_name = re.compile(_NAME).match
 
@@ -22,7 +28,7 @@ starts_with_name = re.compile(_NAME).match
 class Entry(Struct):
     """One session in a bundle."""
 
-    id: Annotated[str, Meta(pattern=r"\A(?!manifest\.json\Z|incoming\.)[^./\x00][^/\x00]*\Z")]
+    id: Annotated[str, Meta(pattern=_ID)]
     """It names a folder, beside the bundle's own files."""
     agent: str
     title: str
@@ -36,13 +42,7 @@ class Entry(Struct):
 
     def __post_init__(self) -> None:
         for path in self.paths:
-            folder, *rest = path.split("/")
-            if (
-                folder not in self.folders
-                or not rest
-                or "\0" in path
-                or not {"", ".", ".."}.isdisjoint([folder, *rest])
-            ):
+            if path.partition("/")[0] not in self.folders or not is_safe(path):
                 raise ValueError(f"unsafe path {path!r}")
 
     def original(self, path: str) -> str:
@@ -50,7 +50,49 @@ class Entry(Struct):
         return os.path.join(self.folders[folder], rest)
 
 
+def is_safe(path: str) -> bool:
+    return "/" in path and "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
+def entry_for(
+    id: str, agent: str, title: str, cwd: str, folders: dict[str, str], owned: list[str], needs: list[str]
+) -> Entry:
+    relative = []
+    for path in owned:
+        # One of the folders may lie in another; the nearest counts.
+        name = max((n for n in folders if paths.is_within(path, folders[n])), key=lambda n: len(folders[n]))
+        relative.append(f"{name}/{os.path.relpath(path, folders[name])}")
+    return Entry(id, agent, title, cwd, folders, relative, needs)
+
+
+def files_of(entries: list[Entry], store: Trashing) -> dict[str, str]:
+    """What a pack or the archive takes, by its name in a bundle. Only a link to the transcript itself is followed."""
+    files: dict[str, str] = {}
+    for entry in entries:
+        for path in (path for path in entry.paths if not store.stays(path)):
+            top = os.path.realpath(entry.original(path)) if path == entry.paths[0] else entry.original(path)
+            found = (file for file, status in moving.walk(top) if stat.S_ISREG(status.st_mode))
+            files |= {f"{entry.id}/{path}{file.removeprefix(top)}": file for file in found}
+    return files
+
+
+class Contents(Struct):
+    """The manifest of a pack, or of a bundle in the archive."""
+
+    version: int
+    home: str
+    sessions: Annotated[list[Entry], Meta(min_length=1)]
+    names: dict[str, str] = {}
+    """By id, the names that are not in the sessions' own files."""
+
+    def __post_init__(self) -> None:
+        if len({entry.id for entry in self.sessions}) < len(self.sessions):
+            raise ValueError("an id occurs twice")
+
+
 class Manifest(Struct):
+    """That of a deletion."""
+
     version: int
     name: Annotated[str, Meta(pattern=rf"\A{_NAME}\Z")]
     deleted_at: Annotated[datetime, Meta(tz=True)]

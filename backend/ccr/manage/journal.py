@@ -19,7 +19,7 @@ from ccr.index.index import Index
 from ccr.manage import bundle, moving, record, system_trash, versioned
 from ccr.manage.bundle import Deletion, Entry, Manifest
 
-_TRASH, _RESTORE = ".trash", ".restore"
+_TRASH, _RESTORE, _UNPACK = ".trash", ".restore", ".unpack"
 
 
 @contextmanager
@@ -47,8 +47,8 @@ def _pending(name: str) -> str:
 def finish_abandoned(index: Index) -> list[Deletion]:
     """Returns the restores that were finished. Like everything below, this needs the lock."""
     restored = []
-    # A restore may be reading from a bundle that is about to leave for the Trash.
-    for file_name in sorted(os.listdir(_pending("")), key=lambda name: name.endswith(_TRASH)):
+    # A restore may be reading from a bundle that is about to leave for the Trash, or be cleared away.
+    for file_name in sorted(os.listdir(_pending("")), key=lambda name: not name.endswith(_RESTORE)):
         name, kind = os.path.splitext(file_name)
         with suppress(OSError, CcrError):
             if kind == _RESTORE:
@@ -63,9 +63,37 @@ def finish_abandoned(index: Index) -> list[Deletion]:
                         finish_trash(name)
                     else:
                         roll_back_trash(index, name)
+            elif kind == _UNPACK and bundle.starts_with_name(name):
+                with _claim(_pending(file_name)):
+                    _clear_scratch(name)
             elif kind == atomic.DRAFT_SUFFIX:
                 os.unlink(_pending(file_name))
     return restored
+
+
+@contextmanager
+def unpacking() -> Iterator[Deletion]:
+    """An empty bundle to fill and then `restore`. What is left in it is cleared away. Call this without the lock."""
+    incoming = bundle.new([])
+    incoming.folder = _scratch(incoming.name)
+    with locked():
+        claim = _claim(_pending(incoming.name + _UNPACK))
+    with claim:
+        try:
+            yield incoming
+        finally:
+            with suppress(OSError):
+                _clear_scratch(incoming.name)
+
+
+def _scratch(name: str) -> str:
+    return os.path.join(paths.data_dir(), "incoming", name)
+
+
+def _clear_scratch(name: str) -> None:
+    if not moving.status_of(_pending(name + _RESTORE)):
+        moving.remove_all(_scratch(name))
+        moving.remove_file(_pending(name + _UNPACK))
 
 
 def begin_trash(deletion: Deletion) -> None:

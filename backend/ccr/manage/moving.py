@@ -44,7 +44,7 @@ def move(source: str, target: str, draft: str | None = None) -> None:
             if error.errno != errno.EXDEV:
                 raise
         if not stat.S_ISDIR(status.st_mode):
-            _copy(source, status, target, draft or target + atomic.DRAFT_SUFFIX)
+            copy(source, status, target, draft or target + atomic.DRAFT_SUFFIX)
             os.unlink(source)
             return
         os.mkdir(target, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
@@ -52,15 +52,38 @@ def move(source: str, target: str, draft: str | None = None) -> None:
     if stat.S_ISDIR(status.st_mode) and stat.S_ISDIR(existing.st_mode):
         for name in os.listdir(source):
             move(os.path.join(source, name), os.path.join(target, name), draft)
-        _remove_if_empty(source)
+        remove_if_empty(source)
     elif _is_copy(source, status, target, existing):
         os.unlink(source)
+
+
+def move_apart(source: str, target: str) -> None:
+    """`move`, unless the two are one already, through a linked folder or on a volume that ignores case."""
+    if not is_one(source, target):
+        move(source, target)
+
+
+def is_one(path: str, other: str) -> bool:
+    folders, names = zip(os.path.split(path), os.path.split(other), strict=True)
+    with suppress(FileNotFoundError):
+        return names[0] == names[1] and os.path.samefile(*folders)
+    return False
+
+
+def has_room(source: str, target: str) -> bool:
+    """Whether a file would move."""
+    return not (existing := status_of(target)) or _is_copy(source, os.lstat(source), target, existing)
+
+
+def remove_all(top: str) -> None:
+    for path, status in walk(top):
+        (os.rmdir if stat.S_ISDIR(status.st_mode) else os.unlink)(path)
 
 
 def remove_empty_folders(top: str) -> None:
     for path, status in walk(top):
         if stat.S_ISDIR(status.st_mode):
-            _remove_if_empty(path)
+            remove_if_empty(path)
 
 
 def remove_file(path: str) -> None:
@@ -68,12 +91,12 @@ def remove_file(path: str) -> None:
         os.unlink(path)
 
 
-def _remove_if_empty(folder: str) -> None:
+def remove_if_empty(folder: str) -> None:
     if not os.listdir(folder):
         os.rmdir(folder)
 
 
-def _copy(source: str, before: os.stat_result, target: str, draft: str) -> None:
+def copy(source: str, before: os.stat_result, target: str, draft: str) -> None:
     try:
         remove_file(draft)
         shutil.copy2(source, draft, follow_symlinks=False)

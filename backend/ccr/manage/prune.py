@@ -55,6 +55,14 @@ class Criteria(Struct):
         )
 
 
+def sort_out(
+    index: Index, matching: list[Session], everyone: list[Session]
+) -> tuple[list[Session], list[CcrError], list[CcrError]]:
+    """As for any trash, but pinned sessions stay."""
+    chosen, refusals, warnings = trash.sort_out(index, [one for one in matching if not one.pinned], everyone)
+    return chosen, trash.pinned(matching) + refusals, warnings
+
+
 def _is_empty(session: Session) -> bool:
     is_known = session.is_understood and session.is_billed and not session.skipped_lines
     return is_known and not session.messages and not session.tokens.total

@@ -66,6 +66,10 @@ def read(kind: type[R]) -> R:
         return kind()
 
 
+def has_pins() -> bool:
+    return os.path.exists(_path(Pins))
+
+
 @contextmanager
 def editing(kind: type[R]) -> Iterator[R]:
     from ccr.manage import journal

@@ -11,7 +11,7 @@ import msgspec
 from ccr import paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
-from ccr.manage import bundle, journal, moving, record, system_trash
+from ccr.manage import archive, bundle, journal, moving, record, system_trash
 from ccr.manage.bundle import Deletion, Entry
 from ccr.manage.titles import quotable
 from ccr.sources.discovery import Discovery
@@ -166,13 +166,14 @@ def _vetted(deletion: Deletion, entry: Entry, index: Index, is_recorded: bool) -
     """The entry, aimed at the account that it came from, or else the present one. No other folder is trusted."""
     if not (store := origin_of(index, entry) or next(iter(_stores_for(index, entry)), None)):
         raise CcrError("changes.newer_format", path=deletion.folder)
-    folders = store.folders()
+    stores = archive.with_its_archive(index.stores, store)
+    folders = {name: folder for one in stores for name, folder in one.folders().items()}
     real = Deletion(os.path.realpath(deletion.folder), deletion.manifest)
     for path in entry.paths:
         parent = os.path.dirname(real.stored(entry, path))
         if (
             path.partition("/")[0] not in folders
-            or not store.may_restore(entry.id, path)
+            or not any(one.may_restore(entry.id, path) for one in stores if path.partition("/")[0] in one.folders())
             or os.path.realpath(parent) != parent
             or paths.is_within(os.path.realpath(folders[path.partition("/")[0]]), real.folder)
         ):

@@ -14,13 +14,13 @@ from typing import cast
 from ccr import paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
-from ccr.manage import bundle, journal, moving, record
+from ccr.manage import archive, bundle, journal, moving, record, remembered
 from ccr.manage.bundle import Deletion, Entry
 from ccr.manage.titles import quotable
 from ccr.model import Session
 from ccr.sources.store import EVERY_SESSION, Trashing
 
-__all__ = ["Deletion", "check", "hold", "release", "removable_paths", "sort_out"]
+__all__ = ["Deletion", "check", "hold", "pinned", "release", "removable_paths", "running", "sort_out"]
 
 
 def check(index: Index, chosen: list[Session], everyone: list[Session], force: bool = False) -> list[CcrError]:
@@ -31,15 +31,21 @@ def check(index: Index, chosen: list[Session], everyone: list[Session], force: b
     return warnings
 
 
+def pinned(sessions: list[Session]) -> list[CcrError]:
+    """A warning for each. Raises CcrError if there is no telling."""
+    remembered.read(remembered.Pins)
+    return [CcrError("keep.is_pinned", title=quotable(session.title)) for session in sessions if session.pinned]
+
+
 def sort_out(
     index: Index, chosen: list[Session], everyone: list[Session], force: bool = False
 ) -> tuple[list[Session], list[CcrError], list[CcrError]]:
     """Those of `chosen` that can go, why each of the others cannot, and the warnings."""
-    running = _running(index, chosen, force)
+    in_use = running(index, chosen, force)
     going: dict[str, Session] = {}
     refusals = []
     for session in chosen:
-        if refusal := running.get(session.key) or _refusal(index, session):
+        if refusal := in_use.get(session.key) or _refusal(index, session):
             refusals.append(refusal)
         else:
             going[session.key] = session
@@ -59,15 +65,15 @@ def sort_out(
     return list(going.values()), refusals, warnings
 
 
-def _running(index: Index, sessions: list[Session], force: bool) -> dict[str, CcrError]:
+def running(index: Index, sessions: list[Session], force: bool) -> dict[str, CcrError]:
     """By key, the refusal of each session that is running or may be."""
     states = {store: store.running_in_any_account() for store in set(map(index.store_of, sessions))}
     refusals = {}
     for session in sessions:
-        running, title = states[index.store_of(session)], quotable(session.title)
-        if session.id in running and running[session.id] is None:
+        state, title = states[index.store_of(session)], quotable(session.title)
+        if session.id in state and state[session.id] is None:
             refusals[session.key] = CcrError("changes.running", title=title)
-        elif not force and (path := running.get(session.id) or running.get(session.cwd) or running.get(EVERY_SESSION)):
+        elif not force and (path := state.get(session.id) or state.get(session.cwd) or state.get(EVERY_SESSION)):
             refusals[session.key] = CcrError("changes.may_be_running", title=title, id=session.id, path=path)
     return refusals
 
@@ -87,7 +93,9 @@ def _store(index: Index, id: str) -> Trashing:
 
 
 def removable_paths(index: Index, session: Session) -> list[str]:
-    return _store(index, session.store).removable_paths(index.locations[session.store][session.id])
+    """With its copy in the archive."""
+    stores = archive.with_its_archive(index.stores, _store(index, session.store))
+    return [path for store in stores for path in store.removable_paths(index.locations[session.store][session.id])]
 
 
 def _dependents(index: Index, going: list[Session], others: list[Session]) -> Iterator[tuple[Session, Session, bool]]:
@@ -157,18 +165,10 @@ def release(deletion: Deletion) -> str | None:
 
 def _entry(index: Index, session: Session) -> Entry:
     store, locations = _store(index, session.store), index.locations[session.store]
-    folders = store.folders()
-    relative = []
-    for path in removable_paths(index, session):
-        # One of the folders may lie in another; the nearest counts.
-        name = max((n for n in folders if paths.is_within(path, folders[n])), key=lambda n: len(folders[n]))
-        relative.append(f"{name}/{os.path.relpath(path, folders[name])}")
-    needs = []
-    if parent := locations.get(session.forked_from or ""):
-        needs = [parent.id for *_, is_required in store.dependents([parent], [locations[session.id]]) if is_required][
-            :1
-        ]
-    return Entry(session.id, session.agent, session.title, session.cwd, folders, relative, needs)
+    folders, owned, needs = store.folders(), removable_paths(index, session), store.bases(locations[session.id])
+    if (copies := archive.of(index.stores, store)) and copies.bundle(session.id) in owned:
+        folders |= copies.folders()
+    return bundle.entry_for(session.id, session.agent, session.title, session.cwd, folders, owned, needs)
 
 
 def _gather(index: Index, chosen: list[Session], deletion: Deletion, force: bool) -> None:
@@ -183,7 +183,7 @@ def _gather(index: Index, chosen: list[Session], deletion: Deletion, force: bool
 
 
 def _refuse_running(index: Index, sessions: list[Session], force: bool) -> None:
-    for refusal in _running(index, sessions, force).values():
+    for refusal in running(index, sessions, force).values():
         raise refusal
 
 

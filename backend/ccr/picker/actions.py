@@ -138,6 +138,9 @@ class Actions:
     def on_rename(self, target: Target) -> Outcome:
         return self._changes.rename(target.one())
 
+    def on_pin(self, target: Target) -> None:
+        self._changes.pin(target.sessions() or [target.one()])
+
     def on_trash(self, target: Target) -> Outcome:
         return self._changes.trash(target.sessions() or [target.one()])
 

@@ -1,9 +1,11 @@
-"""The keys that change something: rename, trash, undo, and stopping a process."""
+"""The keys that change something: rename, pin, trash, undo, and stopping a process."""
 
 from collections.abc import Callable
 
+from ccr.catalog import keeping
 from ccr.errors import CcrError
 from ccr.manage import rename, restore, trash
+from ccr.manage.titles import quotable
 from ccr.manage.trash import Deletion
 from ccr.model import Session
 from ccr.picker.dialogs import Confirmation, Menu, Outcome, Question
@@ -41,8 +43,24 @@ class Changes:
             [self._view.described(session), t("picker.rename_heading")], t("picker.rename_prompt"), save, old
         )
 
+    def pin(self, sessions: list[Session]) -> None:
+        """Unpins only if all of them are pinned."""
+        is_pinned = not all(session.pinned for session in sessions)
+        try:
+            self._refresh()
+            problems = keeping.pin(self._view.catalog, sessions, is_pinned)
+        finally:
+            self._refresh()
+        key = ("keep.pinned" if is_pinned else "keep.unpinned") + "_several" * (len(sessions) > 1)
+        done = t(key, title=quotable(sessions[0].title), count=len(sessions))
+        self._view.notice = (
+            " ".join([done, *map(output.explain, problems[:1])]),
+            style.YELLOW if problems else style.GREEN,
+        )
+
     def trash(self, sessions: list[Session]) -> Question:
         warnings = trash.check(self._index, sessions, self._view.catalog.sessions)
+        warnings[:0] = trash.pinned(sessions)
         heading = _first_few([self._view.described(session) for session in sessions])
         for warning in warnings[:_NAMED_IN_NOTICE]:
             lines = text.wrap(output.explain(warning), self._view.columns - 4, 3)

@@ -26,6 +26,7 @@ _KEYS = (
     Key("print", "ctrl-y"),
     Key("read", "ctrl-v"),
     Key("rename", "ctrl-e"),
+    Key("pin", "alt-k"),
     Key("trash", "ctrl-d"),
     Key("undo", "ctrl-z"),
     Key("cd", "alt-c"),

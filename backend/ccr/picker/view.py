@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
+from ccr.manage import archive
 from ccr.manage.keep import days_left, expiring, is_short
 from ccr.model import Progress, Session
 from ccr.picker.keys import IN_HEADER, keys
@@ -195,7 +196,7 @@ class View:
     def header(self) -> str:
         width = self.columns - _GUTTER
         lines = [*self._pane(width), self._keys(width), self._status(width)]
-        for store in expiring(self.catalog.stores):
+        for store in expiring(store for store in self.catalog.stores if not archive.saves(store)):
             if (store.id in self._stores_shown or not self._stores_shown) and is_short(retention := store.retention()):
                 warning = t("picker.retention", agent=store.agent.label, days=retention.days)
                 lines.append(self.paint(text.cut(warning, width), style.YELLOW))
@@ -245,9 +246,8 @@ class View:
             matches = results.matches(session, limit=6)
             if key in results.missing or any(match.role != "title" for match in matches):
                 return "\n".join(notes + preview.matches(matches, results.missing.get(key)))
-        days = next(
-            (days_left(store.retention(), session) for store in expiring([self.catalog.store_of(session)])), None
-        )
+        deleting = [one for one in expiring([self.catalog.store_of(session)]) if not archive.saves(one, session.pinned)]
+        days = days_left(deleting[0].retention(), session) if deleting else None
         return "\n".join(notes + preview.overview(self.catalog.details(session), days, lines))
 
     def _why_no_row(self, query: str) -> str:

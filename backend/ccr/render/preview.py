@@ -81,6 +81,8 @@ class Preview:
         if session.is_billed:
             facts.append((t("picker.preview_tokens", tokens=units.tokens_of(session)), ""))
             facts.append((t("picker.preview_cost", cost=units.cost_of(session)), ""))
+        if session.origin == "archived":
+            facts.append((t("keep.preview_archived"), style.YELLOW))
         if days_left is not None:
             key = "picker.preview_days_left" if days_left > 0 else "picker.preview_due"
             facts.append((t(key, count=days_left), style.RED if days_left <= _SOON else style.DIM))

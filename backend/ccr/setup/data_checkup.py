@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ccr import paths
+from ccr.catalog import keeping
 from ccr.catalog.catalog import Catalog
-from ccr.manage import keep
+from ccr.manage import archive, keep
 from ccr.model import Problem
 from ccr.render import units
 from ccr.render.messages import t
@@ -18,6 +19,7 @@ from ccr.setup.report import Finding, Level, shell_path
 from ccr.sources.agent import Agent
 from ccr.sources.jsonl import LINE_LIMIT
 from ccr.sources.store import FOREVER, Expiring
+from ccr.terminal import output
 
 _FILES_SHOWN = 10
 _LINES_SHOWN = 8
@@ -42,9 +44,11 @@ def agents(catalog: Catalog) -> Iterator[Finding]:
             yield Finding(Level.NOTE, t("doctor.no_sessions", **values))
         if count and isinstance(store, Expiring):
             retention = store.retention()
-            if keep.is_short(retention):
+            if keep.is_short(retention) and archive.saves(store):
+                yield Finding(Level.GOOD, t("doctor.archived", days=retention.days, **values))
+            elif keep.is_short(retention):
                 text = t("doctor.short_retention", days=retention.days, **values)
-                is_policy = any(not setting.count for setting in store.retention_overrides([]))
+                is_policy = store.policy() is not None
                 yield Finding(Level.WARNING, text, t("doctor.ask_administrator" if is_policy else "doctor.run_keep"))
             else:
                 key = "doctor.retention" if retention.days < FOREVER else "doctor.no_age_limit"
@@ -54,6 +58,8 @@ def agents(catalog: Catalog) -> Iterator[Finding]:
         text = t(f"doctor.{kind}", path=units.folder(setting.path), days=setting.days, count=setting.count)
         remedy = "doctor.count_limit_remedy" if setting.count else "doctor.override_remedy"
         yield Finding(Level.WARNING, text, t(remedy, key=setting.key))
+    for problem in [problem for problem in keeping.archiving(catalog, wait=True) if problem][:_FILES_SHOWN]:
+        yield Finding(Level.WARNING, output.explain(problem))
 
 
 def _unlisted_accounts(agent: Agent) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from ccr import paths, sources
 from ccr.errors import CcrError, MisuseError
+from ccr.manage import archive
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.setup import block, executables, fetching, shells
@@ -100,6 +101,8 @@ def leftovers(with_program: bool) -> Iterator[Finding]:
     """What an uninstall leaves, and how to remove it."""
     if os.path.isdir(paths.cache_dir()):
         yield Finding(Level.NOTE, t("setup.cache_stays", path=units.folder(paths.cache_dir())))
+    if os.path.isdir(archive.folder()):
+        yield Finding(Level.NOTE, t("keep.archive_stays", path=units.folder(archive.folder())))
     if with_program:
         is_from_script = paths.is_within(os.path.realpath(sys.prefix), os.path.realpath(paths.data_dir()))
         command = " ".join(["rm -r", *map(shell_path, [sys.prefix, *executables.links()])])

@@ -42,13 +42,18 @@ def is_in_use(account: Account) -> bool:
     return bool(account.name) or is_moved or os.path.exists(f"{account.folder}/{agent.marker}")
 
 
+def stores_in(account: Account) -> list[Store]:
+    stores: list[Store] = import_module(f"{AGENTS[account.agent.name]}.store").stores(account)
+    return stores
+
+
 def stores_of(agents: Iterable[str]) -> list[Store]:
     """The first agent's are there even before it has run, so that ccr can say where it looked."""
     found: dict[str, Store] = {}
     for name in agents:
         for account in accounts_of(agent_named(name)):
             if is_in_use(account) or name == next(iter(AGENTS)):
-                for store in import_module(f"{AGENTS[name]}.store").stores(account):
+                for store in stores_in(account):
                     if found.setdefault(store.id, store) is not store:
                         found[store.id].twins.append(store)
     return list(found.values())

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from msgspec import Struct, msgpack
@@ -70,11 +70,15 @@ class Location(Struct, gc=False):
 
 
 class Discovery:
-    def __init__(self, remembered: dict[str, Any] | None = None, only: str | None = None) -> None:
+    def __init__(
+        self, remembered: dict[str, Any] | None = None, only: str | None = None, skipped: Collection[str] = ()
+    ) -> None:
         self.locations: list[Location] = []
         self.problems: list[Problem] = []
         self.only = only
         """If set, the one id that is wanted. A store may then pass over the others."""
+        self.skipped = skipped
+        """Ids that will not be listed, and that it may pass over too."""
         self.remembered = remembered or {}
         self.memo: dict[str, Any] = {}
 

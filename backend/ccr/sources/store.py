@@ -124,6 +124,11 @@ class Receiving(Store):
 
 
 class Trashing(Store):
+    """Each session has files of its own, so it can be trashed, archived and packed."""
+
+    joins_lines = False
+    """Whether two versions of a transcript make a whole one, if the later one's new lines follow the earlier's."""
+
     @abstractmethod
     def removable_paths(self, location: Location) -> list[str]:
         """Every file and folder that belongs to this session alone, the transcript first."""
@@ -142,6 +147,41 @@ class Trashing(Store):
     def dependents(self, owners: Iterable[Location], others: Iterable[Location]) -> list[tuple[str, str, bool]]:
         """Where one of `others` points into an owner's files: the owner's id, its own, and whether it needs them."""
         return []
+
+    def bases(self, location: Location) -> list[str]:
+        """The ids of all the sessions without which it cannot resume."""
+        return []
+
+    def stays(self, path: str) -> bool:
+        """Whether a path, written as for `may_restore`, is this machine's state, which no pack or archive holds."""
+        return False
+
+    def name_outside(self, location: Location) -> str | None:
+        """The session's name, if that is not in its own files."""
+        return None
+
+    def fits(self, incoming: Location, here: Iterable[Location]) -> bool:
+        """Whether a session from elsewhere can join these, in place of any with its id, and all still resume whole."""
+        return True
+
+    def make_way(self, incoming: Location) -> None:
+        """Just before one that fits is put in place, and after any with its id has gone to the Trash."""
+
+
+class Moving(Store):
+    """A session can be given another folder, in a way that the agent's own picker follows."""
+
+    def paths_to_move(self, location: Location, folder: str) -> list[tuple[str, str]]:
+        """Each file or folder that has to move first, and where to. The transcript is last."""
+        return []
+
+    def project_paths_to_move(self, old: str, new: str) -> list[tuple[str, str]]:
+        """The same for what belongs to a folder, and not to any one session."""
+        return []
+
+    @abstractmethod
+    def relocate(self, location: Location, folder: str) -> None:
+        """Tell the agent. `location` is from before the paths moved."""
 
 
 FOREVER = 10**9
@@ -187,3 +227,8 @@ class Expiring(Store):
     @abstractmethod
     def retention_overrides(self, projects: Iterable[str]) -> list[RetentionSetting]:
         """The settings that beat the user's own, whether everywhere or in one of these folders."""
+
+    def policy(self) -> RetentionSetting | None:
+        """The administrator's setting, if there is one, with the days that are in force."""
+        found = next((setting for setting in self.retention_overrides([]) if not setting.count), None)
+        return found and RetentionSetting(found.path, self.retention().days, found.key)

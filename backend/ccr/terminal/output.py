@@ -51,7 +51,8 @@ def explain(error: CcrError) -> str:
     from ccr.render.rows import brief
     from ccr.render.text import clean
 
-    message = clean(t(error.key, **error.values))
+    values = {name: explain(value) if isinstance(value, CcrError) else value for name, value in error.values.items()}
+    message = clean(t(error.key, **values))
     if isinstance(error, AmbiguousError):
         default = DEFAULT_ACCOUNT if any(session.account for session in error.candidates) else None
         message += "".join(f"\n  {brief(session, default)}" for session in error.candidates[:_CANDIDATES_SHOWN])

@@ -45,7 +45,7 @@ def settle(
             before_asking()
         answered: Intent | Plan | None
         if isinstance(plan, WhichFolder):
-            answered = _ask_for_folder(session, plan, intent)
+            answered = _ask_for_folder(catalog, session, plan, intent)
         elif isinstance(plan, IsRunning):
             answered = _offer_pane_or_fork(session, intent, pane_of(catalog, session))
         else:
@@ -55,6 +55,8 @@ def settle(
         intent = answered
     if not intent.folder and session.folders and plan.folder != session.folders[0]:
         output.say(t("resume.later_folder", gone=units.folder(session.folders[0]), folder=units.folder(plan.folder)))
+    if session.origin == "archived" and intent.action == "resume":
+        output.say(t("keep.brought_back"))
     return plan if isinstance(plan, Plan) else _hand_over(catalog, session, plan, intent)
 
 
@@ -75,7 +77,7 @@ def pane_of(catalog: Catalog, session: Session) -> "Pane | None":
     return tmux.pane_of(pid) if pid else None
 
 
-def _ask_for_folder(session: Session, question: WhichFolder, intent: Intent) -> Intent | None:
+def _ask_for_folder(catalog: Catalog, session: Session, question: WhichFolder, intent: Intent) -> Intent | None:
     gone = units.folder(session.cwd)
     if not questions.can_ask():
         raise CcrError("resume.gone_no_terminal", folder=gone)
@@ -86,9 +88,32 @@ def _ask_for_folder(session: Session, question: WhichFolder, intent: Intent) -> 
     while answer := questions.ask(t("resume.which_folder")):
         folder = numbered.get(answer) or os.path.abspath(os.path.expanduser(answer))
         if os.path.isdir(folder):
-            return replace(intent, folder=folder)
+            # A worktree that was removed has not become its repository.
+            is_renamed = os.path.isabs(session.cwd) and folder != session.repository
+            return replace(intent, folder=folder) if not is_renamed or _offer_move(catalog, session, folder) else None
         output.say(t("resume.not_a_folder", folder=text.one_line(answer)))
     return None
+
+
+def _offer_move(catalog: Catalog, session: Session, folder: str) -> bool:
+    """False if the user cancels the resume too."""
+    from ccr.catalog import relocating
+
+    for store in catalog.include_every_store():
+        catalog.list_too(store)
+    catalog.refresh(expired=True)
+    relocation = relocating.Relocation(catalog, *relocating.project_of(session.cwd, folder))
+    names = {"old": units.folder(relocation.old), "new": units.folder(relocation.new)}
+    question = t("carrying.ask_move", count=len(relocation.moves()), **names)
+    if questions.is_yes(answer := questions.ask(f"{question} [y/N]")):
+        try:
+            catalog.refresh()
+            for note in relocation.run(moves := relocation.moves()):
+                output.say(output.explain(note))
+            output.say(t("carrying.moved", count=len(moves), **names))
+        except CcrError as error:
+            output.say(output.explain(error))
+    return answer is not None
 
 
 def _offer_pane_or_fork(session: Session, intent: Intent, pane: "Pane | None") -> Intent | Plan | None:

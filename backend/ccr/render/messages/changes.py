@@ -69,6 +69,10 @@ MESSAGES: Messages = {
         '"{title}" has expired, so there is no transcript to rename',
         "「{title}」已過期，沒有對話記錄可以重新命名",
     ),
+    "rename_archived": (
+        '"{title}" is in the archive; resume it, which puts it back, and then rename it',
+        "「{title}」在封存區中；請先繼續它以便放回，再重新命名",
+    ),
     "rename_failed": (
         "cannot write the name to {path}: {reason}; put that right and try again",
         "無法將名稱寫入 {path}：{reason}；請排除問題後再試",

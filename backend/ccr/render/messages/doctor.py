@@ -92,6 +92,10 @@ MESSAGES: Messages = {
     "root_unreadable": ("{agent}: cannot read {path}", "{agent}：無法讀取 {path}"),
     "retention": ("{agent} keeps idle sessions for {days:plural:day}", "{agent} 會將閒置的工作階段保留 {days:,} 天"),
     "no_age_limit": ("{agent} deletes no session for being idle", "{agent} 不會因閒置而刪除工作階段"),
+    "archived": (
+        "{agent} deletes sessions after {days:plural:idle day}, and the archive keeps them",
+        "{agent} 會刪除閒置 {days:,} 天的工作階段，封存區會保存它們",
+    ),
     "short_retention": (
         "{agent} deletes sessions that have been idle for {days:plural:day}",
         "{agent} 會刪除閒置達 {days:,} 天的工作階段",

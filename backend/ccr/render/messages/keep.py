@@ -61,4 +61,74 @@ MESSAGES: Messages = {
         "{path} is damaged ({reason}); mend it, or move it away to start afresh",
         "{path} 已損毀（{reason}）；請修復它，或將它移走以重新開始",
     ),
+    "help_pin": (
+        "Mark sessions with ★, and keep them in the archive.\n\nprune spares a pinned session, and rm names it.",
+        "以 ★ 標記工作階段，並保存在封存區。\n\nprune 會略過已釘選的工作階段，rm 則會特別指出。",
+    ),
+    "help_unpin": ("Take the pins off sessions.", "取消釘選工作階段。"),
+    "pinned": ('Pinned "{title}".', "已釘選「{title}」。"),
+    "unpinned": ('Unpinned "{title}".', "已取消釘選「{title}」。"),
+    "pinned_several": ("Pinned {count:plural:session}.", "已釘選 {count:,} 個工作階段。"),
+    "unpinned_several": ("Unpinned {count:plural:session}.", "已取消釘選 {count:,} 個工作階段。"),
+    "is_pinned": ('"{title}" is pinned.', "「{title}」已釘選。"),
+    "ask_trash_pinned": ('"{title}" is pinned. Trash it all the same?', "「{title}」已釘選。仍要移到垃圾桶嗎？"),
+    "not_archived": (
+        "{id} is not archived, since {agent} gives it no files of its own.",
+        "{id} 未封存，因為 {agent} 沒有為它保存獨立的檔案。",
+    ),
+    "not_archived_desktop": (
+        "{id} is not archived, since it is Claude Desktop's.",
+        "{id} 未封存，因為它屬於 Claude Desktop。",
+    ),
+    "not_archived_expired": (
+        "{id} is not archived, since its transcript is gone already.",
+        "{id} 未封存，因為它的對話記錄已不存在。",
+    ),
+    "help_archive": (
+        "Keep the sessions that an agent deletes for their age.\n\n"
+        "They stay listed, searched and priced, and resuming one puts it back. Copies are made whenever ccr lists.",
+        "保存代理因老舊而刪除的工作階段。\n\n它們仍可列出、搜尋與計價，繼續時會自動放回。ccr 每次列出時都會更新副本。",
+    ),
+    "help_on": ("Keep every session of Claude Code and Gemini CLI.", "保存 Claude Code 與 Gemini CLI 的所有工作階段。"),
+    "help_off": (
+        "Keep only pinned sessions. Asks before any other goes to the Trash.",
+        "只保存已釘選的工作階段。將其他的移到垃圾桶前會先詢問。",
+    ),
+    "help_status": ("Show what is held, and its size.", "顯示保存的內容與大小。"),
+    "is_on": ("The archive is on, in {folder}.", "封存已開啟，位於 {folder}。"),
+    "is_off": (
+        "The archive is off, and takes only pinned sessions; {program} archive on takes all.",
+        "封存已關閉，只保存已釘選的工作階段；{program} archive on 會全部保存。",
+    ),
+    "holding": (
+        "{agent}: {count:plural:session}, {deleted:,} deleted by the agent. {size} in all, {own_size} of it extra.",
+        "{agent}：{count:,} 個工作階段，其中 {deleted:,} 個已被代理刪除。共 {size}，額外佔用 {own_size}。",
+    ),
+    "ask_off": (
+        "Only the archive has {count:plural:session}. Move what is listed to the Trash?",
+        "有 {count:,} 個工作階段只存在於封存區。要將列出的項目移到垃圾桶嗎？",
+    ),
+    "policy": (
+        "Your administrator's policy in {path} keeps {agent}'s idle sessions for {days:plural:day}."
+        " The archive obeys it, and keeps none for longer, pinned or not.",
+        "管理員在 {path} 的政策規定 {agent} 閒置的工作階段保留 {days:,} 天。封存會遵守，無論是否釘選都不會保留更久。",
+    ),
+    "archive_failed": (
+        "the archive's copy of {id} in {path} is not up to date: {reason}; put that right and run {program} archive",
+        "{path} 中 {id} 的封存副本未能更新：{reason}；請排除問題後再執行 {program} archive",
+    ),
+    "brought_back": ("It is back from the archive.", "已從封存區放回。"),
+    "preview_archived": ("deleted by the agent; resuming puts it back", "已被代理刪除；繼續時會自動放回"),
+    "setup_deletes": (
+        "{agent} deletes sessions that have been idle for {days:plural:day}.",
+        "{agent} 會刪除閒置 {days:,} 天的工作階段。",
+    ),
+    "setup_ask": (
+        "Stop that, with {program} keep and {program} archive on?",
+        "要用 {program} keep 與 {program} archive on 避免刪除嗎？",
+    ),
+    "archive_stays": (
+        "The archive stays in {path}. It may hold sessions that no agent has any more.",
+        "封存區仍保留在 {path}，其中可能有代理已不再保存的工作階段。",
+    ),
 }

@@ -26,6 +26,7 @@ MESSAGES: Messages = {
     "key_print": ("print the command, and copy it", "印出指令並複製"),
     "key_read": ("read the transcript", "閱讀對話記錄"),
     "key_rename": ("rename", "重新命名"),
+    "key_pin": ("pin or unpin", "釘選或取消釘選"),
     "key_trash": ("trash (Tab selects several)", "移到垃圾桶（Tab 可多選）"),
     "key_undo": ("undo the last trash", "復原上一次刪除"),
     "key_cd": ("cd only", "只切換資料夾"),

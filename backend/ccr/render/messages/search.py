@@ -12,7 +12,7 @@ MESSAGES: Messages = {
         "by:me         or by:agent            pr:42        in:all\n"
         "date:today    date:2026-12           since:2d     before:1w\n"
         "date:monday   date:last-week         date:2026-11..yesterday\n"
-        "is:running    is:fork                account:NAME",
+        "is:running    is:fork                is:pinned    account:NAME",
         "搜尋對話內容。\n\n可輸入幾個詞或一個句子。最相關的排在最前面，即使缺少某個詞。"
         '加引號的片語如 "a phrase" 必須出現；not:詞 可排除。沒有結果時結束碼為 1。\n\n\b\n'
         "file:PATH     編輯過該檔案           dir:TEXT     branch:TEXT\n"
@@ -20,7 +20,7 @@ MESSAGES: Messages = {
         "by:me         或 by:agent            pr:42        in:all\n"
         "date:today    date:2026-12           since:2d     before:1w\n"
         "date:monday   date:last-week         date:2026-11..yesterday\n"
-        "is:running    is:fork                account:NAME",
+        "is:running    is:fork                is:pinned    account:NAME",
     ),
     "help_exact": ("Demand every word, as it is written.", "每個詞都必須照原樣出現。"),
     "lacks": ("lacks: {words}", "缺少：{words}"),

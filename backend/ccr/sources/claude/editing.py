@@ -24,3 +24,11 @@ def rename(location: Location, title: str) -> None:
             sidecar = os.path.join(paths.make_private_dir(layout.side_folder(transcript)), layout.TITLE_SIDECAR)
             with atomic.replacing(sidecar, named):
                 append(*records)
+
+
+def relocate(transcript: str, id: str, folder: str) -> None:
+    """Write what `/cd` does. The file keeps its time, by which `claude --continue` chooses."""
+    before = os.stat(transcript)
+    with editing.appending(transcript) as append:
+        append({"type": "relocated", "sessionId": id, "relocatedCwd": os.fsencode(folder).decode(errors="replace")})
+    os.utime(transcript, ns=(before.st_atime_ns, before.st_mtime_ns))

@@ -12,6 +12,7 @@ from ccr.sources.store import (
     Expiring,
     LeftOpen,
     Message,
+    Moving,
     Receiving,
     Renaming,
     Retention,
@@ -30,7 +31,9 @@ def stores(account: Account) -> list[Store]:
     return [ClaudeCode(account), *([desktop.Cowork(account)] if account.is_current else []), Expired(account)]
 
 
-class ClaudeCode(Renaming, Receiving, Trashing, Expiring):
+class ClaudeCode(Renaming, Receiving, Trashing, Moving, Expiring):
+    joins_lines = True
+
     def __init__(self, account: Account) -> None:
         super().__init__(account, layout.projects_dir(account))
         self.config = account.folder
@@ -94,6 +97,28 @@ class ClaudeCode(Renaming, Receiving, Trashing, Expiring):
         from ccr.sources.claude import belongings
 
         return [(lender, fork, False) for lender, fork in belongings.loans(owners, others)]
+
+    def stays(self, path: str) -> bool:
+        # Claude Code runs what is in the first two.
+        return path.startswith(("config/session-env/", "config/jobs/", "config/debug/"))
+
+    def _project(self, folder: str) -> str:
+        from ccr.sources.claude import projects
+
+        return os.path.join(self.root, projects.name_for(folder))
+
+    def paths_to_move(self, location: Location, folder: str) -> list[tuple[str, str]]:
+        old, new = os.path.dirname(location.path), self._project(folder)
+        beside = (path for path in reversed(self.removable_paths(location)) if os.path.dirname(path) == old)
+        return [(path, os.path.join(new, os.path.basename(path))) for path in beside]
+
+    def project_paths_to_move(self, old: str, new: str) -> list[tuple[str, str]]:
+        return [(f"{self._project(old)}/memory", f"{self._project(new)}/memory")]
+
+    def relocate(self, location: Location, folder: str) -> None:
+        from ccr.sources.claude import editing
+
+        editing.relocate(f"{self._project(folder)}/{location.id}.jsonl", location.id, folder)
 
     def retention(self) -> Retention:
         from ccr.sources.claude import settings

@@ -1,13 +1,9 @@
 """Reading a `.jsonl.zst` rollout as a stream."""
 
 import io
-import sys
 from collections.abc import Callable
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from ccr.sources.compression import zstd
 
 
 class Unpacked(io.BufferedIOBase):

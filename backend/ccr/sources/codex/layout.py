@@ -228,7 +228,10 @@ def files_of(thread: Thread) -> list[File]:
     for base in thread.inherited:
         file = base.file
         if not file.path.endswith(COMPRESSED):
-            used = max(rollout.base_bytes for rollout in (*thread.own, *thread.inherited) if rollout.base == base.id)
-            file = File(file.path, min(file.size, used), 0, 0, file.inode)
+            file = File(file.path, min(file.size, bytes_inherited(thread, base)), 0, 0, file.inode)
         files.append(file)
     return files
+
+
+def bytes_inherited(thread: Thread, base: Rollout) -> int:
+    return max(rollout.base_bytes for rollout in (*thread.own, *thread.inherited) if rollout.base == base.id)

@@ -12,7 +12,7 @@ from ccr.sources.agent import Account, Launch
 from ccr.sources.codex import layout, live, state
 from ccr.sources.codex.layout import COMPRESSED, Thread
 from ccr.sources.discovery import UUID, Discovery, File, Location, is_uuid
-from ccr.sources.store import LeftOpen, Message, Receiving, Renaming, Running, Store, Trashing
+from ccr.sources.store import LeftOpen, Message, Moving, Receiving, Renaming, Running, Store, Trashing
 
 if TYPE_CHECKING:
     from ccr.sources.builder import Builder
@@ -24,7 +24,7 @@ def stores(account: Account) -> list[Store]:
     return [Codex(account, os.path.join(account.folder, "sessions"))]
 
 
-class Codex(Renaming, Receiving, Trashing):
+class Codex(Renaming, Receiving, Trashing, Moving):
     def discover(self, found: Discovery) -> None:
         threads = layout.find_threads(self.account.folder, found)
         if not threads:
@@ -94,6 +94,40 @@ class Codex(Renaming, Receiving, Trashing):
         owner_of = {rollout.id: owner.id for owner in owners for rollout in owner.extra.owned}
         bases = ((other, base.id) for other in others for base in other.extra.inherited)
         return [(owner_of[base], other.id, True) for other, base in bases if base in owner_of]
+
+    def bases(self, location: Location) -> list[str]:
+        return list(dict.fromkeys(base.thread_id for base in location.extra.inherited))
+
+    def name_outside(self, location: Location) -> str | None:
+        thread: Thread = location.extra
+        return thread.name
+
+    def fits(self, incoming: Location, here: Iterable[Location]) -> bool:
+        from ccr.sources.codex import lineage
+
+        threads = [location.extra for location in here]
+        return lineage.fits(incoming.extra, threads) and not (
+            self._has_other_on_record(incoming) and lineage.has_offspring(incoming.id, threads)
+        )
+
+    def make_way(self, incoming: Location) -> None:
+        """The thread has no files here by now, so this deletes only Codex's record of it."""
+        from ccr.sources.codex import app_server
+
+        if self._has_other_on_record(incoming):
+            app_server.call(self.account, "thread/delete", {"threadId": incoming.id})
+
+    def _has_other_on_record(self, incoming: Location) -> bool:
+        """Codex goes on with the rollout that it has on record, and ignores a rewind that arrives later."""
+        recorded = state.rows(self.account, incoming.id).get(incoming.id, _NO_ROW).rollout_path
+        current = os.path.basename(incoming.path).removesuffix(COMPRESSED)
+        return bool(recorded and not os.path.basename(recorded).startswith(current))
+
+    def relocate(self, location: Location, folder: str) -> None:
+        """Resuming makes no turn. Rewriting the paths in a rollout would shift the offsets at which forks cut it."""
+        from ccr.sources.codex import app_server
+
+        app_server.call(self.account, "thread/resume", {"threadId": location.id, "cwd": folder})
 
 
 def _files(thread: Thread) -> list[File]:
