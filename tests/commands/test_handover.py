@@ -44,12 +44,16 @@ def test_a_running_session_goes_on_in_codex_and_stays_as_it_is(home):
     assert (call["name"], call["cwd"]) == ("codex", talk.cwd)
     assert call["args"] == ["resume", new, "--search"]
     assert f"Carried 2 turns to Codex, as the new session {new}" in said
-    note, first, answer, last = for_the_model(home)
+    note, first, record, answer, last = for_the_model(home)
     assert note[0] == "developer" and "began in Claude Code" in note[1]
     assert (first, last) == (("user", "Why is it cold"), ("user", "Order some"))
-    assert all(part in answer[1] for part in ("Bash (failed): check oven", "output: no gas", "There is no gas."))
-    assert "musing" not in answer[1]
-    assert snapshot(home.projects) == before
+    assert (record[0], answer) == ("assistant", ("assistant", "There is no gas."))
+    assert "Bash (failed): check oven" in record[1] and "output: no gas" in record[1] and "musing" not in record[1]
+    home.run("resume", talk.id, "--with", "claude")
+    for id in (new, home.calls()[-1]["args"][1]):
+        shown = [(turn["prompt"], turn["reply"]) for turn in home.json("view", id, "--all")["turns"]]
+        assert shown == [("Why is it cold", "There is no gas."), ("Order some", "")]
+    assert before.items() <= snapshot(home.projects).items()
 
 
 def test_a_codex_thread_goes_on_in_claude_code_and_is_listed_there(home):

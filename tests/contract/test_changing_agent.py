@@ -27,7 +27,7 @@ def test_the_history_reaches_the_other_model_without_its_secrets(pair, model):
     model.requests.clear()
 
     screen = target.resume(original["id"], "--with", target.name)
-    screen.wait_for("heard zzone", "heard zzfile")
+    screen.wait_for("heard zzone", "heard zzfile", absent=["earlier_tool_call"])
     target.converse(screen, "say zztwo")
     assert model.conversations[-1] == ["zzone", "zzfile", "zztwo"]
     assert not any(SECRET in request for request in model.requests)

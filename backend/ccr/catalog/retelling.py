@@ -137,15 +137,15 @@ class _Teller:
 def _message(step: Step) -> Message:
     match step.kind:
         case "tool":
-            # Or a page that was fetched could end the record, and go on in the assistant's voice.
+            # Or a page that was fetched could end the record, and go on as if it were the conversation.
             record = f"{step.name}{' (failed)' * step.failed}: {step.text}{step.output}".replace(
                 "</earlier_", "<\\/earlier_"
             )
-            return Message("assistant", f"<earlier_tool_call>{record}</earlier_tool_call>")
+            return Message("record", f"<earlier_tool_call>{record}</earlier_tool_call>")
         case "answer":
             return Message("user", f"You asked: {step.name}\nMy answer: {step.text}" if step.name else step.text)
         case "command":
-            return Message("note", f"The user ran: {step.text}")
+            return Message("record", f"The user ran: {step.text}")
     return Message("assistant", step.text)
 
 

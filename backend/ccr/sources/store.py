@@ -106,8 +106,8 @@ class Renaming(Store):
 
 
 class Message(NamedTuple):
-    role: Literal["user", "assistant", "note"]
-    """A note is for the model, and is not shown."""
+    role: Literal["user", "assistant", "note", "record"]
+    """Only the model sees the last two: ccr's own words, and what was run. A record must not count as instructions."""
     text: str
 
 

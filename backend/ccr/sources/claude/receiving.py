@@ -20,7 +20,7 @@ def write(root: str, folder: str, title: str, messages: list[Message]) -> str:
         message = {"role": speaker, "content": [{"type": "text", "text": text}] if role == "assistant" else text}
         # Without the chain of parents, only the last message would reach the model.
         place = {"parentUuid": records[-1]["uuid"] if records else None, "uuid": str(uuid4())}
-        records.append({"type": speaker, **place, **common, "isMeta": role == "note", "message": message})
+        records.append({"type": speaker, **place, **common, "isMeta": role != speaker, "message": message})
     records.append({"type": "ai-title", "aiTitle": title, "sessionId": id})
     project = paths.make_private_dir(os.path.join(root, projects.name_for(folder)))
     atomic.write(os.path.join(project, f"{id}.jsonl"), Encoder().encode_lines(records))

@@ -42,9 +42,10 @@ def context_window(account: Account) -> int | None:
 def _lines(message: Message) -> Iterator[tuple[str, dict[str, Any]]]:
     """The model gets the items, and the screen shows the events."""
     role, text = message
-    content = [{"type": "output_text" if role == "assistant" else "input_text", "text": text}]
-    yield "response_item", {"type": "message", "role": "developer" if role == "note" else role, "content": content}
-    if role != "note":
+    speaker = {"note": "developer", "record": "assistant"}.get(role, role)
+    content = [{"type": "output_text" if speaker == "assistant" else "input_text", "text": text}]
+    yield "response_item", {"type": "message", "role": speaker, "content": content}
+    if role == speaker:
         yield "event_msg", {"type": "user_message" if role == "user" else "agent_message", "message": text}
 
 
