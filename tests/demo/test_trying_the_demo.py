@@ -127,3 +127,14 @@ def test_it_speaks_the_chosen_language(home):
 
 def test_commands_that_reach_outside_are_refused(home):
     assert "ccr setup" in home.run("demo", "setup", status=2).stderr
+
+
+def test_enter_on_marked_rows_opens_no_window(home, terminal):
+    window = open_demo(terminal)
+    window.press("C-o")
+    window.wait_for(r"\[title")
+    window.press("Tab", "Tab")
+    window.wait_for(r"\(2\)")
+    window.press("Enter")
+    window.wait_for("this is the demo, so no window was opened", "ended with")
+    assert len(window.tmux("list-windows").splitlines()) == 1 and not home.calls()

@@ -7,7 +7,7 @@ from ccr.cli.command import command
 from ccr.errors import MisuseError
 
 # These reach outside a home folder: they download, open terminals, or are meant for the real shell.
-_NOT_IN_DEMO = ("demo", "doctor", "init", "setup", "web")
+_NOT_IN_DEMO = ("demo", "doctor", "init", "reopen", "setup", "web")
 
 
 @command("demo.help", context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})

@@ -18,6 +18,7 @@ from ccr.render import messages, text
 from ccr.sources.script import DEMO_AGENTS
 from ccr.terminal import handoff, output
 from ccr.terminal.caller import Caller
+from ccr.windows.desktop import DEMO_VARIABLE
 
 # Without these, everything falls back to its place under HOME.
 _REDIRECTS = (
@@ -112,6 +113,7 @@ def _environment(home: str) -> dict[str, str]:
         "TMPDIR": paths.make_private_dir(os.path.join(home, "tmp")),
         "PATH": os.pathsep.join((stand_ins, *os.get_exec_path(), paths.tools_dir())),
         "PYTHONPATH": os.pathsep.join(filter(None, (stand_ins, env.get("PYTHONPATH")))),
+        DEMO_VARIABLE: "1",
         "CCR_LANG": messages.language(),
     }
 

@@ -17,6 +17,7 @@ _KEPT = frozenset(
         *("XMODIFIERS", "GTK_IM_MODULE", "QT_IM_MODULE", "__CF_USER_TEXT_ENCODING"),
     }
 )
+DEMO_VARIABLE = "CCR_DEMO"
 _KEPT_PREFIXES = ("LC_", "XDG_")
 _APPLICATION_FOLDERS = ("~/Applications", "/Applications", "/System/Applications/Utilities")
 # A program that has not failed by now is taken to be showing its window.
@@ -34,6 +35,8 @@ def has_mac_application(name: str) -> bool:
 
 def start(label: str, command: list[str], variables: dict[str, str]) -> None:
     """Start a program that may outlive ccr. Raises CcrError if it fails at once."""
+    if os.environ.get(DEMO_VARIABLE):  # A window would have the user's own home, and their real agent.
+        raise CcrError("demo.no_windows")
     # A file, because a pipe that nobody reads would stall the program, and a closed one would kill it.
     with tempfile.TemporaryFile() as complaints:
         try:

@@ -72,7 +72,9 @@ def pane_of(pid: int) -> Pane | None:
     except (psutil.Error, OSError):
         return None
     panes = _panes(*(("-S", socket) if socket else ()))
-    return next((panes[one.pid] for one in on_its_terminal if one.pid in panes), None)
+    pane = next((panes[one.pid] for one in on_its_terminal if one.pid in panes), None)
+    # One that was suspended in ccr's own pane leaves nowhere to go.
+    return None if pane and is_inside(pane) and pane.id == os.environ.get("TMUX_PANE") else pane
 
 
 def _socket_in(variable: str) -> str:

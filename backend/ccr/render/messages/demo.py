@@ -20,6 +20,10 @@ MESSAGES: Messages = {
         "This is the demo, so your shell has not moved. With a real session you would now be in {folder}.",
         "這是示範，所以 shell 沒有切換資料夾。若是真正的工作階段，你現在會在 {folder}。",
     ),
+    "no_windows": (
+        "this is the demo, so no window was opened; a real session would get one of its own",
+        "這是示範，所以沒有開啟視窗；真正的工作階段會各自開在一個視窗中",
+    ),
     "not_in_demo": (
         "{command} is not part of the demo; run {program} {command}",
         "示範不包含 {command}；請執行 {program} {command}",
