@@ -48,8 +48,7 @@ def test_a_detached_tmux_gives_way_to_a_window_that_can_be_seen(home, dashboard,
 def test_with_only_a_detached_tmux_the_page_says_how_to_get_there(home, dashboard, tmux, terminal, page):
     session(home, "Hello")
     resume(page, dashboard(env=tmux.env))
-    expect(page.locator("#question")).to_contain_text("Nobody is attached")
-    command = page.locator("#question-text").inner_text().partition(": ")[2]
+    command = page.get_by_text("Nobody is attached").inner_text().partition(": ")[2]
     terminal("env", "-u", "TMUX", *shlex.split(command)).wait_for("claude ran")
 
 
@@ -99,10 +98,7 @@ def test_two_quick_presses_start_one_agent(home, dashboard, tmux, page):
     for _ in range(2):
         with page.expect_response("**/resume"):
             page.keyboard.press("r")
-        page.wait_for_function("() => new Promise(requestAnimationFrame)")
-        if page.locator("#question[open]").count():
-            page.keyboard.press("Escape")
-    expect(page.get_by_text("Opening a window")).not_to_have_count(0)
+        expect(page.get_by_text("Resuming in tmux")).to_be_visible()
     tmux.wait_for("claude ran")
     assert server.post(f"/api/sessions/{known.id}/resume").status == 200, "as from another tab"
     assert (len(home.calls()), len(windows(tmux, "0"))) == (1, 2)
@@ -114,7 +110,9 @@ def test_two_quick_presses_start_one_agent(home, dashboard, tmux, page):
 def test_the_locked_page_has_a_command_that_prints_the_address(home, dashboard, page):
     server = dashboard(env={"XDG_DATA_HOME": str(home.folder("it's $my data"))})
     page.goto(server.origin)
-    trouble = page.get_by_text("If it runs as a service").first
+    trouble = page.locator("#trouble")
+    expect(trouble).to_contain_text("If it runs as a service")
+    trouble.click()  # so it can be selected
     expect(trouble).not_to_contain_text(server.secret)
     command = trouble.inner_text().partition("the address: ")[2].splitlines()[0]
     printed = subprocess.run(command, shell=True, env=home.env, capture_output=True, text=True, check=True).stdout

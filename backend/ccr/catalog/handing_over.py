@@ -1,7 +1,6 @@
 """Continuing a conversation in another agent, as a new session there."""
 
 import os
-import shutil
 from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -33,6 +32,8 @@ def receivers(agents: Iterable[str] = AGENTS) -> dict[str, Receiving]:
 
 
 def receiver(reference: str) -> Receiving:
+    import shutil
+
     account, _, agent = reference.rpartition(":")
     for name, store in receivers({agent} & AGENTS.keys()).items():
         if reference == name or account == (store.account.name or config.DEFAULT_ACCOUNT):

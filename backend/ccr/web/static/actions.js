@@ -5,6 +5,7 @@ import { $, element, t, toast } from "./dom.js";
 
 const dialog = $("#question");
 const terminal = $("#terminal");
+const HINT_SECONDS = 20;
 const awaited = new Set();
 let isBusy = false;
 
@@ -45,11 +46,17 @@ async function resume(id, answers = {}) {
   const reply = await settle(id, "resume", { terminal: terminal.value, ...answers });
   if (!reply || awaited.has(reply.window)) return;
   awaited.add(reply.window);
-  toast(reply.message);
+  const opening = toast(reply.message, false, HINT_SECONDS);
   get(`windows/${reply.window}`)
-    .then(() => (reply.hint ? ask({ title: reply.started, text: reply.hint, choices: [] }) : toast(reply.started)))
+    .then(() => {
+      toast(reply.started);
+      if (reply.hint) toast(reply.hint, false, HINT_SECONDS).classList.add("selectable");
+    })
     .catch(report)
-    .finally(() => awaited.delete(reply.window));
+    .finally(() => {
+      opening.remove();
+      awaited.delete(reply.window);
+    });
 }
 
 const ACTIONS = {

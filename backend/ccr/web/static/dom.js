@@ -36,9 +36,10 @@ export function showNotices(container, messages) {
   container.replaceChildren(...messages.map((message) => element("p", { className: "notice" }, message)));
 }
 
-export function toast(message, isBad = false) {
+export function toast(message, isBad = false, seconds = isBad ? 9 : 3) {
   const shown = element("p", { className: isBad ? "toast bad" : "toast" }, message);
   $$(".toast").find(({ textContent }) => textContent === message)?.remove();
   $("#toasts").append(shown);
-  setTimeout(() => shown.remove(), isBad ? 9000 : 3000);
+  setTimeout(() => shown.remove(), seconds * 1000);
+  return shown;
 }
