@@ -76,3 +76,11 @@ def test_crush_itself_renames(home, project):
     (call,) = home.calls()
     assert call["args"] == ["session", "rename", "--data-dir", str(project / ".crush"), "--", LOGIN, "-New name"]
     assert "update Crush" in home.run("rename", LOGIN, "Other", env={"STAND_IN_STATUS": "1"}, status=1).stderr
+
+
+def test_an_absurd_time_on_a_session_without_messages_costs_no_row(home, project):
+    before, database = rows(home).keys(), project / ".crush/crush.db"
+    change(database, "DROP TRIGGER update_sessions_updated_at")
+    change(database, f"DELETE FROM messages WHERE session_id = '{LOGIN}'")
+    change(database, f"UPDATE sessions SET updated_at = 1e300 WHERE id = '{LOGIN}'")
+    assert rows(home).keys() == before

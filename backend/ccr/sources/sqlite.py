@@ -11,6 +11,7 @@ from msgspec import Struct, msgpack
 
 from ccr.sources import pids
 from ccr.sources.discovery import Discovery, File, Location, bad_file, digest, stat_file
+from ccr.sources.times import seconds_from_either
 
 if TYPE_CHECKING:
     from psutil import Process
@@ -146,7 +147,8 @@ def locations(found: Discovery, rows: list[Entry], path: str, stamp: object = No
                 family += children.pop(member.id, ())
             version = digest((stamp, path, sorted(member.version for member in family)))
             size = sum(member.rows for member in family) * _BYTES_PER_ROW
-            located.append(Location(row.id, version, path, size, row.modified, family[1:]))
+            modified = seconds_from_either(row.modified) or 0
+            located.append(Location(row.id, version, path, size, modified, family[1:]))
     return located
 
 
