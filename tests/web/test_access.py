@@ -30,7 +30,11 @@ def guarded(home, dashboard):
         home.stand_in(program)
     server = dashboard(env={"DISPLAY": "stand-in"})
     reads = ["/api/sessions", f"/api/sessions/{known}", "/api/costs", "/api/status", "/nothing"]
-    writes = ["/api/rescan", "/api/terminals", *(f"/api/sessions/{known}/{a}" for a in ("resume", "editor", "command"))]
+    writes = [
+        "/api/rescan",
+        "/api/terminals",
+        *(f"/api/sessions/{known}/{a}" for a in ("resume", "editor", "command", "pin")),
+    ]
 
     def assert_refused(headers, query=""):
         for method, path in [*(("GET", path) for path in reads), *(("POST", path) for path in writes)]:

@@ -200,9 +200,9 @@ def test_it_says_what_it_ignored_forgave_or_did_not_find(sessions, dashboard, pa
         "“subscriptoin” occurs nowhere",
         "1 session with only some",
     ]
-    expect(page.locator(".notice:visible")).to_contain_text(said)
+    expect(page.locator("#caveats p")).to_contain_text(said)
     page.get_by_role("button", name="Costs").click()
-    expect(page.locator("#cost-caveats .notice")).to_contain_text(said)
+    expect(page.locator("#cost-caveats p")).to_contain_text(said)
 
 
 def test_rows_name_their_agent_and_account_and_no_two_share_a_short_id(home, dashboard, page):
@@ -288,3 +288,25 @@ def test_back_undoes_one_step(sessions, dashboard, page):
         page.evaluate("history.back()")
         expect(page.locator("#search")).to_have_value(query)
         titles(page).to_have_count(count)
+
+
+def test_a_pinned_session_outlasts_its_transcript_and_resuming_puts_it_back(home, sessions, dashboard, page):
+    invoice = sessions["Invoice"]
+    page.goto(dashboard().address)
+    titles(page).to_have_count(4)
+    page.keyboard.type("jjp")
+    page.get_by_label("Pinned").check()
+    titles(page).to_have_text(["Invoice"])
+    assert home.sessions()[invoice.id]["pinned"]
+
+    invoice.path.unlink()
+    page.get_by_role("button", name="Rescan").click()
+    expect(page.locator(".row .badge")).to_have_text("In the archive")
+    page.click(".row .title")
+    expect(page.locator(".reply")).to_have_text("A join.")
+    page.keyboard.press("y")
+    expect(page.locator("#reader .badge")).to_have_count(0)
+    assert invoice.path.exists()
+    page.locator("#reader").get_by_role("button", name="Pin,", pressed=True).click()
+    titles(page).to_have_count(0)
+    assert not home.sessions()[invoice.id]["pinned"]

@@ -38,6 +38,7 @@ class Listed(Struct, frozen=True):
     project: str = ""
     agent: str = ""
     account: str = ""
+    pinned: bool = False
     all: bool = False
     expired: bool = False
 
@@ -86,6 +87,8 @@ def find(catalog: Catalog, filters: Listed, query: Query, among: list[Session]) 
         sessions = [session for session in sessions if filters.project in (project_of(session), session.cwd)]
     if filters.account:
         sessions = [session for session in sessions if account_of(session) == filters.account]
+    if filters.pinned:
+        sessions = [session for session in sessions if session.pinned]
     results = search(catalog, query, sessions)
     if results is not None:
         sessions = results.sessions

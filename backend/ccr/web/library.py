@@ -15,7 +15,9 @@ from ccr.model import Progress, Session
 _FRESH_SECONDS = 3.0
 # A shorter scan is over before a progress bar could be read.
 _MANY_SESSIONS = 20
-_VISIBLE = attrgetter("key", "title", "size", "last_active", "live", "cwd_exists", "hidden", "priced_cost")
+_VISIBLE = attrgetter(
+    "key", "title", "size", "last_active", "live", "cwd_exists", "hidden", "origin", "priced_cost", "pinned"
+)
 
 
 class UnknownSessionError(CcrError):
@@ -64,6 +66,17 @@ class Library:
             if not is_last_try:
                 self.refresh(wait=True)
         raise UnknownSessionError
+
+    @contextmanager
+    def changing(self, reference: str) -> Iterator[tuple[Catalog, Session]]:
+        """As `holding`, with the rows fresh before and after, and no background work holding the cache."""
+        self.refresh(force=True, wait=True)
+        try:
+            with self.holding(reference) as held:
+                self._background.close()
+                yield held
+        finally:
+            self.refresh(force=True, wait=True)
 
     def refresh(self, *, force: bool = False, wait: bool = False) -> None:
         """Start a refresh, unless the rows are only seconds old."""

@@ -5,6 +5,7 @@ import os
 
 from flask import Flask, Response, make_response, render_template, request
 
+from ccr.catalog import keeping
 from ccr.catalog.catalog import Catalog, GoneError
 from ccr.catalog.reading import best_spot
 from ccr.errors import CcrError, MisuseError
@@ -36,6 +37,7 @@ def create_app(caller: Caller, library: Library, gate: Gate) -> Flask:
     _add_page(app, caller, library, gate)
     _add_lists(app, library)
     _add_reader(app, library)
+    _add_pinning(app, library)
     _add_launching(app, library)
     return app
 
@@ -149,6 +151,14 @@ def _add_reader(app: Flask, library: Library) -> None:
         return _json(reader.step_parts(transcripts.read(catalog, session, location), place, results))
 
 
+def _add_pinning(app: Flask, library: Library) -> None:
+    @app.post("/api/sessions/<path:session_id>/<any(pin, unpin):action>")
+    def pin(session_id: str, action: str) -> Response:
+        with library.changing(session_id) as (catalog, session):
+            problems = keeping.pin(catalog, [session], action == "pin")
+        return _json({"problems": list(map(explain, problems))})
+
+
 def _answers() -> Answers:
     return parameters(request.get_json() if request.content_length else {}, Answers)
 
@@ -158,6 +168,10 @@ def _add_launching(app: Flask, library: Library) -> None:
 
     def planned(session_id: str) -> tuple[Plan, Session]:
         with library.holding(session_id) as (catalog, session):
+            if session.origin != "archived":
+                return opening.plan(catalog, session, _answers()), session
+        # Planning puts it back among its agent's files.
+        with library.changing(session_id) as (catalog, session):
             return opening.plan(catalog, session, _answers()), session
 
     @app.get("/api/terminals")

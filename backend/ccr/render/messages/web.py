@@ -197,6 +197,7 @@ MESSAGES: Messages = {
         "試著減少字詞，或加上 in:all 一併搜尋工具輸出。",
     ),
     "page_no_rows_hint": ("Choose another project, or turn off Hide noise.", "請改選其他專案，或關閉「隱藏雜訊」。"),
+    "page_no_pins_hint": ("To pin a session, click the star beside its title.", "按標題旁的星號即可釘選工作階段。"),
     "page_nothing_yet": ("Nothing here yet", "這裡還沒有東西"),
     "page_copied_id": ("Copied the id", "已複製 ID"),
     "page_copied_command": ("Copied the resume command", "已複製繼續的指令"),
@@ -209,6 +210,14 @@ MESSAGES: Messages = {
     "page_badge_empty": ("No prompt", "沒有提示"),
     "page_badge_headless": ("Headless", "非互動"),
     "page_badge_archived": ("Archived", "已封存"),
+    "page_badge_kept": ("In the archive", "在封存區"),
+    "page_kept_hint": (
+        "The agent has deleted it, and ccr kept a copy. Resuming puts it back.",
+        "代理已將它刪除，ccr 保留了副本。繼續時會自動放回。",
+    ),
+    "pin": ("Pin, and keep a copy", "釘選並保留副本"),
+    "key_pin": ("Pin or unpin", "釘選或取消釘選"),
+    "only_pinned": ("Pinned", "已釘選"),
     "page_token_parts": (
         "Input {input}\nOutput {output}\nCache read {cache_read}\nCache write {cache_write}",
         "輸入 {input}\n輸出 {output}\n快取讀取 {cache_read}\n快取寫入 {cache_write}",

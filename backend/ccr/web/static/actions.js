@@ -2,6 +2,7 @@
 
 import { get, oneAtATime, post, report } from "./api.js";
 import { $, element, t, toast } from "./dom.js";
+import { lookNow } from "./scan.js";
 
 const dialog = $("#question");
 const terminal = $("#terminal");
@@ -63,6 +64,14 @@ const ACTIONS = {
   id: (id) => copy(id, t("copied_id")),
   resume: (id) => resume(id),
   fork: (id) => resume(id, { fork: true }),
+  async pin(id, owner) {
+    const button = $("[data-action=pin]", owner);
+    const isPinned = button.getAttribute("aria-pressed") === "true";
+    const { problems } = await post(`sessions/${id}/${isPinned ? "unpin" : "pin"}`);
+    button.setAttribute("aria-pressed", !isPinned);
+    for (const problem of problems) toast(problem, true);
+    lookNow();
+  },
   async command(id) {
     // As in the picker, copying starts nothing, so a running session is no obstacle.
     const reply = await settle(id, "command", { anyway: true });
@@ -79,10 +88,10 @@ const ACTIONS = {
 
 /** Runs an action on the session that `node` is part of. A double click opens one terminal, not two. */
 export async function act(action, node) {
-  const id = node.closest("[data-id]")?.dataset.id;
-  if (!id || isBusy) return;
+  const owner = node.closest("[data-id]");
+  if (!owner || isBusy) return;
   isBusy = true;
-  await ACTIONS[action](id).catch(report);
+  await ACTIONS[action](owner.dataset.id, owner).catch(report);
   isBusy = false;
 }
 

@@ -5,6 +5,7 @@ import { $, $$, element, locale, t } from "./dom.js";
 import { state, update, watch, watchFilters } from "./state.js";
 
 const SELECTS = ["project", "agent", "account"];
+const SWITCHES = ["pinned", "expired"];
 
 const search = $("#search");
 let projects = [];
@@ -34,10 +35,10 @@ search.addEventListener("compositionend", typed);
 onButton("#views", (button) => ({ view: button.dataset.view }));
 onButton("#projects", (button) => ({ project: button.value }));
 onButton("#sorts", ({ value }) => ({ sort: value === "time" && !state.q ? "" : value }));
-onButton("#empty", () => ({ q: "", project: "", agent: "", account: "" }));
+onButton("#empty", () => ({ q: "", project: "", agent: "", account: "", pinned: "" }));
 for (const name of SELECTS) $(`#${name}`).addEventListener("change", ({ target }) => update({ [name]: target.value }));
 $("#hide-noise").addEventListener("change", ({ target }) => update({ all: target.checked ? "" : "1" }));
-$("#expired").addEventListener("change", ({ target }) => update({ expired: target.checked ? "1" : "" }));
+for (const name of SWITCHES) $(`#${name}`).addEventListener("change", ({ target }) => update({ [name]: target.checked ? "1" : "" }));
 
 export function press(group, value) {
   for (const button of $$(`${group} button`)) {
@@ -50,7 +51,7 @@ function follow() {
   if (search.value !== state.q) search.value = state.q;
   for (const name of SELECTS) $(`#${name}`).value = state[name];
   $("#hide-noise").checked = !state.all;
-  $("#expired").checked = Boolean(state.expired);
+  for (const name of SWITCHES) $(`#${name}`).checked = Boolean(state[name]);
   $("#sorts button").hidden = !state.q;
   press("#views", state.view);
   press("#projects", state.project);
@@ -107,4 +108,4 @@ $("#projects").addEventListener("pointerleave", loadChoices);
 // Any change that typing did not make ends that step.
 watchFilters(["view", "session"], () => (isTyping = false));
 watchFilters(["view"], follow);
-watch(["agent", "all", "expired"], loadChoices);
+watch(["agent", "account", "all", "expired"], loadChoices);

@@ -9,6 +9,7 @@ import { filters, state, update, watchFilters } from "./state.js";
 const DEFAULT_DAYS = "30";
 const GRID_LINES = 4;
 const DATE_LABEL_WIDTH = 58;
+const AMOUNT_WIDTH = 22;
 const RANKINGS = ["project", "model", "agent", "account"];
 
 const bars = $("#timeline .bars");
@@ -53,7 +54,6 @@ function drawTimeline({ timeline: columns, unit, is_from_search: isFixed }) {
       const bar = element("div", { role: "img", ariaLabel, onpointerenter: () => point(index) }, amount, element("i"));
       if (value && !isFixed) bar.onclick = () => choose({ since, until });
       bar.classList.toggle("opens", Boolean(bar.onclick));
-      bar.classList.toggle("dearest", value === dearest);
       bar.dataset.date = (unit === "month" ? shortMonth : shortDate).format(new Date(since));
       return sized(bar, value);
     }),
@@ -62,11 +62,18 @@ function drawTimeline({ timeline: columns, unit, is_from_search: isFixed }) {
   point(columns.findLastIndex(({ tokens }) => tokens !== "0"));
 }
 
+/** Where the bars are narrower than their amounts, only the highest among its neighbours has one. */
 function labelBars() {
-  const width = bars.clientWidth / bars.children.length;
-  const every = Math.ceil(DATE_LABEL_WIDTH / width);
-  bars.classList.toggle("crowded", width < 22);
-  [...bars.children].forEach((bar, index) => bar.classList.toggle("dated", index % every === 0));
+  const all = [...bars.children];
+  const width = bars.clientWidth / all.length;
+  const [every, reach] = [Math.ceil(DATE_LABEL_WIDTH / width), Math.floor(AMOUNT_WIDTH / width)];
+  const height = (bar) => Number(bar.style.getPropertyValue("--value"));
+  all.forEach((bar, index) => {
+    const near = all.slice(Math.max(index - reach, 0), index + reach + 1);
+    const highest = near.reduce((one, other) => (height(other) > height(one) ? other : one));
+    bar.classList.toggle("overshadowed", bar !== highest);
+    bar.classList.toggle("dated", index % every === 0);
+  });
 }
 
 function point(index) {

@@ -33,7 +33,7 @@ export function setChildren(parent, nodes) {
 }
 
 export function showNotices(container, messages) {
-  container.replaceChildren(...messages.map((message) => element("p", { className: "notice" }, message)));
+  container.replaceChildren(...messages.map((message) => element("p", {}, message)));
 }
 
 export function toast(message, isBad = false, seconds = isBad ? 9 : 3) {

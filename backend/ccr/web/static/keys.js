@@ -6,7 +6,7 @@ import { move } from "./list.js";
 import { moveInReader } from "./reader.js";
 import { state, update } from "./state.js";
 
-const ACTIONS = { r: "resume", f: "fork", y: "command", e: "editor", i: "id" };
+const ACTIONS = { r: "resume", f: "fork", y: "command", e: "editor", i: "id", p: "pin" };
 const MOVES = {
   ArrowDown: { by: 1 },
   j: { by: 1 },

@@ -142,11 +142,11 @@ export function setScanning(value) {
 function showEmptiness() {
   $("#empty").hidden = shown.total > 0 || !shown.filters || isScanning;
   if ($("#empty").hidden) return;
-  const { q, project, agent, account } = shown.filters;
+  const { q, project, agent, account, pinned } = shown.filters;
   const whyEmpty = shown.summary.why_empty;
   $("#empty h2").textContent = t(shown.hasFailed ? "not_loaded" : whyEmpty ? "nothing_yet" : "no_match");
-  $("#empty p").textContent = shown.hasFailed ? "" : whyEmpty || t(q ? "no_match_hint" : "no_rows_hint");
-  $("#empty button").hidden = !(q || project || agent || account);
+  $("#empty p").textContent = shown.hasFailed ? "" : whyEmpty || t(q ? "no_match_hint" : pinned ? "no_pins_hint" : "no_rows_hint");
+  $("#empty button").hidden = !(q || project || agent || account || pinned);
 }
 
 function layoutOf(list) {

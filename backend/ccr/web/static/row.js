@@ -8,17 +8,19 @@ const template = $("#row").content.firstElementChild;
 export const dot = (family, title = "") => element("i", { className: `dot ${family}`, title });
 
 function badges(session) {
+  // An agent's own archive is a reason to be hidden, and another thing than ccr's.
+  const origin = session.origin === "archived" ? "kept" : session.origin;
   const kinds = [
     session.live && "live",
-    session.origin !== "cli" && session.origin,
-    !session.cwd_exists && session.origin !== "expired" && "gone",
+    origin !== "cli" && origin,
+    !session.cwd_exists && origin !== "expired" && "gone",
     session.forked_from && "fork",
     session.hidden,
   ];
-  const names = [session.shown.agent, session.account].filter(Boolean);
+  const badge = (kind, text) => element("span", { className: `badge ${kind}`, title: kind === "kept" ? t("kept_hint") : "" }, text);
   return [
-    ...names.map((name) => element("span", { className: "badge agent" }, name)),
-    ...kinds.filter(Boolean).map((kind) => element("span", { className: `badge ${kind}` }, t(`badge_${kind}`))),
+    ...[session.shown.agent, session.account].filter(Boolean).map((name) => badge("agent", name)),
+    ...kinds.filter(Boolean).map((kind) => badge(kind, t(`badge_${kind}`))),
   ];
 }
 
@@ -29,6 +31,7 @@ export function describe(node, session) {
   node.dataset.origin = session.origin;
   $(".title", node).replaceChildren(...marked(shown.title));
   $(".badges", node).replaceChildren(...badges(session));
+  $("[data-action=pin]", node).setAttribute("aria-pressed", session.pinned);
   $(".project", node).textContent = shown.project;
   $(".folder bdi", node).textContent = shown.folder;
   $(".branch span", node).textContent = shown.branch;

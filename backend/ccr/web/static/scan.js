@@ -64,6 +64,8 @@ function pollIn(delay) {
   if (!document.hidden) timer = setTimeout(poll, delay);
 }
 
+export const lookNow = () => pollIn(0);
+
 async function rescan() {
   await post("rescan");
   isRescanning = true;
@@ -73,9 +75,9 @@ async function rescan() {
 export function keepFresh(onChange) {
   redraw = onChange;
   $("#rescan").addEventListener("click", () => rescan().catch(report));
-  document.addEventListener("visibilitychange", () => pollIn(0));
+  document.addEventListener("visibilitychange", lookNow);
   addEventListener("trouble", ({ detail }) => recover(detail));
-  addEventListener("focus", () => pollIn(0));
+  addEventListener("focus", lookNow);
   // A refresh would hold up the search that is being typed.
   $("#search").addEventListener("input", () => $("#scan").hidden && drawn.version && pollIn(WHILE_IDLE_MS));
   watch(["session"], () => state.session && drawn.version && $("#scan").hidden && pollIn(WHILE_READING_MS));

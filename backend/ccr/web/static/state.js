@@ -1,6 +1,6 @@
 // What the page shows lives in its address, so that reloads, bookmarks and the Back button all work.
 
-const FILTERS = ["q", "sort", "project", "agent", "account", "all", "expired"];
+const FILTERS = ["q", "sort", "project", "agent", "account", "pinned", "all", "expired"];
 const NAMES = ["view", ...FILTERS, "days", "since", "until", "session"];
 const listeners = [];
 
