@@ -150,6 +150,17 @@ class Progress(NamedTuple):
     total: int
 
 
+class Commit(Struct, array_like=True, gc=False):
+    """One that a session made."""
+
+    node: int
+    time: float
+    hash: str
+    """As git printed it; empty if it did not."""
+    subject: str
+    branch: str | None = None
+
+
 class Details(Struct, array_like=True, gc=False):
     """The long parts of a session, loaded only when they are shown."""
 
@@ -157,6 +168,16 @@ class Details(Struct, array_like=True, gc=False):
     last_prompt: str | None = None
     last_reply: str | None = None
     edited_files: tuple[str, ...] = ()
+    commits: tuple[Commit, ...] = ()
+
+
+class Edit(Struct, gc=False):
+    """A stretch of a file, before and after."""
+
+    path: str
+    old: str | None
+    """None if the whole file was written, over who knows what."""
+    new: str
 
 
 class Step(Struct, gc=False):
@@ -171,6 +192,8 @@ class Step(Struct, gc=False):
     """The tool's whole input. Only a full read fills in this, `output` and thinking steps."""
     output: str = ""
     failed: bool = False
+    edits: tuple[Edit, ...] = ()
+    commits: tuple[Commit, ...] = ()
 
 
 class Turn(Struct, eq=False):
@@ -181,6 +204,8 @@ class Turn(Struct, eq=False):
     steps: list[Step] = []
     parent: "Turn | None" = None
     """The turn before it. Turns with the same parent are the two sides of a rewind."""
+    images: int = 0
+    """How many were attached to the prompt."""
 
     @property
     def reply(self) -> str:

@@ -16,6 +16,8 @@ _COLUMNS = {
     "details": "details",
     "requests": "generation request_keys requests",
     "texts": "outline saved passages",
+    "marks": "marks",
+    "works": "work",
 }
 _FLAGS = {"sessions": ", is_retitled DEFAULT 0, is_billed DEFAULT 0, is_sharing DEFAULT 0"}
 _SCHEMA = (
@@ -108,12 +110,13 @@ def in_memory(path: str | None) -> sqlite3.Connection:
     """A database that needs no disk, starting from a copy of the one at `path` if that can be read."""
     connection = connect(":memory:")
     connection.execute(_PAGE_SIZE)
-    if path and not os.path.exists(path + "-wal"):
+    if path:
         from urllib.parse import quote
 
-        # Without `immutable`, SQLite wants to create the log even to read.
+        # Without `immutable`, SQLite wants to create the log even to read. With it, it ignores a log.
+        mode = "mode=ro" if os.path.exists(path + "-wal") else "immutable=1"
         with suppress(sqlite3.Error):
-            saved = sqlite3.connect(f"file:{quote(path)}?immutable=1", uri=True)
+            saved = sqlite3.connect(f"file:{quote(path)}?{mode}", uri=True)
             if saved.execute("PRAGMA user_version").fetchone()[0] == _version():
                 saved.backup(connection)
                 saved.close()

@@ -1,7 +1,7 @@
 """The questions that the index answers about sessions, and how a scan's result is stored."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Raw, json, msgpack
@@ -13,6 +13,7 @@ from ccr.sources.discovery import Location
 
 if TYPE_CHECKING:
     from ccr.index.scanning import Scanned
+    from ccr.sources.work import Work
 
 SESSION = msgpack.Decoder(Session)
 _DETAILS = msgpack.Decoder(Details)
@@ -77,6 +78,17 @@ class Rows:
         """Each node's parent, and the node that the active branch ends in."""
         found = self._all("SELECT outline FROM sessions JOIN texts USING (row) WHERE key = ?", key)
         return msgpack.decode(found[0][0], type=tuple[list[int], int]) if found else ([-1], 0)
+
+    def with_marks(self, test: Callable[[memoryview], bool]) -> set[str]:
+        """The keys of those whose `Work.marks` pass."""
+        found = self._cache.db.execute("SELECT key, marks FROM marks JOIN sessions USING (row) WHERE length(marks)")
+        return {key for key, marks in found if test(memoryview(marks).cast("I"))}
+
+    def works(self, keys: Collection[str]) -> "dict[str, Work]":
+        from ccr.sources.work import Work
+
+        found = self._all(f"SELECT key, work FROM sessions JOIN works USING (row) WHERE key IN {EACH}", as_json(keys))
+        return {key: msgpack.decode(data, type=Work) for key, data in found}
 
     def text_versions(self) -> list[tuple[str, str, int]]:
         """Every store's sessions, newest first: the key, the title and a checksum of the passages."""

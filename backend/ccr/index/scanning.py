@@ -58,6 +58,8 @@ class Scanned(NamedTuple):
     outline: bytes
     passages: bytes
     saved: bytes
+    marks: bytes
+    work: bytes
     has_lost_text: bool
 
 
@@ -97,7 +99,7 @@ def _scan(job: Job) -> Scanned:
     elif location.size >= WORTH_CONTINUING:
         out.earlier = Saved(), []
     store.decode(location, out)
-    session, details, spare_title, requests, problems = summarise(store, location, out)
+    session, details, spare_title, requests, problems, work = summarise(store, location, out)
     session.key, session.store = session_key(store.id, location.id), store.id
 
     def checksum(count: int) -> int:
@@ -124,5 +126,7 @@ def _scan(job: Job) -> Scanned:
         msgpack.encode(([node.parent for node in out.draft.nodes], out.draft.current)),
         msgpack.encode(out.passages),
         msgpack.encode(out.saved) if out.earlier else b"",
+        work.marks(),
+        msgpack.encode(work),
         has_lost_text=earlier is not None and checksum(earlier.passage_count) != earlier.checksum,
     )

@@ -1,14 +1,18 @@
 """The one builder. A decoder calls a method for each event of a session, and this makes the turns, text and usage."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
 
-from ccr.model import Conversation, HiddenReason, Passage, Problem, Request, Role, Step, Subagent, Turn
-from ccr.sources import titles
+from ccr.model import Conversation, Edit, HiddenReason, Passage, Problem, Request, Role, Step, Subagent, Turn
+from ccr.sources import edits as editing
+from ccr.sources import titles, work
 from ccr.sources.discovery import bad_file
+from ccr.sources.edits import text_in
+from ccr.sources.work import Node, Pending, PullRequest, Work
 from ccr.sources.wrappers import unwrapped
 
 Depth = Literal["row", "turns", "whole"]
@@ -53,20 +57,10 @@ class Tally(Struct):
     """What a subagent adds to its parent's row, as the parent's own records do."""
 
     requests: dict[str, Request] = {}
-    edited: set[str] = set()
-    open_edits: dict[str, list[str]] = {}
-    """By call id. An edit that fails or is refused changed nothing."""
+    work: Work = field(default_factory=Work)
+    pending: dict[str, Pending] = {}
+    """By call id."""
     problems: list[Problem] = []
-
-
-class Node(Struct, array_like=True, gc=False):
-    """A turn. `prompt` and `last_reply` are positions among the passages, or -1."""
-
-    parent: int
-    prompt: int
-    time: float | None = None
-    replies: int = 0
-    last_reply: int = -1
 
 
 class Draft(Struct):
@@ -97,6 +91,7 @@ class Builder:
         self._take_deep = take_deep
         self._keeps_steps = depth != "row" and take_deep is None
         self._is_subagent = False
+        self._parents_node = work.IN_A_SUBAGENT
         self.start(Draft(), [])
 
     def start(self, draft: Draft, passages: list[Passage]) -> None:
@@ -105,6 +100,7 @@ class Builder:
         self.subagent_tallies: list[Tally] = []
         self._subagents: list[Subagent] = []
         self._steps: dict[int, list[Step]] = {}
+        self._images: dict[int, int] = {}
         self._calls: dict[str, tuple[int, Step]] = {}
 
     # What the user did
@@ -119,6 +115,11 @@ class Builder:
         self._say("user", text)
         self.touch(time)
         return True
+
+    def attached(self, images: int) -> None:
+        """They came with the latest prompt."""
+        if images:
+            self._images[self.draft.current] = images
 
     def answer(self, text: str, question: str = "") -> None:
         """The user's own words within a turn: an answer to a question, or why they refused something."""
@@ -172,40 +173,78 @@ class Builder:
             self._add(Step("thinking", text))
 
     def call(
-        self, id: str, name: str, given: Any, *, command: str = "", paths: Sequence[str] = (), edits: bool = False
+        self,
+        id: str,
+        name: str,
+        given: Any,
+        *,
+        command: str = "",
+        paths: Sequence[str] = (),
+        edits: bool | list[Edit] = False,
+        cwd: str = "",
     ) -> None:
-        """`given` is the tool's input. The command or the paths need naming only if it lacks the usual fields."""
+        """`given` is the tool's input. The command, paths or edits need naming only if it lacks the usual fields."""
         fields = given if isinstance(given, dict) else {}
         if not (command or paths):
-            command = _text_in(fields, ("command",))
-            paths = [path] if (path := _text_in(fields, _PATH_FIELDS)) else ()
+            command = text_in(fields, ("command",))
+            paths = [path] if (path := text_in(fields, _PATH_FIELDS)) else ()
+        written = edits if isinstance(edits, list) else []
+        if edits is True and paths:
+            written = editing.in_fields(given, paths[0])
+        elif edits is True or (editing.PATCH in command and re.match(editing.APPLYING, command)):
+            written = editing.in_patch(command or strings_in(given), cwd or self.facts.cwd)
+        if written:
+            command, paths = "", list({edit.path: None for edit in written})
+        elif "<<" in command:
+            written = editing.in_command(command, cwd or self.facts.cwd)
         if command:
             self._say("command", command)
         for path in paths:
             self._say("path", path)
-        if edits and paths:
-            self.tally.open_edits[id or paths[0]] = list(paths)
+        if (written or command) and (pending := work.pending(*self._now(), written, command)):
+            self.tally.pending[id or f" {len(self.tally.pending)}"] = pending
         if self.depth == "row":
             return
         script = given.strip().partition("\n")[0] if isinstance(given, str) else ""
-        target = command or _text_in(fields, ("pattern",)) or ", ".join(paths) or _text_in(fields, _TARGET_FIELDS)
-        step = Step("tool", target or script, name)
+        target = command or text_in(fields, ("pattern",)) or ", ".join(paths) or text_in(fields, _TARGET_FIELDS)
+        step = Step("tool", target or script, name, edits=tuple(edit for edit in written if edit.old or edit.new))
         if self.depth == "whole" and given:
             self.deep("output", strings_in(given))
             step.arguments = given if script else msgspec.json.format(msgspec.json.encode(given)).decode()
         self._calls[id] = self.draft.current, step
         self._add(step)
 
+    def needs_output(self, id: str) -> bool:
+        """Whether `result` has any use for that call's."""
+        return self.depth == "whole" or (id in self.tally.pending and self.tally.pending[id].is_command)
+
+    def overwrote(self, id: str, original: Callable[[], str]) -> None:
+        """Before `result`: what the file held, should that call have written it whole."""
+        changes = self.tally.pending[id].changes if id in self.tally.pending else []
+        if changes and changes[0].is_whole and (before := original()):
+            changes[0].replaced(before)
+            for edit in self._calls[id][1].edits if id in self._calls else ():
+                edit.old = before
+
     def result(self, id: str, output: str = "", failed: bool = False) -> None:
-        """The output matters only at the depth `whole`."""
-        if (paths := self.tally.open_edits.pop(id, None)) and not failed:
-            self.tally.edited.update(paths)
+        done = self.tally.pending.pop(id).done(output, failed) if id in self.tally.pending else None
+        if done:
+            self.tally.work.add(done)
         if self.depth != "row":
             node, step = self._calls.pop(id, (self.draft.current, Step("tool", "")))
-            step.failed = failed
+            step.failed, step.commits = failed, tuple(done.commits) if done else ()
             if self.depth == "whole":
                 step.output = output
                 self.deep("output", output, node)
+
+    def edited(self, id: str, edits: list[Edit]) -> None:
+        """The agent's own report of what a call changed, in place of what its input suggests."""
+        self.tally.pending.pop(id, None)
+        self.tally.work.changes += work.changes(*self._now(), edits)
+
+    def pull_request(self, url: str) -> None:
+        if re.fullmatch(work.PULL_REQUEST, url) and all(one.url != url for one in self.tally.work.pull_requests):
+            self.tally.work.pull_requests.append(PullRequest(*self._now(), url))
 
     def compaction(self, summary: str = "") -> None:
         """A second call in a row gives the first one's summary."""
@@ -247,6 +286,9 @@ class Builder:
         child = Builder("whole" if self._take_deep else "row", self._take_deep and self._take_from_subagent)
         child.start(Draft(tally=self.tally if tally is None else tally), [])
         child._is_subagent = True
+        if tally is None:
+            child._parents_node, child.facts.last_active = self._now()
+        child.facts.cwd = self.facts.cwd
         return child
 
     def deep(self, role: Role, text: str, node: int | None = None) -> None:
@@ -282,9 +324,13 @@ class Builder:
         turns: list[Turn] = []
         for number, node in enumerate(self.draft.nodes[1:], 1):
             parent = None if node.parent == ROOT else turns[node.parent - 1]
-            turns.append(Turn(self.passages[node.prompt].text, node.time, self._steps.get(number, []), parent))
+            steps, images = self._steps.get(number, []), self._images.get(number, 0)
+            turns.append(Turn(self.passages[node.prompt].text, node.time, steps, parent, images))
         subagents = sorted(self._subagents, key=lambda subagent: subagent.started_at or 0)
         return Conversation(turns, [turns[n - 1] for n in self.active()[1:]], self._steps.get(ROOT, []), subagents)
+
+    def _now(self) -> tuple[int, float]:
+        return self._parents_node if self._is_subagent else self.draft.current, self.facts.last_active or 0
 
     def _say(self, role: Role, text: str) -> None:
         self.passages.append(Passage(role, text, self.draft.current))
@@ -304,13 +350,6 @@ def keep_largest(requests: dict[str, Request], name: str, request: Request) -> N
     known = requests.get(name)
     if known is None or known.output < request.output:
         requests[name] = request
-
-
-def _text_in(fields: dict[str, Any], names: Sequence[str]) -> str:
-    for name in names:
-        if (value := fields.get(name)) and isinstance(value, str):
-            return value
-    return ""
 
 
 def strings_in(value: Any) -> str:

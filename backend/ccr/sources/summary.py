@@ -1,17 +1,21 @@
 """A session's row, from what the builder was told."""
 
 import os
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from ccr.model import Details, Problem, Request, Session
+from msgspec.structs import replace
+
+from ccr.model import Commit, Details, Problem, Request, Session
 from ccr.sources import titles
 from ccr.sources.builder import Builder, keep_largest
 from ccr.sources.discovery import Location, digest
 from ccr.sources.store import Store
+from ccr.sources.work import IN_A_SUBAGENT, Change, PullRequest, Work
 from ccr.sources.worktrees import repository_of
 
 # One huge prompt beside a row would be a burden on listing every other session.
 _DETAIL_LIMIT = 1_000_000
+Deed = TypeVar("Deed", Change, Commit, PullRequest)
 
 
 class Summary(NamedTuple):
@@ -22,6 +26,7 @@ class Summary(NamedTuple):
     requests: dict[int, Request]
     """By a key that is equal wherever the same response was copied."""
     problems: list[Problem]
+    work: Work
 
 
 def summarise(store: Store, location: Location, out: Builder) -> Summary:
@@ -30,6 +35,7 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
     prompts, replies = len(nodes) - 1, sum(node.replies for node in nodes)
     last_active = max(facts.last_active or 0, facts.started_at or 0) or location.modified
     requests = _requests(out, last_active)
+    work = _work(out, last_active)
     problems = [problem for tally in tallies for problem in tally.problems]
     if not (facts.is_understood or prompts or replies or problems):
         problems.append(Problem("bad_file", location.path, detail="unknown format"))
@@ -58,7 +64,7 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
         hidden=facts.hidden if prompts + replies or facts.hidden in ("archived", "subagent") else "empty",
         folders=tuple(folder for folder in facts.folders if "\0" not in folder),
         repository=facts.repository or repository_of(cwd),
-        pull_requests=tuple(facts.pull_requests),
+        pull_requests=tuple(facts.pull_requests | {one.number: None for one in work.pull_requests}),
         expires_from=facts.expires_from,
         skipped_lines=sum(problem.kind != "bad_file" for problem in out.tally.problems),
         is_understood=facts.is_understood and not problems,
@@ -68,10 +74,30 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
     def text_at(position: int) -> str | None:
         return titles.abridged(out.passages[position].text, _DETAIL_LIMIT) if position >= 0 else None
 
-    edited = {path for tally in tallies for paths in (tally.edited, *tally.open_edits.values()) for path in paths}
+    edited = tuple(sorted({change.path for change in work.changes}))
     first, last = nodes[min(prompts, 1)], nodes[-1]
-    details = Details(text_at(first.prompt), text_at(last.prompt), text_at(last.last_reply), tuple(sorted(edited)))
-    return Summary(session, details, other_title or None, requests, problems)
+    texts = text_at(first.prompt), text_at(last.prompt), text_at(last.last_reply)
+    details = Details(*texts, edited, tuple(work.commits))
+    return Summary(session, details, other_title or None, requests, problems, work)
+
+
+def _work(out: Builder, undated: float) -> Work:
+    """Some agents record no results, so an edit that has none counts."""
+    work = Work(nodes=out.draft.nodes)
+    for tally in (out.tally, *out.subagent_tallies):
+        work.add(tally.work)
+        work.changes += (change for call in tally.pending.values() for change in call.changes)
+
+    def placed(deed: Deed) -> Deed:
+        if deed.time and deed.node != IN_A_SUBAGENT:
+            return deed
+        time = deed.time or undated
+        begun = (number for number, node in enumerate(work.nodes) if (node.time or 0) <= time)
+        return replace(deed, time=time, node=max(begun) if deed.node == IN_A_SUBAGENT else deed.node)
+
+    work.changes, work.commits = list(map(placed, work.changes)), list(map(placed, work.commits))
+    work.pull_requests = list(map(placed, work.pull_requests))
+    return work
 
 
 def _has_usage(out: Builder, requests: dict[int, Request]) -> bool:

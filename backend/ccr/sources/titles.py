@@ -6,7 +6,7 @@ from collections.abc import Iterable
 LIMIT = 500
 _OPENING_LENGTH = 60  # about as much as a row shows
 _PLAN_OPENING = "Implement the following plan:"
-_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
+USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _TAG = re.compile(r"\s*<([A-Za-z][\w:.-]*)(?:\s[^<>]*)?>")
 _BARE_COMMAND = re.compile(r"/[\w:.-]+")
 _ATTACHMENT = re.compile(r"\[Image[^\]]{0,12}\]")
@@ -38,13 +38,13 @@ def _after_tag_blocks(text: str) -> str:
     start = 0
     while (tag := _TAG.match(text, start)) and (end := text.find(f"</{tag[1]}>", tag.end())) >= 0:
         end += len(tag[1]) + 3
-        if not _substance(text[end : end + LIMIT].strip()):
+        if not substance(text[end : end + LIMIT].strip()):
             break
         start = end
     return text[start:]
 
 
-def _substance(title: str) -> int:
+def substance(title: str) -> int:
     """How many words say something."""
     words = [] if _BARE_COMMAND.fullmatch(title) else re.findall(_WORD, _ATTACHMENT.sub("", title).lower())
     return sum(word not in _EMPTY_WORDS for word in words)
@@ -59,7 +59,7 @@ def from_prompts(prompts: Iterable[str], branch: str | None) -> tuple[str, str]:
     """The title, and one to use in its place should many sessions turn out to open the same way."""
     titles = map(from_prompt, prompts)
     first = title = next(titles, "")
-    if not _substance(first):
+    if not substance(first):
         title = _next_telling(titles, first, branch, least=2)
         if _BARE_COMMAND.fullmatch(first) and first not in title:
             title = abridged(f"{first}: {title}", LIMIT)
@@ -68,7 +68,7 @@ def from_prompts(prompts: Iterable[str], branch: str | None) -> tuple[str, str]:
 
 def _next_telling(titles: Iterable[str], title: str, branch: str | None, least: int) -> str:
     opening = opening_of(title)
-    if later := next((one for one in titles if _substance(one) >= least and opening_of(one) != opening), None):
+    if later := next((one for one in titles if substance(one) >= least and opening_of(one) != opening), None):
         return later
-    is_telling = title and branch and branch not in _USUAL_BRANCHES and not title.startswith(branch)
+    is_telling = title and branch and branch not in USUAL_BRANCHES and not title.startswith(branch)
     return abridged(f"{branch}: {title}", LIMIT) if is_telling else title

@@ -168,6 +168,7 @@ class _Reader(Struct):
                 self.whereabouts.worktrees[state.worktree_path] = (state.original_cwd or "").replace("\0", "")
             case "pr-link" if record.pr_number is not None:
                 facts.pull_requests[record.pr_number] = None
+                out.pull_request(record.pr_url or "")
 
     def _pay(self, out: Builder, record: Record, message: Message, carrier: Record | None = None) -> None:
         """Unless it is a fork's copy. `carrier` is the record that quotes this one."""
@@ -187,7 +188,7 @@ class _Reader(Struct):
             if message.model:
                 out.facts.models[message.model] = None
         out.touch(seconds(record.timestamp))
-        _tell_blocks(out, message)
+        _tell_blocks(out, message, record.cwd)
 
     def _user_message(self, out: Builder, record: Record, content: str | list[Block]) -> None:
         if isinstance(content, list) and any([block.type == "tool_result" for block in content]):  # noqa: C419
@@ -210,6 +211,8 @@ class _Reader(Struct):
                 for stranded in self.queue.stranded_by(prompt):
                     out.answer(stranded)
                 self._prompt(out, prompt, seconds(record.timestamp))
+            if isinstance(content, list):
+                out.attached(sum(block.type == "image" for block in content))
             entrypoint = "cli" if record.origin else record.entrypoint or "cli"
             self.prompts_by_entrypoint[entrypoint] = self.prompts_by_entrypoint.get(entrypoint, 0) + 1
         elif command:
@@ -254,17 +257,17 @@ class _Reader(Struct):
         aside = out.aside()
         if record.type == "assistant":
             self._pay(out, record, message, carrier)
-            _tell_blocks(aside, message)
+            _tell_blocks(aside, message, (carrier or record).cwd)
         else:
             self.meter.results += 1
             aside.prompt(prompts.typed_text(message.content))
             _tell_results(aside, record, message.content if isinstance(message.content, list) else [])
 
 
-def _tell_blocks(out: Builder, message: Message) -> None:
+def _tell_blocks(out: Builder, message: Message, cwd: str | None) -> None:
     for block in [Block("text", message.content)] if isinstance(message.content, str) else message.content:
         if block.type == "tool_use":
-            out.call(block.id, block.name, block.input, edits=block.name in _EDITING_TOOLS)
+            out.call(block.id, block.name, block.input, edits=block.name in _EDITING_TOOLS, cwd=cwd or "")
         elif block.type == "text":
             out.reply(block.text)
         elif out.depth == "whole":
@@ -272,13 +275,16 @@ def _tell_blocks(out: Builder, message: Message) -> None:
 
 
 def _tell_results(out: Builder, record: Record, blocks: list[Block]) -> None:
+    outcome = record.tool_use_result
     for block in blocks:
         if block.type == "tool_result":
-            is_needed = out.depth == "whole" or block.is_error
+            if isinstance(outcome, records.Outcome) and outcome.original_file:
+                out.overwrote(block.tool_use_id, partial(records.text_of, outcome.original_file))
+            is_needed = block.is_error or out.needs_output(block.tool_use_id)
             output = without_element(records.text_of(block.content), "system-reminder") if is_needed else ""
             out.result(block.tool_use_id, output, bool(block.is_error))
             if block.is_error:
                 out.answer(prompts.refusal_in(output))
-    if isinstance(outcome := record.tool_use_result, records.Outcome):
+    if isinstance(outcome, records.Outcome):
         for question, answer in outcome.typed():
             out.answer(answer, question)

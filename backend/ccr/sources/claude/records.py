@@ -84,10 +84,10 @@ class CompactMetadata(Struct, rename="camel", gc=False):
     preserved_segment: Segment | None = None
 
 
-class Outcome(Struct, gc=False):
-    """What a tool's result holds of the user's replies to AskUserQuestion, by question."""
-
+class Outcome(Struct, rename="camel", gc=False):
+    original_file: Raw = Raw()
     answers: Any = None
+    """The user's replies to AskUserQuestion, by question."""
     annotations: Any = None
 
     def typed(self) -> list[tuple[str, str]]:
@@ -137,6 +137,7 @@ class Record(Struct, rename="camel", gc=False):
     summary: str | None = None
     relocated_cwd: str | None = None
     worktree_session: WorktreeSession | None = None
+    pr_url: str | None = None
     pr_number: Annotated[int, Meta(ge=0, le=2**31)] | None = None
 
 

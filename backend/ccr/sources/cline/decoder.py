@@ -18,7 +18,6 @@ from ccr.sources.wrappers import without_element
 
 _TYPED = re.compile(r"<user_input\b[^>]*>(.*)</user_input>", re.DOTALL)
 _COMMAND = re.compile(r'<user_command slash="([^"]*)">.*?</user_command>', re.DOTALL)
-_PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
 _FAILED = re.compile(r'[\[{].*"success": ?false\s*}\s*]?', re.DOTALL)
 _OWN_WORDS = ("[SYSTEM]", "[TASK RESUMPTION]", "<hook_context", "The user approved switching to act mode.")
 
@@ -132,6 +131,7 @@ def _read(path: str, manifest: _Manifest, compaction: _Messages | None, out: Bui
             _results(parts, questions, out)
             if marks.user_run_span != 0 and marks.display_role in ("", "user"):
                 out.prompt(_typed(parts, is_marked=bool(marks.kind)), time)
+                out.attached(sum(part.type == "image" for part in parts))
         if message.model_info.id:
             out.facts.models[message.model_info.id] = None
         if (used := message.metrics) and (time or 0) >= forked_at:
@@ -171,8 +171,6 @@ def _respond(parts: list[_Part], time: float | None, questions: dict[str, str], 
             command = "\n".join(one if isinstance(one, str) else _line(one) for one in _listed(part.input))
         elif part.name == "read_files":
             paths = [strings_in(one.get("path") if isinstance(one, dict) else one) for one in _listed(part.input)]
-        elif part.name == "apply_patch":
-            paths = _PATCHED.findall(strings_in(part.input))
         edits = part.name in ("editor", "apply_patch")
         out.call(part.id, part.name, part.input, command=command, paths=[*filter(None, paths)], edits=edits)
 

@@ -28,6 +28,7 @@ class _Fields(Struct, rename="camel"):
 
     tool: str = ""
     path: str = ""
+    content: str = ""
     question: str = ""
     response: str = ""
     tokens_in: Count = 0
@@ -56,7 +57,7 @@ def decode(location: Location, out: Builder) -> None:
             out.deep("output", shown.text)
         elif kind == "tool":
             edits = fields.tool in ("editedExistingFile", "newFileCreated", "fileDeleted")
-            out.call(id, fields.tool, {"path": fields.path}, edits=edits)
+            out.call(id, fields.tool, {"path": fields.path, "content": fields.content if edits else ""}, edits=edits)
         elif kind in ("api_req_started", "deleted_api_reqs", "subagent_usage") and fields.tokens_out:
             counts = fields.tokens_in, fields.tokens_out, fields.cache_reads, fields.cache_writes
             out.usage(f"cline {location.id} {number}", Request(time or 0, task.model_id, *counts))

@@ -3,17 +3,18 @@
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
 
+from ccr.model import Edit
+from ccr.sources import edits
 from ccr.sources.builder import strings_in
-from ccr.sources.codex.records import Payload
+from ccr.sources.codex.records import Change, Payload
 
 PATCH_APPLIED = "Success. Updated the following files"
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
-_ENTERED_FOLDER = re.compile(r"""cd (["']?)([^\n"']+?)\1 *&&""")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _FAILURES = ("apply_patch verification failed", "patch rejected", "exec command rejected", "Script failed", "aborted")
 
@@ -22,7 +23,8 @@ class Call(NamedTuple):
     given: Any
     """The tool's whole input."""
     command: str
-    patched: list[str]
+    cwd: str
+    patch: list[Edit]
 
 
 def describe(payload: Payload, cwd: str) -> Call:
@@ -31,12 +33,20 @@ def describe(payload: Payload, cwd: str) -> Call:
     command = command_text(fields.get("cmd") or fields.get("command"))
     if isinstance(workdir := fields.get("workdir"), str):
         cwd = os.path.join(cwd, workdir)
-    patch = strings_in(given) if payload.name == "apply_patch" or "*** Begin Patch" in command else ""
-    if patched := _PATCHED_FILE.findall(patch):
-        if entered := _ENTERED_FOLDER.match(command):
-            cwd = os.path.join(cwd, entered[2])
-        return Call(given, "", [os.path.normpath(os.path.join(cwd, path.strip())) for path in patched])
-    return Call(given, command, [])
+    is_patch = payload.name == "apply_patch" or edits.PATCH in command
+    patch = edits.in_patch(strings_in(given), cwd) if is_patch else []
+    return Call(given, "" if patch else command, cwd, patch)
+
+
+def reported(changes: dict[str, Change], cwd: str) -> Iterator[Edit]:
+    for name, change in changes.items():
+        path = edits.resolved(change.move_path or name, cwd)
+        if change.move_path:
+            yield Edit(edits.resolved(name, cwd), "", "")
+        if change.type in ("add", "delete"):
+            yield Edit(path, None, change.content) if change.type == "add" else Edit(path, change.content, "")
+        else:
+            yield from edits.in_hunks(change.unified_diff, path)
 
 
 def command_text(command: Any) -> str:

@@ -1,6 +1,5 @@
 """From a Codex thread's rollouts to events."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 
@@ -191,6 +190,7 @@ class _Reader(Struct):
             case "user_message" if isinstance(event.message, str) and event.kind in (None, "plain"):
                 typed = self._typed([Part("text" if event.message else "image", event.message)])
                 self._say(out, "user_message", typed, record, is_prompt=True)
+                out.attached(len(event.images or ()) + len(event.local_images or ()))
             case "agent_message" if isinstance(event.message, str):
                 self._say(out, "agent_message", event.message, record)
             case "thread_goal_updated" if event.goal and event.goal.objective != self.goal:
@@ -205,6 +205,7 @@ class _Reader(Struct):
         match item.type:
             case "UserMessage":
                 self._say(out, "UserMessage", prompts.typed_text(item.content), record, is_prompt=True)
+                out.attached(sum("image" in part.type for part in item.content or ()))
             case "AgentMessage" | "Plan":
                 self._say(out, "AgentMessage", item.text or prompts.joined(item.content), record)
             case "FileChange":
@@ -216,7 +217,7 @@ class _Reader(Struct):
                     out.command(f"!{command}")
                 else:
                     out.call(item.id, "shell", None, command=command)
-                output = value_of(item.aggregated_output) if out.depth == "whole" else None
+                output = value_of(item.aggregated_output) if out.needs_output(item.id) else None
                 out.result(item.id, output if isinstance(output, str) else "", item.status == "failed")
 
     def _say(self, out: Builder, kind: str, text: str, record: Record, is_prompt: bool = False) -> None:
@@ -254,28 +255,26 @@ class _Reader(Struct):
     def _call(self, out: Builder, item: Payload) -> None:
         call, id = calls.describe(item, self.context.cwd), item.call_id or ""
         self.recent_calls = [*self.recent_calls[-_REMEMBERED_CALLS:], id]
-        name = "apply_patch" if call.patched else item.name or item.type.removesuffix("_call")
-        out.call(id, name, call.given, command=call.command, paths=call.patched, edits=bool(call.patched))
+        name = "apply_patch" if call.patch else item.name or item.type.removesuffix("_call")
+        out.call(id, name, call.given, command=call.command, edits=call.patch, cwd=call.cwd)
         if name == "request_user_input":
             self.questions[id] = calls.questions_in(call.given)
 
     def _output(self, out: Builder, id: str, item: Payload) -> None:
-        is_patch = id in out.tally.open_edits
-        if is_patch or out.depth != "row" or id in self.questions:
+        is_patch = id in out.tally.pending and not out.tally.pending[id].is_command
+        if id in out.tally.pending or out.depth != "row" or id in self.questions:
             text, failed = calls.outcome(value_of(item.output))
             out.result(id, text, calls.PATCH_APPLIED not in text if is_patch else failed)
             for question, answer in calls.answers_in(text, self.questions.pop(id)) if id in self.questions else ():
                 out.answer(answer, question)
 
     def _patched(self, out: Builder, id: str, report: Payload | Item, is_applied: bool) -> None:
-        named = (path for old, change in (report.changes or {}).items() for path in (old, change.move_path) if path)
-        paths = [os.path.normpath(os.path.join(self.context.cwd, path)) for path in named]
+        edits = list(calls.reported(report.changes or {}, self.context.cwd))
         if id not in self.recent_calls:
-            out.call(id, "apply_patch", None, paths=paths)
+            out.call(id, "apply_patch", None, edits=edits)
             out.result(id, failed=not is_applied)
-        out.tally.open_edits.pop(id, None)
-        if is_applied:
-            out.tally.edited.update(paths)
+        elif not is_applied or any(edit.old or edit.new for edit in edits):
+            out.edited(id, edits if is_applied else [])
 
     def _pay(self, out: Builder, name: str, tokens: Tokens, record: Record, payload: Payload) -> None:
         context = self.context

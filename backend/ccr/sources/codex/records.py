@@ -39,6 +39,9 @@ class Part(Struct, gc=False):
 
 
 class Change(Struct, gc=False):
+    type: str = ""
+    content: str = ""
+    unified_diff: str = ""
     move_path: str | None = None
 
 
@@ -74,6 +77,8 @@ class Payload(Settings, gc=False):
     thread_settings: Settings | None = None
     item: Item | None = None
     message: Any = None
+    images: list[Raw] | None = None
+    local_images: list[Raw] | None = None
     kind: Any = None
     num_turns: int = 0
     goal: Goal | None = None

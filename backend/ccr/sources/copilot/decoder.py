@@ -23,7 +23,6 @@ _DATA = Decoder(Data)
 _READ = ("user.", "assistant.message", "assistant.reasoning", "tool.", "session.", "permission.completed")
 _USERS_SOURCES = ("user", "command-", "schedule-")
 _EDITS = ("edit", "create", "str_replace", "insert")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
 _ANSWER = re.compile(r"User (?:responded|selected): ")
 
 
@@ -129,7 +128,7 @@ def _call(id: str, name: str, given: Any, out: Builder) -> None:
     fields = given if isinstance(given, dict) else {}
     # The one editing tool of earlier versions has a `command` that is not a shell's.
     action = fields.get("command") if name == "str_replace_editor" else name
-    paths = _PATCHED_FILE.findall(strings_in(given)) if name == "apply_patch" else []
+    paths = []
     if action in (*_EDITS, "view") and isinstance(fields.get("path"), str):
         paths = [fields["path"]]
     paths = [os.path.normpath(os.path.join(out.facts.cwd, path.strip())) for path in paths]

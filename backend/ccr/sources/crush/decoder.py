@@ -73,7 +73,9 @@ def _session(path: str, id: str, out: Builder) -> None:
             out.compaction(text)
             continue
         if role == "user" and not text.startswith(_REPEATED_PROMPT):
-            out.prompt(text or "[File]" * any(part.type in ("binary", "image_url") for part in parts), time)
+            images = sum(part.type in ("binary", "image_url") for part in parts)
+            out.prompt(text or "[File]" * bool(images), time)
+            out.attached(images if text else 0)
         elif role == "assistant" and model:
             facts.models[model] = None
         for part in parts:

@@ -136,8 +136,9 @@ def _session(out: Builder, name: str, header: Header, messages: list[Message]) -
                 out.command(text.strip())
             # A compaction in mid-turn repeats the prompt.
             elif not (is_after_summary and text == prompt):
-                has_image = any(part.type == "image" for part in message.content)
-                prompt = text if out.prompt(text or "[Image]" * has_image, time) else prompt
+                images = sum(part.type == "image" for part in message.content)
+                prompt = text if out.prompt(text or "[Image]" * bool(images), time) else prompt
+                out.attached(images)
         elif message.role == "assistant":
             out.thinking("\n".join(part.thinking for part in message.content if part.thinking))
             out.reply(text, time)

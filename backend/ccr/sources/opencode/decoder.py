@@ -1,6 +1,5 @@
 """Tells the builder what happened in an opencode session."""
 
-import os
 import re
 from functools import partial
 
@@ -15,7 +14,6 @@ from ccr.sources.times import seconds_from_ms
 _PLACEHOLDER = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z(?: \(fork #\d+\))?")
 # `opencode run` quotes an argument that holds a space, and adds what was piped in on the next line.
 _QUOTED = re.compile(r'"((?:\\"|[^"])*+)"(?=\n|\Z)')
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)", re.MULTILINE)
 _RUN_BY_USER = "The following tool was executed by the user"
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 _EDITORS = ("edit", "multiedit", "write", "patch", "apply_patch")
@@ -90,9 +88,7 @@ def _response(out: Builder, message: Message, parts: list[Part], is_users_comman
 
 
 def _tool(out: Builder, id: str, name: str, state: State) -> None:
-    patched = _PATCHED_FILE.findall(strings_in(state.input)) if name.endswith("patch") else []
-    paths = [os.path.normpath(os.path.join(out.facts.cwd, path.strip())) for path in patched]
-    out.call(id, name, state.input, paths=paths, edits=name in _EDITORS)
+    out.call(id, name, state.input, edits=name in _EDITORS)
     if state.status in ("completed", "error"):
         out.result(id, state.output or state.error, state.status == "error" or bool(state.metadata.get("exit")))
     out.answer(state.error.partition(_FEEDBACK)[2])

@@ -123,6 +123,7 @@ def _read(entry: _Entry, state: _State, out: Builder) -> None:
 def _read_message(message: _Message, time: float | None, state: _State, out: Builder) -> None:
     if message.role == "user":
         state.tree.prompt(out, _as_typed(message.text()) or ("[Image]" if message.content else ""), time)
+        out.attached(sum(part.type == "image" for part in message.content if not isinstance(part, str)))
     elif message.role == "assistant":
         state.tree.response(out, state.tree.previous)
         if message.model:

@@ -228,7 +228,9 @@ def _tell(entry: _Entry, out: Builder) -> None:
     if entry.role == "user":
         # A fork's copies of prompts come from the harness too.
         is_injected = entry.source == "harness" and not entry.id.startswith("imported-")
-        hear(out, text or "[Image]" * any(block.type == "image" for block in entry.content), time, is_injected)
+        images = sum(block.type == "image" for block in entry.content)
+        hear(out, text or "[Image]" * bool(images), time, is_injected)
+        out.attached(images)
     elif entry.role == "assistant":
         out.reply(text, time)
     elif entry.type == "reasoning":
