@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 MASK = "[masked]"
+_SHORTEST = 8
 Span = tuple[int, int]
 
 # The rule set knows each provider's exact format, and is made to raise no false alarm. These go by the surroundings.
@@ -21,6 +22,7 @@ _CERTAIN = [
         r"://[^\s:/@\"'<>]{0,100}:([^\s/\"'<>]{1,200})@[\w\[$]",
         r"PRIVATE KEY(?: BLOCK)?-----((?:(?:\s|\\[nr])+(?:\d+[\t→:|])?[\w+/=]{16,})+(?:\s+[\w+/]+=+)?)",
         r"A(?<![A-Z0-9]A)[KS]IA()[A-Z0-9]{16}(?![A-Za-z0-9])",
+        r"curl [^\n|;&]{0,300}?(?:-u|--user) [\"']?[\w.@-]{1,100}:([^\s\"']+)",
         r"mysql\w{0,5} [^\n|;&]{0,200}?(?<= )-p[\"']?([^\s\"']+)",
     )
 ]
@@ -46,6 +48,7 @@ _is_placeholder = re.compile(
 _is_code = re.compile(r"[A-Za-z_][\w:]{0,40}(?:[(\[<{]|\??\.[A-Za-z_]{1,40}\b)").match
 _has_digit_among_letters = re.compile(r"[A-Za-z]\d|\d[A-Za-z]").search
 _is_words = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))\d{0,3}+[_/-]?)++").fullmatch
+_LONG_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+=-]{15,}")
 _LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
 
@@ -55,6 +58,7 @@ class Masker:
     def __init__(self) -> None:
         self._known: set[str] = set()
         self._hidden: set[str] = set()
+        self._read: set[int] = set()
 
     @property
     def count(self) -> int:
@@ -62,7 +66,9 @@ class Masker:
         return len(self._hidden)
 
     def learn(self, texts: Iterable[str]) -> None:
-        for text in texts:
+        text = "\n\n".join(texts)
+        if hash(text) not in self._read:
+            self._read.add(hash(text))
             self._spans(text)
 
     def __call__(self, text: str) -> str:
@@ -79,6 +85,8 @@ class Masker:
         return "".join(pieces) + text[position:]
 
     def _spans(self, text: str) -> list[Span]:
+        if len(text) < _SHORTEST:
+            return []
         spans = [*_by_rule_set(text), *_by_shape(text), *_by_name(text)]
         # A password such as "postgres" is an ordinary word elsewhere.
         secrets = (text[start:end] for start, end in spans)
@@ -100,6 +108,8 @@ def scanner() -> "Scanner":
 
 
 def _by_rule_set(text: str) -> Iterator[Span]:
+    if all(_is_words(run[0]) for run in _LONG_RUN.finditer(text)):
+        return  # Loading the rules takes 0.4 s, and nothing here could be a key.
     # One byte for each character, so that its offsets are the text's. NULs would have it guess at UTF-16.
     findings = scanner().scan(text.encode("ascii", "replace").replace(b"\0", b" "))
     for finding in findings:

@@ -25,7 +25,6 @@ class Extent(Struct, frozen=True):
     """None for the active one."""
     stitch: bool = True
     """Include what came before the last compaction."""
-    truncate: int | None = None
 
 
 class Excerpt(Struct):
@@ -116,10 +115,12 @@ def choose(conversation: Conversation, extent: Extent) -> Excerpt:
         raise CcrError("reader.no_such_turns", first=earliest, last=total)
     turns = path[first - earliest : last - earliest + 1]
     preamble = preamble if first == earliest else []
-    if limit := extent.truncate:
-        turns = [Turn(_cut(turn.prompt, limit), turn.timestamp, _cut_steps(turn.steps, limit)) for turn in turns]
-        preamble = _cut_steps(preamble, limit)
     return Excerpt(turns, first, total, preamble, rewound)
+
+
+def truncated(excerpt: Excerpt, limit: int) -> Excerpt:
+    turns = [replace(one, prompt=_cut(one.prompt, limit), steps=_cut_steps(one.steps, limit)) for one in excerpt.turns]
+    return replace(excerpt, turns=turns, preamble=_cut_steps(excerpt.preamble, limit))
 
 
 def _since_compaction(path: list[Turn], preamble: list[Step]) -> tuple[list[Turn], list[Step]]:
@@ -129,7 +130,7 @@ def _since_compaction(path: list[Turn], preamble: list[Step]) -> tuple[list[Turn
         if cuts := [n for n, step in enumerate(turn.steps) if step.kind == "compaction"]:
             rest, later = turn.steps[cuts[-1] :], path[position + 1 :]
             if any(step.kind in ("reply", "tool") for step in rest):
-                return [Turn(turn.prompt, turn.timestamp, rest), *later], []
+                return [replace(turn, steps=rest), *later], []
             return later, rest
     return path, preamble
 
@@ -141,7 +142,11 @@ def _cut(text: str, limit: int) -> str:
 def _cut_steps(steps: list[Step], limit: int) -> list[Step]:
     return [
         replace(
-            step, text=_cut(step.text, limit), arguments=_cut(step.arguments, limit), output=_cut(step.output, limit)
+            step,
+            text=_cut(step.text, limit),
+            arguments=_cut(step.arguments, limit),
+            output=_cut(step.output, limit),
+            edits=step.edits if sum(len(edit.old or "") + len(edit.new) for edit in step.edits) <= limit else (),
         )
         for step in steps
     ]

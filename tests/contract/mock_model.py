@@ -20,6 +20,8 @@ class MockModel(ThreadingHTTPServer):
         self.conversations = []
         """For each answer, the word of every prompt that the agent sent along."""
         self.requests = []
+        self.next_call = lambda sent: None
+        """Given the conversation, the name and arguments of one of ccr's MCP tools to call; or None to answer."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
 
@@ -40,16 +42,17 @@ class _Handler(BaseHTTPRequestHandler):
             return
         sent = json.dumps(request.get("messages") or request["input"])
         prompts = re.findall(r"\b(say|create) (zz\w+)", sent)
-        text, file = json.dumps({"title": TITLE}), None
+        text, file, call = json.dumps({"title": TITLE}), None, None
         wants_title = not request.get("tools") if respond is _anthropic else request.get("text", {}).get("format")
         if prompts and not wants_title:
             verb, word = prompts[-1]
             self.server.conversations.append(list(dict.fromkeys(word for _, word in prompts)))
             text, file = f"heard {word}", word if verb == "create" and f"call_{word}" not in sent else None
+            call = self.server.next_call(sent)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in respond(request, text, file):
+        for event in respond(request, text, file, call):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
 
     def _chat(self, request):
@@ -84,7 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.conversations.append(list(dict.fromkeys(word for _, word in prompts)))
             part = {"text": f"heard {word}"}
             if verb == "create" and f'"file_path": "{word}"' not in sent:
-                part = {"functionCall": {"name": "write_file", "args": {"file_path": word, "content": "new\n"}}}
+                part = {"functionCall": {"name": "write_file", "args": {"file_path": word, "content": "new line\n"}}}
         usage = {"promptTokenCount": FRESH + CACHED, "cachedContentTokenCount": CACHED, "candidatesTokenCount": OUTPUT}
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
         answer = {"totalTokens": 1} if method == "countTokens" else {"candidates": [candidate], "usageMetadata": usage}
@@ -97,14 +100,17 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _anthropic(request, text, file):
+def _anthropic(request, text, file, call):
     usage = {"input_tokens": FRESH, "cache_read_input_tokens": CACHED, "output_tokens": 1}
     message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": request["model"]}
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     if file:
         block = {"type": "tool_use", "id": f"call_{file}", "name": "Write", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"file_path": file, "content": "new\n"})}
-    ending = {"stop_reason": "tool_use" if file else "end_turn"}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"file_path": file, "content": "new line\n"})}
+    if call:
+        block = {"type": "tool_use", "id": f"call_{call[0]}", "name": f"mcp__ccr__{call[0]}", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    ending = {"stop_reason": "tool_use" if file or call else "end_turn"}
     yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
@@ -113,16 +119,19 @@ def _anthropic(request, text, file):
     yield {"type": "message_stop"}
 
 
-def _openai(request, text, file):
+def _openai(request, text, file, call):
     id = uuid.uuid4().hex
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
     if file:
-        patch = f"*** Begin Patch\n*** Add File: {file}\n+new\n*** End Patch\n"
+        patch = f"*** Begin Patch\n*** Add File: {file}\n+new line\n*** End Patch\n"
         item = {"type": "custom_tool_call", "call_id": f"call_{file}", "name": "apply_patch", "input": patch}
         # Newer models get one tool, which runs a script that calls the others.
         if '"name": "exec"' in json.dumps(request):
             run = 'await tools.exec_command({cmd: "echo zzran"})'
             item |= {"name": "exec", "input": f"await tools.apply_patch({json.dumps(patch)}); {run}"}
+    if call:
+        script = f"text(await tools.mcp__ccr__{call[0]}({json.dumps(call[1])}))"
+        item = {"type": "custom_tool_call", "call_id": f"call_{call[0]}", "name": "exec", "input": script}
     usage = {
         "input_tokens": FRESH + CACHED,
         "input_tokens_details": {"cached_tokens": CACHED},

@@ -27,7 +27,7 @@ BEGIN = "-----BEGIN RSA PRIVATE" + " KEY-----"
         ("my password is {}.", "hunter2"),
         ("psql --password {} db", "hunter2"),
         ("mysql -u root -p{} db", "letmein"),
-        ("curl -s -u {} localhost", "admin:Zq81letmein"),
+        ("curl -s -u admin:{} localhost", "letmein"),
         ("api_key: {}", HEX),
         ("STRIPE_KEY={}", HEX),
         ("https://host/cb?access_token={}&page=2", HEX),

@@ -78,7 +78,7 @@ def test_a_tool_call_is_one_line_until_asked_for(home):
     assert "▸ Write  app.py\n✗ Bash  cd src ↵ pytest\n" in brief
     assert "second" not in brief and "1 failure" not in brief
     full = home.run("view", "--tools").stdout
-    assert "│ first\n  │ second\n" in full and "File created" in full and "1 failure" in full
+    assert "│ +first\n  │ +second\n" in full and "File created" in full and "1 failure" in full
 
     assert turns(home)[0]["tools"][1] == {"name": "Bash", "target": "cd src\npytest", "failed": True}
     written = turns(home, "--tools")[0]["tools"][0]

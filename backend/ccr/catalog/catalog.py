@@ -14,7 +14,7 @@ from ccr.errors import CcrError
 from ccr.index.cache import FAILURES
 from ccr.index.index import Index
 from ccr.manage import archive, record, recovery, remembered
-from ccr.model import ARCHIVE_SUFFIX, Conversation, Details, Problem, Progress, Session, Total
+from ccr.model import ARCHIVE_SUFFIX, Conversation, Details, Passage, Problem, Progress, Session, Total
 from ccr.pricing import billing
 from ccr.sources import AGENTS
 from ccr.sources.accounts import stores_of
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ccr.search.engine import Searcher
     from ccr.search.query import Query
     from ccr.search.results import Results
+    from ccr.sources.work import Work
 
 T = TypeVar("T")
 ALL_TIME = (0.0, float("inf"))
@@ -94,6 +95,17 @@ class Catalog:
         for progress in self.refreshing(expired, budget):
             self.on_progress(progress)
         self.on_progress(None)
+
+    def catch_up(self) -> None:
+        """A refresh that keeps what is loaded, and ready for a search, unless a session has changed."""
+        for _ in self._updating(self.listed_stores):
+            pass
+        if (
+            not self._is_refreshed
+            or self._from_cache(lambda: self.index.cache.note("state", bytes)) != self._loaded_state
+        ):
+            self._set_sessions(None)
+        self._is_refreshed = True
 
     def refreshing(self, expired: bool = False, budget: int | None = None) -> Generator[Progress, None, None]:
         """Refresh in short steps. Between two of them, `load_so_far` gives the sessions read so far.
@@ -268,6 +280,25 @@ class Catalog:
             batch = sessions[start : start + _DETAILS_AT_ONCE]
             details = self._from_cache(lambda: self.index.rows.details(batch))  # noqa: B023
             yield from ((session, details[session.key]) for session in batch)
+
+    def works(
+        self, sessions: Sequence[Session], test: Callable[[memoryview], bool] | None = None
+    ) -> "list[tuple[Session, Work]]":
+        """What they did. `test` picks sessions by their `Work.marks`."""
+
+        def read() -> "dict[str, Work]":
+            keys = {session.key for session in sessions}
+            return self.index.rows.works(keys & self.index.rows.with_marks(test) if test else keys)
+
+        found = self._from_cache(read)
+        return [(session, found[session.key]) for session in sessions if session.key in found]
+
+    def texts(self, session: Session) -> tuple[list[Passage], Conversation]:
+        """Its passages, and the outline of its turns."""
+        from ccr.turns import outlined
+
+        rows = self.index.rows
+        return self._from_cache(lambda: (rows.passages(session.key), outlined(*rows.outline(session.key))))
 
     def totals(
         self,

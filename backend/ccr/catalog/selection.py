@@ -1,12 +1,15 @@
 """Choosing sessions: by scope, and in an order."""
 
+import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from msgspec import Struct
 
+from ccr import paths
 from ccr.model import Session
 from ccr.search import folders
+from ccr.sources.worktrees import repository_of
 
 SORTS: dict[str, Callable[[Session], Any]] = {
     "time": lambda session: -session.last_active,
@@ -30,6 +33,14 @@ class Scope(Struct):
 def in_folder(sessions: Iterable[Session], folder: str) -> list[Session]:
     is_inside = folders.inside(folder)
     return [session for session in sessions if is_inside(session.cwd) or is_inside(session.repository)]
+
+
+def project_around(folder: str) -> str:
+    """The main checkout of the repository that it is in; or else the folder itself."""
+    top = folder
+    while not os.path.lexists(f"{top}/.git") and top not in ("/", paths.home()):
+        top = os.path.dirname(top)
+    return repository_of(folder) or (folder if top in ("/", paths.home()) else top)
 
 
 def select(sessions: list[Session], scope: Scope, sort: str = "time") -> list[Session]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ccr import paths
-from ccr.cli.app import App, F, json_option, session_argument, with_options
+from ccr.cli.app import App, F, json_option, mask_option, masker_if, session_argument, with_options
 from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Conversation, Session
@@ -63,9 +63,16 @@ def _excerpt(
     if options["span"] is not None:
         span = turns.parse_span(options["span"])
     session, conversation = _read(app, reference, full=options["tools"])
-    extent = turns.Extent(span, options["branch"], not options["no_stitch"], options["truncate"])
-    detail = Detail(options["tools"], options["timestamps"], options["compact_summaries"])
-    return session, turns.choose(conversation, extent), detail
+    excerpt = turns.choose(conversation, turns.Extent(span, options["branch"], not options["no_stitch"]))
+    if mask := options.get("mask"):
+        from ccr.render import secrets
+
+        secrets.learn_from(conversation, mask)
+        secrets.mask_in_place(excerpt, mask, with_edits=options["tools"])
+        session = secrets.masked_session(session, mask)
+    if options["truncate"]:
+        excerpt = turns.truncated(excerpt, options["truncate"])
+    return session, excerpt, Detail(options["tools"], options["timestamps"], options["compact_summaries"])
 
 
 def _selections(options: dict[str, Any]) -> int:
@@ -88,7 +95,9 @@ def _open_at_match(app: App, reference: str | None, query: str, options: dict[st
     if not spot:
         raise CcrError("search.nothing_deep")
     if is_paged:
-        reader.show(app.catalog, session, results, Detail(options["tools"], True, options["compact_summaries"]))
+        reader.show(
+            app.catalog, session, results, Detail(options["tools"], True, options["compact_summaries"]), options["mask"]
+        )
     options.update(span=str(spot.turn), branch=spot.match.branch, tools=options["tools"] or spot.is_deep)
     return is_paged
 
@@ -98,6 +107,7 @@ def _open_at_match(app: App, reference: str | None, query: str, options: dict[st
 @_turn_options
 @click.option("-f", "--find", metavar="QUERY", help="reader.help_find")
 @click.option("--raw", is_flag=True, help="reader.help_raw")
+@mask_option
 @json_option
 @click.pass_obj
 def view_command(
@@ -112,7 +122,7 @@ def view_command(
     if as_json:
         from ccr.render import export
 
-        output.print_json(export.as_json(session, app.catalog.details(session), excerpt, detail))
+        output.print_json(export.as_json(session, app.catalog.details(session), excerpt, detail, options["mask"]))
         return
 
     from ccr.render.marking import Marker
@@ -173,6 +183,7 @@ def copy_command(app: App, /, reference: str | None, **options: Any) -> None:
 @session_argument()
 @click.option("-f", "--format", "kind", type=click.Choice(_FORMATS), help="reader.help_format")
 @click.option("-o", "--output", "target", metavar="FILE", type=click.Path(readable=False), help="reader.help_output")
+@click.option("--no-mask", is_flag=True, help="reader.help_no_mask")
 @_turn_options
 @click.pass_obj
 def export_command(app: App, /, reference: str | None, kind: str | None, target: str | None, **options: Any) -> None:
@@ -180,16 +191,21 @@ def export_command(app: App, /, reference: str | None, kind: str | None, target:
     from ccr.render.session_json import encode
     from ccr.render.text import one_line
 
+    mask = options["mask"] = masker_if(not options["no_mask"])
     session, excerpt, detail = _excerpt(app, reference, options)
     kind = kind or os.path.splitext(target or "")[1][1:].lower()
     if kind == "json":
-        document = encode(export.as_json(session, app.catalog.details(session), excerpt, detail), for_terminal=True)
+        document = encode(
+            export.as_json(session, app.catalog.details(session), excerpt, detail, mask), for_terminal=True
+        )
     elif kind in ("html", "htm"):
         from ccr.render.page import as_html
 
         document = as_html(session, excerpt, detail).encode()
     else:
         document = export.as_markdown(session, excerpt, detail).encode()
+    if mask and mask.count:
+        output.say(t("reader.masked", count=mask.count))
     if target is None or target == "-":
         sys.stdout.buffer.write(document)
         return

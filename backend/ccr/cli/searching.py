@@ -2,15 +2,16 @@
 
 import sys
 from contextlib import closing
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec.structs import replace
 
-from ccr.cli.app import App, json_option, scope_from, scope_options
+from ccr.cli.app import App, json_option, mask_option, scope_from, scope_options
 from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
-from ccr.model import Session
+from ccr.model import Details, Session
 from ccr.render.messages import t
 from ccr.terminal import output
 
@@ -28,6 +29,7 @@ _PASSAGES = 3
 @click.option("--regex", is_flag=True, help="search.help_regex")
 @click.option("--limit", metavar="N", type=click.IntRange(min=1), help="search.help_limit")
 @scope_options
+@mask_option
 @json_option
 @click.pass_obj
 def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_json: bool, **options: Any) -> None:
@@ -38,9 +40,11 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
     query = parse(" ".join(words) if ways["regex"] else from_arguments(list(words)), **ways)
     if query.is_empty:
         raise MisuseError("search.empty")
+    mask = options.pop("mask")
     scope = scope_from(**options)
     catalog = app.catalog
     results = catalog.search(query, catalog.select(scope))
+    results.mask = mask
     app.say_what_is_missing()
     if catalog.meaning.trouble:
         output.say(output.explain(catalog.meaning.trouble))
@@ -67,24 +71,29 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
 
 
 def _print_json(app: App, results: "Results", sessions: list[Session]) -> None:
-    from ccr.render.session_json import matches_json, session_json
+    from ccr.render.secrets import masked_json
+    from ccr.render.session_json import matches_json
 
-    output.print_json_array(
-        session_json(session, details) | matches_json(results, session, results.matches(session))
-        for session, details in app.catalog.with_details(sessions)
-    )
+    def row(session: Session, details: Details) -> dict[str, Any]:
+        matches = results.matches(session)  # first, since that is when a mask learns the session's secrets
+        return masked_json(session, details, results.mask) | matches_json(results, session, matches)
+
+    output.print_json_array(starmap(row, app.catalog.with_details(sessions)))
 
 
 def _print_results(app: App, results: "Results", sessions: list[Session]) -> None:
     from ccr.cli.listing import numbered_rows, tab_separated
     from ccr.render.passages import lacking, passage_lines
+    from ccr.render.secrets import masked_session
     from ccr.render.style import Palette
 
     paint = Palette.for_stream(sys.stdout)
     is_terminal = sys.stdout.isatty()
-    headings = numbered_rows(app, sessions) if is_terminal else map(tab_separated, sessions)
+    found = [results.matches(session, _PASSAGES) for session in sessions]
+    rows = [masked_session(session, results.mask) for session in sessions]
+    headings = numbered_rows(app, rows) if is_terminal else map(tab_separated, rows)
     columns = output.columns() - 4 if is_terminal else 10_000
-    for session, heading in zip(sessions, headings, strict=True):
-        passages = passage_lines(results.matches(session, _PASSAGES), columns, paint)
+    for session, heading, matches in zip(sessions, headings, found, strict=True):
+        passages = passage_lines(matches, columns, paint)
         passages += lacking(results.missing.get(session.key), columns, paint)
         output.print_lines([heading, *(f"    {line}" for line in passages), *([""] if passages else [])])

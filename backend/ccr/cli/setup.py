@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import click
@@ -22,19 +23,37 @@ if TYPE_CHECKING:
 @click.option("--tip/--no-tip", default=None, help="setup.help_tip")
 @click.option("--no-rc", is_flag=True, help="setup.help_no_rc")
 @click.option("--no-tools", is_flag=True, help="setup.help_no_tools")
+@click.option("--agents", is_flag=True, help="recall.help_agents")
 @click.option("--uninstall", is_flag=True, help="setup.help_uninstall")
 @click.option("--links", is_flag=True, hidden=True)  # For install.sh: also the links in CCR_INSTALL_DIR.
 @click.pass_obj
 def setup_command(
-    app: App, /, name: str | None, tip: bool | None, no_rc: bool, no_tools: bool, uninstall: bool, links: bool
+    app: App,
+    /,
+    name: str | None,
+    tip: bool | None,
+    no_rc: bool,
+    no_tools: bool,
+    agents: bool,
+    uninstall: bool,
+    links: bool,
 ) -> int:
     from ccr.setup import executables, steps
 
+    if agents and not uninstall:
+        from ccr.setup.agents import connect
+
+        if name is not None or tip is not None:
+            raise MisuseError("recall.agents_alone")
+        return min(_tell(connect()), 1)
     if uninstall:
+        from ccr.setup.agents import disconnect
+
         if name is not None or tip is not None or no_rc or no_tools:
             raise MisuseError("setup.uninstall_alone")
-        failures = _tell(steps.uninstall(links), if_nothing=t("setup.nothing_to_remove"))
-        _tell(steps.leftovers(with_program=not links))
+        removals = chain(disconnect(), () if agents else steps.uninstall(links))
+        failures = _tell(removals, if_nothing=t("setup.nothing_to_remove"))
+        _tell(() if agents else steps.leftovers(with_program=not links))
         return min(failures, 1)
     if name is not None:
         steps.check_name(name)

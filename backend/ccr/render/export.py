@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from ccr.masking import Masker
 from ccr.model import Details, Session, Step, Turn
-from ccr.render import steps, text, units
+from ccr.render import diff, steps, text, units
 from ccr.render.messages import t
-from ccr.render.session_json import session_json, timestamp
+from ccr.render.secrets import masked_json
+from ccr.render.session_json import commit_json, timestamp
 from ccr.render.steps import Detail
 from ccr.turns import Excerpt
 
@@ -16,9 +18,11 @@ _is_prose = re.compile(r"(?!\d+[.)])[^\W_][^\n<>`*_\[\]\\&~|$]*").fullmatch
 _FENCE = re.compile(r"^( {0,3})(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 
 
-def as_json(session: Session, details: Details, excerpt: Excerpt, detail: Detail) -> dict[str, Any]:
+def as_json(
+    session: Session, details: Details, excerpt: Excerpt, detail: Detail, mask: Masker | None
+) -> dict[str, Any]:
     turns = [_turn_json(number, turn, detail) for number, turn in excerpt.numbered()]
-    document: dict[str, Any] = {"session": session_json(session, details), "turns": turns}
+    document: dict[str, Any] = {"session": masked_json(session, details, mask), "turns": turns}
     if any((before_prompts := _typed_within(excerpt.preamble)).values()):
         document["before_first_turn"] = before_prompts
     if detail.summaries:
@@ -36,6 +40,7 @@ def _turn_json(number: int, turn: Turn, detail: Detail) -> dict[str, Any]:
     tools = [
         {"name": step.name, "target": step.text, "failed": step.failed}
         | ({"input": step.arguments, "output": step.output} if detail.tools else {})
+        | ({"diff": "\n".join(map(str, diff.lines(step, "")))} if detail.tools and step.edits else {})
         for step in turn.steps
         if step.kind == "tool"
     ]
@@ -44,7 +49,9 @@ def _turn_json(number: int, turn: Turn, detail: Detail) -> dict[str, Any]:
         "timestamp": timestamp(turn.timestamp),
         "prompt": turn.prompt,
         "reply": turn.reply,
+        "images": turn.images,
         "tools": tools,
+        "commits": [commit_json(commit) for step in turn.steps for commit in step.commits],
         **_typed_within(turn.steps),
     }
 
@@ -58,8 +65,8 @@ def _typed_within(happened: list[Step]) -> dict[str, Any]:
 
 def as_markdown(session: Session, excerpt: Excerpt, detail: Detail) -> str:
     heading = [
-        "# " + re.sub(r"[\\`*_\[\]<>&~#]", r"\\\g<0>", steps.glimpse(session.title, 300)),
-        " · ".join(map(_code, (*steps.facts(session), session.id))),
+        "# " + escaped(steps.glimpse(session.title, 300)),
+        " · ".join(map(as_code, (*steps.facts(session), session.id))),
         *(f"*{remark}*" for remark in steps.remarks(session, excerpt)),
         *_steps(session, excerpt.preamble, detail),
     ]
@@ -71,8 +78,9 @@ def turns_as_markdown(session: Session, excerpt: Excerpt, detail: Detail) -> str
     blocks = []
     for number, turn in excerpt.numbered():
         when = f" · {units.local_time(turn.timestamp)}" if detail.timestamps and turn.timestamp else ""
-        blocks += [f"## {number}. {you}{when}", _typed(turn.prompt), *_steps(session, turn.steps, detail)]
-    return "\n\n".join(blocks)
+        blocks += [f"## {number}. {you}{when}", _typed(turn.prompt), steps.images(turn)]
+        blocks += _steps(session, turn.steps, detail)
+    return "\n\n".join(filter(None, blocks))
 
 
 def _typed(words: str) -> str:
@@ -87,7 +95,7 @@ def _steps(session: Session, happened: list[Step], detail: Detail) -> Iterator[s
         if is_user:
             yield f"### {t('reader.you')}"
             for step in run:
-                yield from filter(None, (step.name and f"> {_code(text.one_line(step.name))}", _typed(step.text)))
+                yield from filter(None, (step.name and f"> {as_code(text.one_line(step.name))}", _typed(step.text)))
         elif blocks := list(_agents_steps(session, list(run), detail)):
             yield from (f"### {session.agent.capitalize()}", *blocks)
 
@@ -97,13 +105,16 @@ def _agents_steps(session: Session, happened: list[Step], detail: Detail) -> Ite
     for step in happened:
         blocks = []
         if step.kind == "tool":
-            call = _code(
+            call = as_code(
                 f"{steps.glimpse(step.name, 60)} {steps.glimpse(steps.tool_target(step, session), 200)}".strip()
             )
             calls.append(f"- {call}" + (f" ({t('reader.failed')})" if step.failed else ""))
-            blocks = [_fenced(content) for content in (steps.tool_input(step), step.output) if content and detail.tools]
+            calls += (f"- {as_code(steps.commit_line(commit))}" for commit in step.commits)
+            if detail.tools:
+                blocks = [_fenced("\n".join(map(str, diff.lines(step, session.cwd))), "diff")] if step.edits else []
+                blocks += map(_fenced, filter(None, (steps.tool_input(step), step.output)))
         elif step.kind == "command":
-            calls.append(f"- ❯ {_code(text.one_line(step.text))}")
+            calls.append(f"- ❯ {as_code(text.one_line(step.text))}")
         elif step.kind == "reply":
             blocks = [_with_fences_closed(text.clean(step.text).strip("\n"))]
         elif step.kind == "compaction":
@@ -119,19 +130,23 @@ def _agents_steps(session: Session, happened: list[Step], detail: Detail) -> Ite
         yield "\n".join(calls)
 
 
+def escaped(line: str) -> str:
+    return re.sub(r"[\\`*>~]|\](?=[(\[:])|<(?![$ \d])|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#(?!\w)", r"\\\g<0>", line)
+
+
 def _backticks(content: str, least: int) -> str:
     return "`" * max(least, max(map(len, re.findall("`+", content)), default=0) + 1)
 
 
-def _code(content: str) -> str:
+def as_code(content: str) -> str:
     ticks = _backticks(content, 1)
     return f"{ticks} {content} {ticks}" if "`" in content else f"`{content}`"
 
 
-def _fenced(content: str) -> str:
+def _fenced(content: str, language: str = "text") -> str:
     content = text.clean(content).strip("\n")
     ticks = _backticks(content, 3)
-    return f"{ticks}text\n{content}\n{ticks}"
+    return f"{ticks}{language}\n{content}\n{ticks}"
 
 
 def _with_fences_closed(reply: str) -> str:

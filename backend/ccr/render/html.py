@@ -1,13 +1,15 @@
 """A reply's Markdown as HTML that can run nothing and fetch nothing."""
 
+from collections.abc import Iterable
 from html import escape
 
 from markdown_it.renderer import RendererHTML
 
-from ccr.render import markdown
+from ccr.render import diff, markdown
 from ccr.render.text import clean
 
 _RENDERER = RendererHTML()
+_DIFF_CLASSES = {"+": "gi", "-": "gd", "@": "gu", " ": "g"}
 
 
 def markdown_to_html(text: str, colour_code: bool = False) -> str:
@@ -29,6 +31,12 @@ def markdown_to_html(text: str, colour_code: bool = False) -> str:
         if colour_code and token.type == "fence" and (code := _coloured(token.content, token.info)):
             token.type, token.content = "html_block", f"<pre><code>{code}</code></pre>\n"
     return _RENDERER.render(tokens, markdown.PARSER.options, {})
+
+
+def diff_to_html(lines: Iterable[diff.DiffLine]) -> str:
+    """With Pygments' classes, as a fenced diff has."""
+    spans = (f'<span class="{_DIFF_CLASSES[line.sign]}">{escape(str(line))}\n</span>' for line in lines)
+    return f'<pre class="diff">{"".join(spans)}</pre>'
 
 
 def _coloured(code: str, info: str) -> str | None:

@@ -9,8 +9,8 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from ccr.model import Session
-from ccr.render import steps, text, units
-from ccr.render.html import markdown_to_html
+from ccr.render import diff, steps, text, units
+from ccr.render.html import diff_to_html, markdown_to_html
 from ccr.render.messages import language, t
 from ccr.render.steps import Detail
 from ccr.turns import Excerpt
@@ -24,6 +24,9 @@ def as_html(session: Session, excerpt: Excerpt, detail: Detail) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters.update(
         clean=text.clean,
+        commit_line=steps.commit_line,
+        diff=lambda step: Markup(diff_to_html(diff.lines(step, session.cwd))),
+        images=steps.images,
         glimpse=steps.glimpse,
         local_time=units.local_time,
         markdown=lambda reply: Markup(markdown_to_html(reply, colour_code=True)),

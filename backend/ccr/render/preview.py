@@ -32,6 +32,7 @@ class Preview:
         each = max(1, min(3, (height - len(lines) - 2) // 3))
         sections = [
             ("edited", self._edited(details), style.CYAN, min(each, 2)),
+            ("commits", self._commits(details), style.YELLOW, min(each, 2)),
             ("first", details.first_prompt, style.GREEN, each),
             ("last", details.last_prompt if session.prompts > 1 else None, style.GREEN, each),
             ("reply", details.last_reply, style.BLUE, _REPLY_LINES),
@@ -93,6 +94,12 @@ class Preview:
         names = [os.path.relpath(p, cwd) if cwd and paths.is_within(p, cwd) else p for p in details.edited_files[:40]]
         count = f"({len(details.edited_files)}) " if len(details.edited_files) > 3 else ""
         return count + ", ".join(map(units.folder, names))
+
+    @staticmethod
+    def _commits(details: Details) -> str:
+        """The latest first."""
+        count = f"({len(details.commits)}) " if len(details.commits) > 1 else ""
+        return count + " · ".join(f"{commit.hash[:8]} {commit.subject}".strip() for commit in details.commits[:-9:-1])
 
     def _joined(self, facts: list[tuple[str, str]]) -> list[str]:
         """Facts side by side, on as many lines as they need."""

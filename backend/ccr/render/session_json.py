@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from ccr.model import Details, Session
+from ccr.model import Commit, Details, Session
 
 if TYPE_CHECKING:
     from ccr.search.excerpts import Match
@@ -61,6 +61,10 @@ def session_json(session: Session, details: Details) -> dict[str, Any]:
         "tokens": session.tokens,
         "cost_usd": dollars(session.cost_usd),
     }
+
+
+def commit_json(commit: Commit) -> dict[str, Any]:
+    return {"hash": commit.hash or None, "subject": commit.subject}
 
 
 def matches_json(results: "Results", session: Session, matches: "list[Match]") -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ccr.model import Session, Step
+from ccr.model import Commit, Session, Step, Turn
 from ccr.render import text, units
 from ccr.render.messages import t
 from ccr.render.rows import place
@@ -56,8 +56,19 @@ def tool_target(step: Step, session: Session) -> str:
     return (step.text.removeprefix(session.cwd + "/") if session.cwd else step.text).strip().replace("\n", " ↵ ")
 
 
+def commit_line(commit: Commit) -> str:
+    return text.one_line(f"⎇ {commit.hash[:8]} {commit.subject}")
+
+
+def images(turn: Turn) -> str:
+    """A mark for those that were attached, unless the prompt has the agent's own."""
+    return t("reader.images", count=turn.images) if turn.images and "[Image" not in turn.prompt else ""
+
+
 def tool_input(step: Step) -> str:
-    """A call's input as `name: value` lines, so that code and commands keep their own line breaks."""
+    """A call's input as `name: value` lines, so that code keeps its line breaks. Empty if a diff shows it."""
+    if step.edits and step.text.startswith(step.edits[0].path):
+        return ""
     try:
         arguments = msgspec.json.decode(step.arguments, type=dict[str, msgspec.Raw])
         values = {name: _as_text(bytes(raw)) for name, raw in arguments.items()}

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from ccr.model import Session, Step, Turn
-from ccr.render import steps, style, text, units
+from ccr.render import diff, steps, style, text, units
 from ccr.render.marking import Marker, marks_in
 from ccr.render.messages import t
 from ccr.render.steps import Detail
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _WIDEST = 120
 _LINES_BEFORE_A_MATCH = 3
 _PIPE_WIDTH = 200
+_DIFF_LINES = 8
+_DIFF_STYLES = {"+": style.GREEN, "-": style.RED, "@": style.CYAN, " ": style.DIM}
 # About a second of rendering. Replies beyond it, counting out from where the reader opens, show their Markdown source.
 _MARKDOWN_BUDGET = 300_000
 _COST_OF_A_REPLY = 200
@@ -101,6 +103,8 @@ class Transcript:
         yield ""
         yield self._paint(label.ljust(self._columns or len(label) + 2, "─"), style.DIM)
         yield from self._typed(turn.prompt)
+        if images := steps.images(turn):
+            yield self._indent + self._paint(images, style.DIM)
 
     def _typed(self, words: str) -> Iterator[str]:
         return self._block(words, f"{style.BOLD};{style.BLUE}", self._indent, self._paint("❯ ", style.BLUE))
@@ -152,9 +156,26 @@ class Transcript:
         label = f"{'✗' if step.failed else '▸'} {steps.glimpse(step.name, 40)}  "
         target = step.text if self._marker.spans(step.text) else steps.tool_target(step, self._session)
         yield from self._call(label, target, f"{style.DIM};{style.RED}" if step.failed else style.DIM)
+        if step.edits:
+            yield from self._diff(step)
+        for commit in step.commits:
+            yield from self._call("", steps.commit_line(commit), style.GREEN)
         for key, content in (("input", step.arguments and steps.tool_input(step)), ("output", step.output)):
             if content and (self._detail.tools or self._marker.spans(content)):
                 yield from self._aside(t(f"reader.{key}"), content, "  ")
+
+    def _diff(self, step: Step) -> Iterator[str]:
+        """Whole if it was asked for or holds a match. Otherwise a terminal gets its start, and a pipe none of it."""
+        sides = (side for edit in step.edits for side in (edit.new, edit.old) if side)
+        is_whole = self._detail.tools or any(map(self._marker.spans, sides))
+        if not (is_whole or (self._columns and not step.failed)):
+            return
+        lines, prefix = diff.lines(step, self._session.cwd), self._indent + "  │ "
+        for line in lines if is_whole else lines[:_DIFF_LINES]:
+            shown = str(line) if is_whole else text.cut(str(line).expandtabs(4), (self._columns or 0) - len(prefix))
+            yield from self._block(shown, _DIFF_STYLES[line.sign], prefix)
+        if not is_whole and len(lines) > _DIFF_LINES:
+            yield from self._block(t("reader.more_lines", count=len(lines) - _DIFF_LINES), style.DIM, prefix)
 
     def _aside(self, heading: str, content: str, inset: str = "") -> Iterator[str]:
         yield self._indent + inset + self._paint(f"┌ {heading}", style.DIM)

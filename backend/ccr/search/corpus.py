@@ -103,7 +103,7 @@ class Corpus:
         return None
 
     def opening(self) -> Generator[None, None, None]:
-        """Bring the files up to date, in short steps. If they cannot be written, it is all held in memory."""
+        """Bring the files up to date, in short steps. If they cannot be written, the result is in memory."""
         cache = self._index.cache
         if self._open() == self._database_state():
             return
@@ -114,28 +114,52 @@ class Corpus:
                     cache.show_progress()
                     yield
                 return
+        with suppress(*ERRORS, DecodeError):
+            yield from self._borrowing()
+            return
         self.close()
         self._file, self.stretches, self.words = BytesIO(), {}, WordIndex(None)
         yield from self._appending()
 
+    def _borrowing(self) -> Iterator[None]:
+        """For a read-only cache. tantivy writes a lock even to read, so it gets a folder of links for a moment."""
+        from tempfile import TemporaryDirectory
+
+        self.close()
+        with TemporaryDirectory() as folder, open(self._path, "rb") as text:
+            self._file, self.stretches = BytesIO(text.read()), self._contents().stretches
+            self._file.seek(0, os.SEEK_END)
+            for path in self._word_files():
+                os.symlink(path, os.path.join(folder, os.path.basename(path)))
+            self.words = WordIndex(folder)
+            yield from self._appending()
+
     def _database_state(self) -> bytes:
         return self._index.cache.note("state", bytes) or b"no rows"
 
-    def _stamp(self) -> int:
+    def _word_files(self) -> list[str]:
         folder = self._index.cache.words_folder
-        names = sorted(name for name in os.listdir(folder) if not name.endswith(".lock"))
-        return digest([stamp_of(self._path), *(stamp_of(f"{folder}/{name}") for name in names)])
+        return sorted(f"{folder}/{name}" for name in os.listdir(folder) if not name.endswith(".lock"))
+
+    def _stamp(self) -> int:
+        return digest(list(map(stamp_of, (self._path, *self._word_files()))))
+
+    def _contents(self) -> _Contents:
+        with open(self._contents_path, "rb") as listing:
+            contents = msgpack.decode(listing.read(), type=_Contents)
+        if contents.stamp != self._stamp():
+            raise DecodeError("the files are not as ccr left them")
+        return contents
 
     def _open(self) -> bytes:
         """The state that the files are in. Empty if they are missing, or not exactly as ccr left them."""
         self.close()
-        with suppress(*ERRORS, DecodeError), open(self._contents_path, "rb") as listing:
-            contents = msgpack.decode(listing.read(), type=_Contents)
+        with suppress(*ERRORS, DecodeError):
+            contents = self._contents()
+            self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
+            self.words, self.stretches = WordIndex(self._index.cache.words_folder), contents.stretches
             if contents.stamp == self._stamp():
-                self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
-                self.words, self.stretches = WordIndex(self._index.cache.words_folder), contents.stretches
-                if contents.stamp == self._stamp():
-                    return contents.state
+                return contents.state
         self.close()
         self._file, self.stretches = BytesIO(), {}
         return b""

@@ -81,7 +81,7 @@ def _origins(text: str) -> list[Span]:
     return origins
 
 
-def _without_markdown(text: str) -> str:
+def without_markdown(text: str) -> str:
     """On one line, with a dot where a line ended in mid-air."""
     text = _INLINE_MARKUP.sub("", text)
     if "\n" in text:
@@ -116,7 +116,7 @@ def excerpt(passage: Passage, terms: Sequence[Term], pattern: Pattern | None) ->
 
     window, ending = text[start:end], "…" if end < len(text.rstrip()) else ""
     if is_prose and not pattern:
-        readable = line + _without_markdown(window) + ending
+        readable = line + without_markdown(window) + ending
         # A match that takes in markup is only to be seen in the source.
         if shown := find_spans(readable, terms, None):
             return Match(passage.role, readable, shown, passage)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ccr import turns
 from ccr.index.index import Index
@@ -14,6 +15,9 @@ from ccr.search.folding import fold_passages
 from ccr.search.passages import SessionText, Wanted
 from ccr.search.query import Query
 from ccr.search.terms import Span, Term
+
+if TYPE_CHECKING:
+    from ccr.masking import Masker
 
 
 class Results:
@@ -30,6 +34,8 @@ class Results:
         """By key, the words that a session lacks."""
         self.wanted = Wanted(query.commands, [1.0] * len(query.commands))
         self.allowed_typo = False
+        self.mask: Masker | None = None
+        """Set it to have passages masked before an excerpt is cut from them."""
         self.unsearched: set[str] = set()
         """The transcripts that there was not enough memory for."""
         self._tail: Iterator[Session | None] = iter(())
@@ -74,6 +80,9 @@ class Results:
     def matches(self, session: Session, limit: int = 5, is_brief: bool = False) -> list[Match]:
         """Passages that between them show every term, the best first. Brief ones have no turn, and none is deep."""
         passages = self._by_pattern(session, limit) if self.query.pattern else self._by_terms(session, limit, is_brief)
+        if self.mask:
+            self.mask.learn(one.text for one in self._index.rows.passages(session.key))
+            passages = [Passage(one.role, self.mask(one.text), one.node) for one in passages]
         matches = [excerpt(one, self.wanted.terms, self.query.pattern) for one in passages]
         if self._files:
             matches += self._by_files(session)

@@ -78,7 +78,8 @@ class WordIndex:
             self._index.reload()
             self._searcher = self._index.searcher()
         for entry in os.scandir(self._folder) if self._folder else ():
-            os.chmod(entry.path, 0o600)
+            if not entry.is_symlink():
+                os.chmod(entry.path, 0o600)
 
     def abandon(self) -> None:
         """Let go of an unfinished change, so that another process can write."""

@@ -41,6 +41,10 @@ class Agent(Struct, frozen=True, kw_only=True):
     remote: tuple[str, ...] | None = None
     skip_permissions: tuple[str, ...] | None = None
     remembers_skipped_permissions: bool = False
+    session_variable: str = ""
+    """Holds the session's id in the commands that it runs."""
+    mcp_scope: tuple[str, ...] | None = None
+    """If it has `mcp add`, `get` and `remove`, and reads `skills` in its folder: what makes a server the user's."""
     rename_inside: str | None = None
     """If an open session would put its old name back: the command that renames it from within."""
 

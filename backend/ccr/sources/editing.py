@@ -51,8 +51,8 @@ def _ends_a_line(descriptor: int) -> bool:
         time.sleep(0.01)
 
 
-def run_agent(account: Account, arguments: list[str], failure: str, cwd: str | None = None) -> None:
-    """`failure` is the key of the message to raise, which takes a `reason`."""
+def run_agent(account: Account, arguments: list[str], failure: str, cwd: str | None = None) -> str:
+    """Returns what it printed. `failure` is the key of the message to raise, which takes a `reason`."""
     import subprocess
 
     try:
@@ -71,3 +71,4 @@ def run_agent(account: Account, arguments: list[str], failure: str, cwd: str | N
     if ran.returncode:
         said = " ".join(ran.stderr.split() or ran.stdout.split()).removeprefix("ERROR ")
         raise CcrError(failure, reason=said[-200:] or ran.returncode)
+    return ran.stdout

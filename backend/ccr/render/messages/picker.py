@@ -113,6 +113,7 @@ MESSAGES: Messages = {
     "preview_days_left": ("{count:plural:day} left", "剩 {count:,} 天"),
     "preview_due": ("due for deletion", "即將被刪除"),
     "preview_edited": ("edited", "編輯"),
+    "preview_commits": ("commits", "提交"),
     "preview_first": ("first", "開頭"),
     "preview_last": ("last", "最後"),
     "preview_reply": ("reply", "回覆"),

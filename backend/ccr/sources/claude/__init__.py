@@ -15,4 +15,6 @@ AGENT = Agent(
     fork=("--resume", "{id}", "--fork-session"),
     remote=("--remote-control",),
     skip_permissions=("--dangerously-skip-permissions",),
+    session_variable="CLAUDE_CODE_SESSION_ID",
+    mcp_scope=("--scope", "user"),
 )

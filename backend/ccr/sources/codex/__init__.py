@@ -14,4 +14,6 @@ AGENT = Agent(
     fork=("fork", "{id}"),
     skip_permissions=("--dangerously-bypass-approvals-and-sandbox",),
     remembers_skipped_permissions=True,
+    session_variable="CODEX_THREAD_ID",
+    mcp_scope=(),
 )

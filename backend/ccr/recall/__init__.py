@@ -1,0 +1,1 @@
+"""Past sessions, for an agent: the MCP server, and the same tools as commands."""

@@ -1,0 +1,49 @@
+import pytest
+
+from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD
+from support.transcripts import Transcript
+
+
+def leaks(text):
+    return [part for part in (API_KEY[14:22], API_KEY[-12:], AWS_KEY, PASSWORD) if part in text]
+
+
+@pytest.fixture
+def leaky(home):
+    made = Transcript(home).prompt("deploy " * 68 + f"{API_KEY} afterwards").reply(f"Connecting to {DATABASE}")
+    made.prompt(f"and {PASSWORD} again").tool("Bash", f"id\n{AWS_KEY}", command=f"echo '\n{AWS_KEY}'")
+    made.tool("Write", file_path=f"{made.cwd}/.env", content=f"A=1\n{API_KEY}\n")
+    return made.reply("Done").write()
+
+
+@pytest.mark.parametrize("kind", ["md", "json", "html"])
+def test_an_export_is_masked_unless_told_otherwise(home, leaky, kind):
+    masked = home.run("export", leaky.id, "--tools", "-f", kind)
+    assert not leaks(masked.stdout) and "db.internal" in masked.stdout
+    assert "Masked 3 secrets" in masked.stderr
+    plain = home.run("export", leaky.id, "--tools", "-f", kind, "--no-mask")
+    assert len(leaks(plain.stdout)) == 4 and not plain.stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("view", "--truncate", "500"),
+        ("view", "-r", "2", "--tools", "--json"),
+        ("search", "afterwards"),
+        ("search", "again", "--json"),
+        ("search", "--deep", "--regex", "AKIA.{8}"),
+    ],
+)
+def test_view_and_search_mask_on_request_and_before_they_cut(home, leaky, command):
+    assert leaks(home.run(*command).stdout)
+    assert not leaks(home.run(*command, "--mask").stdout)
+
+
+def test_an_export_marks_an_image_and_holds_a_long_command_whole(home):
+    image = {"type": "image", "source": {"type": "base64", "data": "AAAA"}}
+    made = Transcript(home).prompt([{"type": "text", "text": "Like this"}, image, image])
+    made.tool("Bash", command="echo " + "word " * 500 + "finally").write()
+    page = home.run("export", "-f", "html").stdout
+    assert "[2 images attached]" in page and "finally</pre>" in page
+    assert "[2 images attached]" in home.run("export").stdout

@@ -1,0 +1,30 @@
+from support.home import BIN
+
+
+def additions(home):
+    return [(call["name"], call["args"]) for call in home.calls() if call["args"][1] == "add"]
+
+
+def test_each_account_gets_the_server_and_the_skill_and_gives_them_back(home):
+    work = home.folder("work")
+    home.run("accounts", "add", "work", work, "--agent", "codex")
+    home.run("setup", "--agents")
+    server = [str(BIN / "ccr-backend"), "mcp"]
+    assert additions(home) == [
+        ("claude", ["mcp", "add", "--scope", "user", "ccr", "--", *server]),
+        ("codex", ["mcp", "add", "ccr", "--", *server]),
+        ("codex", ["mcp", "add", "ccr", "--", "env", f"CODEX_HOME={work}", *server]),
+    ]
+    skills = [folder / "skills/ccr/SKILL.md" for folder in (home.claude, home.codex, work)]
+    assert all(f"{' '.join(server)} search" in skill.read_text() for skill in skills)
+    home.run("setup", "--uninstall")
+    assert not any(skill.parent.parent.exists() for skill in skills)
+
+
+def test_anothers_skill_is_left_alone_and_a_failure_is_named(home):
+    skill = home.folder(".claude/skills/ccr") / "SKILL.md"
+    skill.write_text("Mine")
+    said = home.run("setup", "--agents", env={"STAND_IN_STATUS": "3"}, status=1).stderr
+    assert "Claude Code already has another" in said and "Could not change Codex" in said
+    home.run("setup", "--uninstall")
+    assert skill.read_text() == "Mine" and [name for name, _ in additions(home)] == ["codex"]
