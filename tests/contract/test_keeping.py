@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
+from ccr.sources.agent import Account
+from ccr.sources.codex import AGENT, app_server
 from support.home import Home
 from support.tmux import Terminal, wait_until
 
@@ -115,6 +118,18 @@ def test_after_mv_the_agent_continues_the_latest_session_by_itself(agent):
     agent.project = old
     assert {row["cwd"] for row in agent.sessions().values()} == {str(old)}
     assert continue_latest(agent, "say zzfour") == ["zzone", "zztwo", "zzthree", "zzfour"]
+
+
+def test_mv_does_not_set_a_codex_thread_to_work_on_its_goal(codex, monkeypatch):
+    session = codex.new_session("say zzone")
+    for name, value in codex.home.env.items():
+        monkeypatch.setenv(name, value)
+    account = Account(AGENT, str(codex.home.codex))
+    app_server.call(account, "thread/goal/set", {"threadId": session["id"], "objective": "say zzgoal"})
+    before = Path(session["path"]).read_bytes()
+    codex.ccr("mv", codex.project, codex.other, "-y")
+    added = Path(session["path"]).read_bytes().removeprefix(before).splitlines()
+    assert [json.loads(line)["payload"]["type"] for line in added] == ["thread_settings_applied"]
 
 
 def test_after_mv_claude_finds_it_under_a_long_name_with_emoji(claude):

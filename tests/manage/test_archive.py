@@ -218,6 +218,16 @@ def test_off_asks_goes_through_the_trash_and_keeps_what_is_pinned(home):
     assert home.sessions()[swept.id]["origin"] == "archived"
 
 
+def test_off_asks_about_a_side_file_that_only_the_archive_has(home):
+    one = session(home, "first")
+    output = add_side_files(one)[0]
+    home.run("archive", "on")
+    output.unlink()
+    assert one.id in home.run("archive", "off", status=1).stderr
+    home.run("archive", "off", "-y")
+    assert [path.read_text() for path in bundles(home)[0].rglob("b1.txt")] == [f"output of {one.id}"]
+
+
 def test_it_obeys_an_administrators_policy_but_not_a_projects_setting(home):
     old, recent = session(home, "old"), session(home, "recent")
     os.utime(old.path, (0, time.time() - 20 * 86400))

@@ -139,6 +139,7 @@ def test_an_archived_session_comes_back_in_its_new_folder(home):
 
 def test_answering_where_to_resume_offers_to_move_the_whole_project(home, terminal):
     top, below = (session(home, name, cwd=home.folder(name)) for name in ("shop", "shop/api"))
+    home.run("archive", "on")
     (home.path / "shop").rename(home.path / "store")
     screen = terminal("sh", "-c", '"$@"; exec cat', "sh", BIN / "ccr", "resume", below.id)
     screen.wait_for("shop/api")

@@ -171,12 +171,14 @@ def _drop(copies: Archive, id: str) -> None:
         archiving.drop(copies.bundle(id))
 
 
-def dropping_copies(catalog: Catalog) -> Iterator[CcrError]:
-    """Those of the sessions that are not pinned, and that their agents still have."""
-    for copies in archives(catalog):
-        for id in copies.held():
-            if (session := catalog.by_key.get(session_key(copies.source.id, id))) and not session.pinned:
-                yield from _attempt(copies, id, _drop)
+def unpinned_copies(catalog: Catalog) -> list[tuple[Archive, Session]]:
+    """Of the sessions that their agents still have."""
+    held = ((one, session_key(one.source.id, id)) for one in archives(catalog) for id in one.held())
+    return [(one, catalog.by_key[key]) for one, key in held if key in catalog.by_key and not catalog.by_key[key].pinned]
+
+
+def drop_copies(catalog: Catalog) -> list[CcrError]:
+    return [problem for one, session in unpinned_copies(catalog) for problem in _attempt(one, session.id, _drop)]
 
 
 def holdings(catalog: Catalog) -> Iterator[Holding]:

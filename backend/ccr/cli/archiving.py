@@ -66,17 +66,20 @@ def on_command(app: App, /) -> int:
 @yes_option
 @click.pass_obj
 def off_command(app: App, /, yes: bool) -> int:
+    from ccr.manage.archiving import has_more_than_the_agent
+
     catalog = app.catalog.ready()
     remembered.read(remembered.Pins)  # If they cannot be read, pinned sessions would go too.
     only_here = [session for session in catalog.sessions if session.origin == "archived" and not session.pinned]
-    for session in only_here:
+    in_part = [s for copies, s in keeping.unpinned_copies(catalog) if has_more_than_the_agent(copies.bundle(s.id))]
+    for session in (at_stake := only_here + in_part):
         output.say("  " + brief(session))
-    if only_here and not is_agreed(t("keep.ask_off", count=len(only_here)), yes):
+    if at_stake and not is_agreed(t("keep.ask_off", count=len(at_stake)), yes):
         return 0
     send_to_trash(catalog, only_here)
     choose(is_on=False)
     catalog.refresh()
-    warn(problems := list(keeping.dropping_copies(catalog)))
+    warn(problems := keeping.drop_copies(catalog))
     output.say(t("keep.is_off"))
     return int(bool(problems))
 

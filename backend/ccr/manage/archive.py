@@ -37,7 +37,10 @@ def folder() -> str:
 
 def with_archives(stores: Iterable[Store]) -> list[Store]:
     """Each archive follows its source, since it lists only the sessions that that one lacks."""
-    return [one for store in stores for one in ((store, Archive(store)) if isinstance(store, Trashing) else (store,))]
+    found: list[Store] = []
+    for store in stores:
+        found += [store, Archive(store)] if isinstance(store, Trashing) and store.origin != "archived" else [store]
+    return found
 
 
 def is_in_use() -> bool:

@@ -69,10 +69,11 @@ def files_of(entries: list[Entry], store: Trashing) -> dict[str, str]:
     """What a pack or the archive takes, by its name in a bundle. Only a link to the transcript itself is followed."""
     files: dict[str, str] = {}
     for entry in entries:
-        for path in (path for path in entry.paths if not store.stays(path)):
+        for path in entry.paths:
             top = os.path.realpath(entry.original(path)) if path == entry.paths[0] else entry.original(path)
             found = (file for file, status in moving.walk(top) if stat.S_ISREG(status.st_mode))
-            files |= {f"{entry.id}/{path}{file.removeprefix(top)}": file for file in found}
+            names = {path + file.removeprefix(top): file for file in found}
+            files |= {f"{entry.id}/{name}": file for name, file in names.items() if not store.stays(name)}
     return files
 
 

@@ -154,7 +154,7 @@ class Trashing(Store):
 
     def stays(self, path: str) -> bool:
         """Whether a path, written as for `may_restore`, is this machine's state, which no pack or archive holds."""
-        return False
+        return path.endswith((".lock", "-wal", "-shm"))
 
     def name_outside(self, location: Location) -> str | None:
         """The session's name, if that is not in its own files."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ccr import launch
+from ccr import launch, paths
 from ccr.catalog import handing_over, resuming
 from ccr.catalog.catalog import Catalog
 from ccr.catalog.resuming import Handover, Intent, IsRunning, WhichFolder
@@ -88,8 +88,8 @@ def _ask_for_folder(catalog: Catalog, session: Session, question: WhichFolder, i
     while answer := questions.ask(t("resume.which_folder")):
         folder = numbered.get(answer) or os.path.abspath(os.path.expanduser(answer))
         if os.path.isdir(folder):
-            # A worktree that was removed has not become its repository.
-            is_renamed = os.path.isabs(session.cwd) and folder != session.repository
+            # A worktree that was removed has not become its repository, nor has any project become the home folder.
+            is_renamed = os.path.isabs(session.cwd) and folder not in (session.repository, paths.home())
             return replace(intent, folder=folder) if not is_renamed or _offer_move(catalog, session, folder) else None
         output.say(t("resume.not_a_folder", folder=text.one_line(answer)))
     return None

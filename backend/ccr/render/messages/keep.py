@@ -105,8 +105,8 @@ MESSAGES: Messages = {
         "{agent}：{count:,} 個工作階段，其中 {deleted:,} 個已被代理刪除。共 {size}，額外佔用 {own_size}。",
     ),
     "ask_off": (
-        "Only the archive has {count:plural:session}. Move what is listed to the Trash?",
-        "有 {count:,} 個工作階段只存在於封存區。要將列出的項目移到垃圾桶嗎？",
+        "Only the archive has all of {count:plural:session}. Move its copies to the Trash?",
+        "有 {count:,} 個工作階段只有封存區保有完整內容。要將這些副本移到垃圾桶嗎？",
     ),
     "policy": (
         "Your administrator's policy in {path} keeps {agent}'s idle sessions for {days:plural:day}."

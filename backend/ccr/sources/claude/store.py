@@ -100,7 +100,7 @@ class ClaudeCode(Renaming, Receiving, Trashing, Moving, Expiring):
 
     def stays(self, path: str) -> bool:
         # Claude Code runs what is in the first two.
-        return path.startswith(("config/session-env/", "config/jobs/", "config/debug/"))
+        return path.startswith(("config/session-env/", "config/jobs/", "config/debug/")) or super().stays(path)
 
     def _project(self, folder: str) -> str:
         from ccr.sources.claude import projects

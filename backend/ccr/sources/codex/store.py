@@ -124,10 +124,12 @@ class Codex(Renaming, Receiving, Trashing, Moving):
         return bool(recorded and not os.path.basename(recorded).startswith(current))
 
     def relocate(self, location: Location, folder: str) -> None:
-        """Resuming makes no turn. Rewriting the paths in a rollout would shift the offsets at which forks cut it."""
+        """Rewriting the paths in a rollout would shift the offsets at which forks cut it."""
         from ccr.sources.codex import app_server
 
-        app_server.call(self.account, "thread/resume", {"threadId": location.id, "cwd": folder})
+        # Resuming makes no turn, unless the thread has a goal to pursue.
+        request = {"threadId": location.id, "cwd": folder, "config": {"features.goals": False}}
+        app_server.call(self.account, "thread/resume", request)
 
 
 def _files(thread: Thread) -> list[File]:
