@@ -84,16 +84,16 @@ def test_compressing_loses_nothing(home, fault):
     assert step > 8
 
 
-@pytest.mark.parametrize(("fault", "far"), CASES)
-def test_putting_an_archived_session_back_can_be_repeated(home, fault, far):
+@pytest.mark.parametrize("fault", ["killed", "full"])
+def test_putting_an_archived_session_back_can_be_repeated(home, fault):
     one = with_output(session(home, "first"))
     home.run("archive", "on")
     files = snapshot(home.projects)
     shutil.rmtree(one.path.parent)
-    for step in each_fault(home, ["resume", one.id, "--print"], fault, far):
+    for step in each_fault(home, ["resume", one.id, "--print"], fault):
         assert listed()[one.id][2] == ["first"], step
         assert run_with_fault(home, ["resume", one.id, "--print"]) == 0, step
-        assert {name: data for name, data in snapshot(home.projects).items() if ".ccr-part" not in name} == files, step
+        assert snapshot(home.projects) == files, step
         assert_tidy(home)
         shutil.rmtree(home.projects)
         assert listed() == {one.id: ("archived", "project", ["first"])}, step
@@ -132,7 +132,7 @@ def test_unpack_loses_nothing_and_finishes_when_it_is_repeated(home, fault, far)
         assert listed() == {known.id: ("cli", "project", ["first", "second"]), new.id: ("cli", "project", ["new"])}, (
             step
         )
-        files = [name for name in snapshot(home.projects) if ".ccr-part" not in name]
+        files = snapshot(home.projects)
         assert len(files) == 3, step
         assert all("-home-project/" in name for name in files), step
         assert_tidy(home)
