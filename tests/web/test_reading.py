@@ -223,3 +223,12 @@ def test_a_compaction_is_not_folded_away(home, dashboard, page):
     page.get_by_label("Tool calls").uncheck()
     page.get_by_text("compacted here").click()
     expect(page.get_by_text("The story so far")).to_be_visible()
+
+
+def test_an_edit_unfolds_to_a_diff_with_the_match_in_it(home, dashboard, page):
+    edit = {"file_path": "app.py", "old_string": 'a = "rye"\nkept', "new_string": f'a = "spelt" {MARKUP}\nkept'}
+    transcript = Transcript(home).prompt("Change it").tool("Edit", **edit).write()
+    read(page, dashboard(), transcript, "spelt in:all")
+    expect(page.locator(".diff > span")).to_have_text(['-a = "rye"', f'+a = "spelt" {MARKUP}', "kept"])
+    expect(page.locator(".diff .gi mark")).to_be_focused()
+    expect(page.locator(".step")).not_to_contain_text("old_string")

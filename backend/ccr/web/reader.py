@@ -1,6 +1,7 @@
 """A transcript for the reader, a page of turns at a time."""
 
 from collections.abc import Iterator
+from html import escape
 from typing import Any
 
 from msgspec import Struct
@@ -10,10 +11,10 @@ from ccr.catalog.catalog import Catalog
 from ccr.catalog.reading import Spot
 from ccr.errors import MisuseError
 from ccr.model import Passage, Role, Session, Step, Turn
-from ccr.render import units
-from ccr.render.html import markdown_to_html
+from ccr.render import diff, units
+from ccr.render.html import diff_to_html, markdown_to_html
 from ccr.render.messages import t
-from ccr.render.steps import glimpse, tool_input, tool_target
+from ccr.render.steps import glimpse, images, tool_input, tool_target
 from ccr.render.text import clean, one_line
 from ccr.search.folding import fold_case
 from ccr.search.results import Results
@@ -25,6 +26,7 @@ from ccr.web.places import Places
 TURNS_A_PAGE = 40
 _LONGEST_OUTPUT = 200_000
 _LONGEST_LABEL = 200
+_LONGEST_DIFF = 3000
 _ROLES: dict[str, Role] = {"reply": "assistant", "answer": "user", "tool": "command", "command": "command"}
 
 
@@ -107,7 +109,8 @@ def _searched(step: Step, is_deep: bool) -> Iterator[tuple[Role, str]]:
     if step.kind in _ROLES:
         yield _ROLES[step.kind], step.text
     if is_deep:
-        yield ("thinking", step.text) if step.kind == "thinking" else ("output", "\n".join(_texts(step)))
+        edited = (side for edit in step.edits for side in (edit.old or "", edit.new))
+        yield "thinking" if step.kind == "thinking" else "output", "\n".join((*edited, *_texts(step)))
 
 
 def _turn(places: Places, number: int, turn: Turn, session: Session, results: Results | None) -> dict[str, Any]:
@@ -116,6 +119,7 @@ def _turn(places: Places, number: int, turn: Turn, session: Session, results: Re
         "n": number,
         "time": units.local_time(turn.timestamp) if turn.timestamp else "",
         "prompt": marks.in_text(clean(turn.prompt), results),
+        "images": images(turn),
         "steps": [
             {"place": places.key_of(turn, position), "kind": step.kind, **_step(step, session, results)}
             for position, step in enumerate(turn.steps)
@@ -138,16 +142,21 @@ def _step(step: Step, session: Session, results: Results | None) -> dict[str, An
     }
 
 
-def step_parts(places: Places, key: str, results: Results | None) -> list[dict[str, Any]]:
-    """What opening a step shows: its whole input, then its output."""
+def step_parts(places: Places, key: str, session: Session, results: Results | None) -> list[str]:
+    """The HTML that a step unfolds to: its diff or its whole input, then its output."""
     place = places.find(key)
     if not (place and place.step):
         raise MisuseError("web.unknown_step")
-    return [{"text": marks.in_text(_shortened(text), results)} for text in _texts(place.step) if text]
+    parts = [marks.in_html(f"<pre>{escape(_shortened(text))}</pre>", results) for text in _texts(place.step) if text]
+    if lines := diff.lines(place.step, session.cwd):
+        if (rest := len(lines) - _LONGEST_DIFF) > 0:
+            lines[_LONGEST_DIFF:] = [diff.DiffLine("@", t("sessions.more", count=rest))]
+        parts.insert(0, marks.in_html(diff_to_html(lines), results))
+    return parts
 
 
 def _texts(step: Step) -> tuple[str, str]:
-    return tool_input(step) or step.text, step.output
+    return tool_input(step) or ("" if step.edits else step.text), step.output
 
 
 def _shortened(text: str) -> str:

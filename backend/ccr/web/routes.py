@@ -148,7 +148,7 @@ def _add_reader(app: Flask, library: Library) -> None:
     def step(session_id: str, place: str) -> Response:
         with library.holding(session_id) as (catalog, session):
             results, location = searched(catalog, session), catalog.locate(session)
-        return _json(reader.step_parts(transcripts.read(catalog, session, location), place, results))
+        return _json(reader.step_parts(transcripts.read(catalog, session, location), place, session, results))
 
 
 def _add_pinning(app: Flask, library: Library) -> None:

@@ -28,7 +28,7 @@ export class Turns {
   #turn(turn, agent) {
     const parts = [];
     if (turn.n) {
-      const when = element("small", {}, [`#${turn.n}`, turn.time].filter(Boolean).join(" · "));
+      const when = element("small", {}, [turn.images, `#${turn.n}`, turn.time].filter(Boolean).join(" · "));
       parts.push(this.#kept(turn.place, () => placed(turn, asked(turn.prompt, when))));
       if (turn.steps.length) parts.push(this.#kept(`agent ${turn.place}`, () => element("h3", {}, agent)));
     }
@@ -71,7 +71,7 @@ export class Turns {
     }
     const body = element("div");
     const node = element("details", { className: `step ${step.kind}` }, summary(step.name, step.text), body);
-    const show = (parts) => body.replaceChildren(...parts.map(({ text }) => element("pre", {}, ...marked(text))));
+    const show = (parts) => (body.innerHTML = parts.join(""));
     const fail = ({ message }) => {
       const retry = element("button", { type: "button", onclick: node.fill }, t("retry"));
       body.replaceChildren(element("p", { className: "unloaded" }, message, retry));
@@ -102,11 +102,11 @@ export async function unfold(node) {
   (node.closest(".steps") ?? node).open = true;
 }
 
-/** The marks in a prompt or a step, by the line that they start on. A step's label only repeats its input. */
+/** The marks in a prompt or a step, by the line that they start on. A step's label counts only if its input has none. */
 export function markedLines(node) {
   const lines = [];
   const middle = (mark) => ((box) => box.top + box.height / 2)(mark.getClientRects()[0] ?? mark.getBoundingClientRect());
-  for (const mark of $$(node.fill ? "summary + div mark" : "mark", node)) {
+  for (const mark of $$("mark", $("summary + div:has(mark)", node) ?? node)) {
     if (lines.length && Math.abs(middle(lines.at(-1)[0]) - middle(mark)) < 8) lines.at(-1).push(mark);
     else lines.push([mark]);
   }
