@@ -73,6 +73,16 @@ def test_a_file_is_told_by_ranges_and_a_common_line_goes_with_its_neighbours(hom
     assert printed.startswith("  1-9  no session\n10-17  [1] turn 3  What does this do?\n")
 
 
+def test_sessions_that_were_indexed_before_the_first_blame_or_after_it_count(home, shop, author):
+    author.prompt("Look").tool("Read", "x" * (5 << 20)).write()  # large enough to be continued
+    home.run("list")
+    author.turn("More").write()
+    assert ids(home, f"{NAME}:12", shop) == [author.id]
+    author.tool("Write", file_path=shop.write("b.py", "SECOND_FILE = 2"), content="SECOND_FILE = 2").write()
+    home.run("list")
+    assert ids(home, "b.py", shop) == ids(home, NAME, shop) == [author.id]
+
+
 def test_reading_quoting_failing_and_repeating_are_not_writing(home, shop, author):
     shop.commit(age=3000)
     path = str(shop.path / NAME)

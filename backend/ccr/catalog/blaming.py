@@ -62,7 +62,8 @@ class Blame(NamedTuple):
 
 
 def blame(catalog: Catalog, target: str, sessions: Callable[[], Iterable[Session]], folder: str) -> Blame:
-    """`sessions` gives those that may be named. It is called late, so that git can work during the refresh."""
+    """`sessions` gives those that may be named. It must refresh, and git works meanwhile."""
+    catalog.include_lines()
     return _Inquiry(catalog, sessions, folder).about(target)
 
 

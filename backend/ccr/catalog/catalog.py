@@ -96,6 +96,10 @@ class Catalog:
             self.on_progress(progress)
         self.on_progress(None)
 
+    def include_lines(self) -> None:
+        """From the next refresh on, `works` has the lines of each edit. At first that reads the sessions anew."""
+        self.index.wants_lines = True
+
     def catch_up(self) -> None:
         """A refresh that keeps what is loaded, and ready for a search, unless a session has changed."""
         for _ in self._updating(self.listed_stores):

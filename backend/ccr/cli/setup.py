@@ -45,7 +45,7 @@ def setup_command(
 
         if name is not None or tip is not None:
             raise MisuseError("recall.agents_alone")
-        return min(_tell(connect()), 1)
+        return min(_tell(connect(app.with_every_agent().catalog)), 1)
     if uninstall:
         from ccr.setup.agents import disconnect
 

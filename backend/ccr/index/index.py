@@ -30,6 +30,8 @@ class Index:
         self.ledger = Ledger(self.cache)
         self.locations: dict[str, dict[str, Location]] = {}
         """What the last refresh found, by store and id."""
+        self.wants_lines = False
+        """Set it before a refresh to have edited lines indexed. The cache then goes on doing so."""
         self._discovery_problems: dict[str, list[Problem]] = {}
         self._failed_scans: dict[tuple[str, str], Problem] = {}
         """Each refresh tries these again."""
@@ -71,7 +73,7 @@ class Index:
         self.cache.reopen_if_replaced()
         self._discover(stores, left_out, only)
         changed, gone = self._compare(stores, only)
-        if not (changed or gone or self.cache.note("is_unsettled", bool)):
+        if not (changed or gone or self.cache.note("is_unsettled", bool) or self._lacks_lines()):
             return
         with self.cache.locking() as waiting:
             has_waited = False
@@ -81,6 +83,10 @@ class Index:
                     return
                 yield Progress(0, len(changed))
             self.cache.reopen_if_replaced()
+            if self._lacks_lines():
+                with self.cache.changing():
+                    self.rows.outdate_those_with_work()
+                    self.cache.set_note("has_lines", True)
             if has_waited:
                 self._discover(stores, left_out, only)
             changed, gone = self._compare(stores, only)
@@ -92,6 +98,9 @@ class Index:
                 self._pending = None
             if budget is None:
                 self._settle()
+
+    def _lacks_lines(self) -> bool:
+        return self.wants_lines and not self.cache.note("has_lines", bool)
 
     def read_back_to(self) -> float:
         """During a refresh: every session that was written to after this time has been read."""
@@ -159,10 +168,10 @@ class Index:
     def _jobs(self, changed: list[tuple[Store, Location]], budget: int | None) -> "list[Job]":
         from ccr.index.scanning import Earlier, Job, weight
 
-        jobs = []
+        jobs, has_lines = [], bool(self.cache.note("has_lines", bool))
         for store, location in sorted(changed, key=lambda item: -item[1].modified):
             earlier = self.rows.earlier_scan(store.id, location.id)
-            job = Job(store, location, earlier and Earlier._make(earlier))
+            job = Job(store, location, earlier and Earlier._make(earlier), has_lines)
             if budget is not None and (budget := budget - weight(job)) < 0:
                 break
             jobs.append(job)

@@ -124,6 +124,12 @@ class Rows:
         )
         return next(iter(self._all(query, store, id)), None)
 
+    def outdate_those_with_work(self) -> None:
+        """Have them decoded again, from the start."""
+        those = "row IN (SELECT row FROM marks WHERE length(marks))"
+        self._cache.db.execute(f"UPDATE sessions SET version = -1 WHERE {those}")
+        self._cache.db.execute(f"UPDATE texts SET saved = x'' WHERE {those} AND length(saved)")
+
     def name_of(self, row: int) -> str | None:
         """Its title, unless that is only made from its prompts."""
         name: str | None = self._all(

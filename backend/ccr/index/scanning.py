@@ -33,6 +33,7 @@ class Job(NamedTuple):
     store: Store
     location: Location
     earlier: Earlier | None
+    wants_lines: bool = False
 
 
 class Scanned(NamedTuple):
@@ -91,9 +92,10 @@ def _attempt(job: Job) -> Scanned | Problem:
 
 
 def _scan(job: Job) -> Scanned:
-    store, location, earlier = job
+    store, location, earlier, wants_lines = job
     stamp = stamp_of(location.path)
     out = Builder()
+    out.wants_lines = wants_lines
     if earlier and earlier.saved:
         out.earlier = msgpack.decode(earlier.saved, type=Saved), msgpack.decode(earlier.passages, type=list[Passage])
     elif location.size >= WORTH_CONTINUING:

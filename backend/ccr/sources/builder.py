@@ -12,7 +12,7 @@ from ccr.sources import edits as editing
 from ccr.sources import titles, work
 from ccr.sources.discovery import bad_file
 from ccr.sources.edits import text_in
-from ccr.sources.work import Node, Pending, PullRequest, Work
+from ccr.sources.work import Change, Node, Pending, PullRequest, Work
 from ccr.sources.wrappers import unwrapped
 
 Depth = Literal["row", "turns", "whole"]
@@ -88,6 +88,8 @@ class Builder:
         self.earlier: tuple[Saved, list[Passage]] | None = None
         """The last scan's leavings and passages. Set it to have this scan leave some too."""
         self.saved = Saved()
+        self.wants_lines = False
+        """Whether to take the fingerprints of edited lines, which only `blame` needs."""
         self._take_deep = take_deep
         self._keeps_steps = depth != "row" and take_deep is None
         self._is_subagent = False
@@ -188,21 +190,18 @@ class Builder:
         if not (command or paths):
             command = text_in(fields, ("command",))
             paths = [path] if (path := text_in(fields, _PATH_FIELDS)) else ()
-        written = edits if isinstance(edits, list) else []
-        if edits is True and paths:
-            written = editing.in_fields(given, paths[0])
-        elif edits is True or (editing.PATCH in command and re.match(editing.APPLYING, command)):
-            written = editing.in_patch(command or strings_in(given), cwd or self.facts.cwd)
-        if written:
-            command, paths = "", list({edit.path: None for edit in written})
-        elif "<<" in command:
-            written = editing.in_command(command, cwd or self.facts.cwd)
+        written: list[Edit] = []
+        if edits or "<<" in command or editing.PATCH in command:
+            written = self._edits_in(given, command, paths, edits, cwd or self.facts.cwd)
+            if written and (edits or editing.is_patch(command)):
+                command, paths = "", list({edit.path: None for edit in written})
         if command:
             self._say("command", command)
         for path in paths:
             self._say("path", path)
-        if (written or command) and (pending := work.pending(*self._now(), written, command)):
-            self.tally.pending[id or f" {len(self.tally.pending)}"] = pending
+        if written or (command and work.may_publish(command)):
+            call = work.pending(*self._now(), self._changes(written), command)
+            self.tally.pending[id or f" {len(self.tally.pending)}"] = call
         if self.depth == "row":
             return
         script = given.strip().partition("\n")[0] if isinstance(given, str) else ""
@@ -214,17 +213,35 @@ class Builder:
         self._calls[id] = self.draft.current, step
         self._add(step)
 
+    def _edits_in(
+        self, given: Any, command: str, paths: Sequence[str], edits: bool | list[Edit], cwd: str
+    ) -> list[Edit]:
+        if edits is True and paths:
+            needs_text = self.wants_lines or self.depth != "row"
+            return editing.in_fields(given if needs_text else None, paths[0])
+        if edits is True or (not edits and editing.is_patch(command)):
+            return editing.in_patch(command or strings_in(given), cwd)
+        return edits or editing.in_command(command, cwd)
+
+    def _changes(self, edits: list[Edit]) -> list[Change]:
+        node, time = self._now()
+        if self.wants_lines:
+            return list(work.changes(node, time, edits))
+        return [Change(node, time, path) for path in {edit.path: None for edit in edits}]
+
     def needs_output(self, id: str) -> bool:
         """Whether `result` has any use for that call's."""
-        return self.depth == "whole" or (id in self.tally.pending and self.tally.pending[id].is_command)
+        call = self.tally.pending.get(id)
+        return self.depth == "whole" or bool(call and (call.subjects is not None or call.opens_pull_request))
 
     def overwrote(self, id: str, original: Callable[[], str]) -> None:
         """Before `result`: what the file held, should that call have written it whole."""
-        changes = self.tally.pending[id].changes if id in self.tally.pending else []
-        if changes and changes[0].is_whole and (before := original()):
-            changes[0].replaced(before)
-            for edit in self._calls[id][1].edits if id in self._calls else ():
-                edit.old = before
+        for change in self.tally.pending[id].changes if self.wants_lines and id in self.tally.pending else ():
+            if change.is_whole and (before := original()):
+                change.replaced(before)
+        for edit in self._calls[id][1].edits if id in self._calls else ():
+            if edit.old is None:
+                edit.old = original() or None
 
     def result(self, id: str, output: str = "", failed: bool = False) -> None:
         done = self.tally.pending.pop(id).done(output, failed) if id in self.tally.pending else None
@@ -240,7 +257,7 @@ class Builder:
     def edited(self, id: str, edits: list[Edit]) -> None:
         """The agent's own report of what a call changed, in place of what its input suggests."""
         self.tally.pending.pop(id, None)
-        self.tally.work.changes += work.changes(*self._now(), edits)
+        self.tally.work.changes += self._changes(edits)
 
     def pull_request(self, url: str) -> None:
         if re.fullmatch(work.PULL_REQUEST, url) and all(one.url != url for one in self.tally.work.pull_requests):
@@ -285,7 +302,7 @@ class Builder:
         """A builder for a subagent's events that lie among its parent's. They make no turns here."""
         child = Builder("whole" if self._take_deep else "row", self._take_deep and self._take_from_subagent)
         child.start(Draft(tally=self.tally if tally is None else tally), [])
-        child._is_subagent = True
+        child._is_subagent, child.wants_lines = True, self.wants_lines
         if tally is None:
             child._parents_node, child.facts.last_active = self._now()
         child.facts.cwd = self.facts.cwd

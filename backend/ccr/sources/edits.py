@@ -13,7 +13,7 @@ _NEW = ("new_string", "newString", "new_str", "newText", "new_text", "new", "aft
 _CONTENT = ("content", "file_text", "diff")
 _BLOCK = r"(?ms)^[<-]{3,} SEARCH\n(.*?)^={3,}\n(.*?)^[>+]{3,} REPLACE"
 PATCH = "*** Begin Patch"
-APPLYING = r"(?:cd [^\n;&]+&& *)?apply_?patch\b"
+_APPLYING = r"(?:cd [^\n;&]+&& *)?apply_?patch\b"
 _PATCHED_FILE = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+)\n?)?"
 _HERE_DOCUMENT = r"""(?<!<)<<-? ?\\?(['"]?)(\w+)\1.*\n"""
 _TARGET = r"""(?:(?<![\d&>])(>>?)|\btee( -a)?) ?(['"]?)((?:(?<=['"])[^'"]+|[^\s'"<>|&;)]+))"""
@@ -22,7 +22,7 @@ _ENTERED_FOLDER = r"""(?:^|[\n;&] *)cd (["']?)([^\n"';&]+?)\1 *(?=&&|;|\n)"""
 
 def in_fields(given: Any, path: str) -> list[Edit]:
     """There is always one, so that the file counts as edited even if the tool is unknown."""
-    return list(_in_fields(given, path)) or [Edit(path, "", "")]
+    return (given and list(_in_fields(given, path))) or [Edit(path, "", "")]
 
 
 def _in_fields(given: Any, path: str) -> Iterator[Edit]:
@@ -37,6 +37,10 @@ def _in_fields(given: Any, path: str) -> Iterator[Edit]:
         else:
             for name in ("edits", "edit", "content"):
                 yield from _in_fields(fields.get(name), path)
+
+
+def is_patch(command: str) -> bool:
+    return PATCH in command and bool(re.match(_APPLYING, command))
 
 
 def in_patch(patch: str, cwd: str) -> list[Edit]:

@@ -29,10 +29,10 @@ class Change(Struct, array_like=True, gc=False):
     node: int
     time: float
     path: str
-    added: bytes
-    removed: bytes
-    kept: bytes
-    is_whole: bool
+    added: bytes = b""
+    removed: bytes = b""
+    kept: bytes = b""
+    is_whole: bool = False
     """It wrote the whole file, and what that held before is not known."""
 
     def replaced(self, original: str) -> None:
@@ -111,13 +111,18 @@ class Pending(Struct, array_like=True):
         return work
 
 
-def pending(node: int, time: float, edits: list[Edit], command: str) -> Pending | None:
-    call = Pending(node, time, list(changes(node, time, edits)), bool(command))
+def may_publish(command: str) -> bool:
+    """Quickly false for most that neither commit nor open a pull request."""
+    return "commit" in command or " create" in command or "cherry-pick" in command or "revert" in command
+
+
+def pending(node: int, time: float, changed: list[Change], command: str) -> Pending:
+    call = Pending(node, time, changed, bool(command))
     if "git " in command and len(parts := re.split(_COMMITS, command)) > 1:
         messages = (re.search(_MESSAGE, part) for part in parts[1:])
         call.subjects = ["".join(filter(None, one.groups())).strip()[:_SUBJECT_LIMIT] for one in messages if one]
     call.opens_pull_request = " create" in command and bool(re.search(_OPENS, command))
-    return call if edits or call.subjects is not None or call.opens_pull_request else None
+    return call
 
 
 def changes(node: int, time: float, edits: list[Edit]) -> Iterator[Change]:
