@@ -169,6 +169,8 @@ class Details(Struct, array_like=True, gc=False):
     last_reply: str | None = None
     edited_files: tuple[str, ...] = ()
     commits: tuple[Commit, ...] = ()
+    last_turns: tuple[int, ...] = ()
+    """For a large transcript, `Builder.digests`, which prove a read of its end alone right."""
 
 
 class Edit(Struct, gc=False):

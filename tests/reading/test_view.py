@@ -5,6 +5,9 @@ import re
 
 import pytest
 
+from ccr.catalog.catalog import Catalog
+from ccr.catalog.ending import read as read_ending
+from ccr.turns import Extent
 from support.home import CLAUDE_EXPECTED
 from support.transcripts import Transcript, session
 
@@ -161,3 +164,22 @@ def test_a_huge_message_is_shown_whole(home):
     for command in (["view"], ["export"], ["export", "--format", "html"]):
         printed = home.run(*command).stdout
         assert "END OF PROMPT" in printed and "END OF REPLY" in printed
+
+
+@pytest.mark.parametrize("ending", ["plain", "rewound", "grown"])
+def test_the_end_of_a_large_transcript_reads_as_it_does_in_the_whole(home, ending):
+    made, marks = Transcript(home), []
+    for number in range(60):
+        marks.append(
+            made.prompt(f"Step {number}").tool("Bash", "x" * 100_000, command=f"run {number}").reply("Ok").last
+        )
+    if ending == "rewound":
+        made.prompt("Back to the start", parent=marks[6]).reply("Ok")
+    made.write()
+    home.run("list")
+    if ending == "grown":
+        made.turn("One more").write()
+    whole = home.json("view", "--all", "--tools")["turns"]
+    assert home.json("view", "-n", "3", "--tools")["turns"] == whole[-3:]
+    catalog = Catalog().ready()
+    assert bool(read_ending(catalog, catalog.sessions[0], Extent((-3, -1)), False)) == (ending != "rewound")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ccr.search.engine import Searcher
     from ccr.search.query import Query
     from ccr.search.results import Results
+    from ccr.sources.builder import Builder
     from ccr.sources.work import Work
 
 T = TypeVar("T")
@@ -359,12 +360,14 @@ class Catalog:
         """`full` adds thinking, and tools' input and output. Given a location, any thread may call this."""
         from ccr.sources.builder import Builder
 
-        out = Builder("whole" if full else "turns")
+        return self.decode(session, Builder("whole" if full else "turns"), location).conversation()
+
+    def decode(self, session: Session, out: "Builder", location: Location | None = None) -> "Builder":
         try:
             self.store_of(session).decode(location or self.locate(session), out)
         except OSError as error:
             raise CcrError("sessions.unreadable", path=session.path, reason=error.strerror or error) from error
-        return out.conversation()
+        return out
 
     # Searching
 

@@ -12,7 +12,7 @@ from ccr import paths
 from ccr.cli.app import App, F, json_option, mask_option, masker_if, session_argument, with_options
 from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
-from ccr.model import Conversation, Session
+from ccr.model import Session
 from ccr.render.messages import t
 from ccr.terminal import output
 
@@ -43,17 +43,18 @@ def _turn_options(command: F) -> F:
     return with_options(command, options)
 
 
-def _read(app: App, reference: str | None, full: bool = False) -> tuple[Session, Conversation]:
+def _find(app: App, reference: str | None) -> Session:
     session = app.find(reference)
     if session.skipped_lines:
         output.say(t("sessions.skipped_lines", count=session.skipped_lines))
-    return session, app.catalog.read(session, full)
+    return session
 
 
 def _excerpt(
     app: App, reference: str | None, options: dict[str, Any], last_by_default: int | None = None
 ) -> tuple[Session, "Excerpt", "Detail"]:
     from ccr import turns
+    from ccr.catalog import ending
     from ccr.render.steps import Detail
 
     if _selections(options) > 1:
@@ -62,9 +63,13 @@ def _excerpt(
     span = (-last, -1) if last else turns.EVERY_TURN
     if options["span"] is not None:
         span = turns.parse_span(options["span"])
-    session, conversation = _read(app, reference, full=options["tools"])
-    excerpt = turns.choose(conversation, turns.Extent(span, options["branch"], not options["no_stitch"]))
-    if mask := options.get("mask"):
+    session, extent = _find(app, reference), turns.Extent(span, options["branch"], not options["no_stitch"])
+    mask = options.get("mask")
+    excerpt = None if mask else ending.read(app.catalog, session, extent, options["tools"])
+    if not excerpt:
+        conversation = app.catalog.read(session, options["tools"])
+        excerpt = turns.choose(conversation, extent)
+    if mask:
         from ccr.render import secrets
 
         secrets.learn_from(conversation, mask)
@@ -146,7 +151,8 @@ def tree_command(app: App, /, reference: str | None) -> None:
     from ccr.render import tree
     from ccr.render.style import Palette
 
-    session, conversation = _read(app, reference)
+    session = _find(app, reference)
+    conversation = app.catalog.read(session)
     if sys.stdout.isatty():
         from ccr.terminal.pager import page
 

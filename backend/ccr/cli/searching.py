@@ -1,6 +1,7 @@
 """`search`."""
 
 import sys
+from collections.abc import Iterable
 from contextlib import closing
 from itertools import starmap
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from ccr.render.messages import t
 from ccr.terminal import output
 
 if TYPE_CHECKING:
+    from ccr.search.excerpts import Match
     from ccr.search.results import Results
 
 _SESSIONS_ON_TERMINAL = 20
@@ -89,7 +91,9 @@ def _print_results(app: App, results: "Results", sessions: list[Session]) -> Non
 
     paint = Palette.for_stream(sys.stdout)
     is_terminal = sys.stdout.isatty()
-    found = [results.matches(session, _PASSAGES) for session in sessions]
+    found: Iterable[list[Match]] = (results.matches(session, _PASSAGES) for session in sessions)
+    if results.mask:  # It learns the secrets that the titles may hold.
+        found = list(found)
     rows = [masked_session(session, results.mask) for session in sessions]
     headings = numbered_rows(app, rows) if is_terminal else map(tab_separated, rows)
     columns = output.columns() - 4 if is_terminal else 10_000

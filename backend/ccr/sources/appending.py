@@ -58,6 +58,8 @@ class Log:
     def records(self, decoder: json.Decoder[R]) -> Iterator[list[R]]:
         with open(self._path, "rb") as stream:
             stream.seek(self._offset)
+            if 0 < self._out.from_end < (size := os.fstat(stream.fileno()).st_size):
+                stream.seek(size - self._out.from_end)  # The part of a line there counts as a bad one.
             records = Records(stream, self._path, decoder, self._hash.update if self._out.earlier else None)
             yield from records
             self.is_torn = records.offset < stream.tell()

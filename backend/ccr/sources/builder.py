@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from ccr.model import Conversation, Edit, HiddenReason, Passage, Problem, Request, Role, Step, Subagent, Turn
 from ccr.sources import edits as editing
 from ccr.sources import titles, work
-from ccr.sources.discovery import bad_file
+from ccr.sources.discovery import bad_file, digest
 from ccr.sources.edits import text_in
 from ccr.sources.work import Change, Node, Pending, PullRequest, Work
 from ccr.sources.wrappers import unwrapped
@@ -88,6 +88,8 @@ class Builder:
         self.earlier: tuple[Saved, list[Passage]] | None = None
         """The last scan's leavings and passages. Set it to have this scan leave some too."""
         self.saved = Saved()
+        self.from_end = 0
+        """If set, about how many bytes at the end of the transcript are wanted. A decoder may read it all."""
         self.wants_lines = False
         """Whether to take the fingerprints of edited lines, which only `blame` needs."""
         self._take_deep = take_deep
@@ -284,6 +286,8 @@ class Builder:
 
     def subagent(self, path: str, version: int, decode: "Callable[[Builder], None]") -> None:
         """A subagent with a transcript of its own. Its `facts.title` describes its job."""
+        if self.from_end:
+            return
         tally = self.earlier[0].subagents.get(version) if self.earlier else None
         if tally is None:
             child = self.aside(Tally())
@@ -336,6 +340,16 @@ class Builder:
 
     def prompts(self) -> Iterator[str]:
         return (self.passages[self.draft.nodes[number].prompt].text for number in self.active()[1:])
+
+    def digests(self, count: int) -> list[int]:
+        """Of all that was said in each of the last few active turns."""
+        said: dict[int, list[object]] = {
+            number: [self.draft.nodes[number].time] for number in self.active()[1:][-count:]
+        }
+        for passage in self.passages:
+            if passage.node in said:
+                said[passage.node].append((passage.role, passage.text))
+        return list(map(digest, said.values()))
 
     def conversation(self) -> Conversation:
         turns: list[Turn] = []

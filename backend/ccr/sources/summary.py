@@ -15,6 +15,7 @@ from ccr.sources.worktrees import repository_of
 
 # One huge prompt beside a row would be a burden on listing every other session.
 _DETAIL_LIMIT = 1_000_000
+_LAST_TURNS = 20
 Deed = TypeVar("Deed", Change, Commit, PullRequest)
 
 
@@ -77,7 +78,7 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
     edited = tuple(sorted({change.path for change in work.changes}))
     first, last = nodes[min(prompts, 1)], nodes[-1]
     texts = text_at(first.prompt), text_at(last.prompt), text_at(last.last_reply)
-    details = Details(*texts, edited, tuple(work.commits))
+    details = Details(*texts, edited, tuple(work.commits), tuple(out.digests(_LAST_TURNS)) if out.earlier else ())
     return Summary(session, details, other_title or None, requests, problems, work)
 
 
