@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from ccr.sources import editing
+from ccr.sources.pi.naming import append_name
 from support.changes import needs_private_trash
 from support.home import snapshot
 
@@ -108,6 +110,16 @@ def test_a_name_follows_the_last_entry_that_pi_can_read(home):
     assert json.loads(path.read_text().splitlines()[-1])["parentId"] == "e1"
     after = rows(home)[ID]
     assert (after["title"], after["prompts"], after["last_active"]) == ("Named", 1, before["last_active"])
+
+
+def test_a_name_follows_an_entry_that_was_still_being_written(home, monkeypatch):
+    path = write(home, user("one"), reply(text("two")))
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-20])
+    monkeypatch.setattr(editing, "_QUIET_AFTER", 60)
+    monkeypatch.setattr(time, "sleep", lambda _: path.write_bytes(whole))
+    append_name(str(path), "Named")
+    assert [json.loads(line).get("parentId") for line in path.read_text().splitlines()] == [None, None, "e0", "e1"]
 
 
 @needs_private_trash

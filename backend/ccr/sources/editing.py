@@ -27,7 +27,7 @@ def appending(transcript: str) -> Iterator[Callable[..., None]]:
     """Gives a function that adds its arguments as JSON Lines, in one write."""
 
     def append(*records: object) -> None:
-        unwritten = b"\n" * (not _ends_a_line(descriptor)) + Encoder().encode_lines(records)
+        unwritten = b"\n" * (not ends_a_line(descriptor)) + Encoder().encode_lines(records)
         while unwritten:
             unwritten = unwritten[os.write(descriptor, unwritten) :]
 
@@ -39,7 +39,7 @@ def appending(transcript: str) -> Iterator[Callable[..., None]]:
         os.close(descriptor)
 
 
-def _ends_a_line(descriptor: int) -> bool:
+def ends_a_line(descriptor: int) -> bool:
     """Waits for a line that is still being written."""
     deadline = time.monotonic() + _LONGEST_WAIT
     while True:

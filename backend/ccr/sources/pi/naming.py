@@ -10,6 +10,7 @@ from ccr.sources import editing
 
 def append_name(path: str, name: str) -> None:
     with editing.appending(path) as append, open(path, "rb") as file:
+        editing.ends_a_line(file.fileno())  # An entry that is still being written is the parent.
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
             link = {"id": os.urandom(4).hex(), "parentId": _last_id(text)}
         append({"type": "session_info", **link, "timestamp": editing.now(), "name": name})
