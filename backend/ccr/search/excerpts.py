@@ -45,6 +45,9 @@ class Match(NamedTuple):
         runs = (words[n : n + len(ending)] for n in range(len(words)))
         if not (end := next((run[-1].end() for run in runs if [word[0] for word in run] == ending), 0)):
             return self
+        # A later prompt may only happen to have the title's last words.
+        if any(fold_case(self.text[start:stop]) not in fold_case(title) for start, stop in self.spans if stop <= end):
+            return self
         end += self.text.startswith(" ", end)
         spans = [(max(start - end, 0) + 1, stop - end + 1) for start, stop in self.spans if stop > end]
         return self._replace(text="…" + self.text[end:], spans=spans) if spans else None
