@@ -1,13 +1,14 @@
 """One session, by what the user called it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import suppress
 
 from ccr import config
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
+from ccr.search.ids import with_id_prefix
 from ccr.sources import AGENTS
 from ccr.sources.discovery import is_uuid
 from ccr.sources.store import Store
@@ -127,11 +128,6 @@ def _name_of(account: str | None) -> str:
 def _parts(reference: str) -> tuple[str | None, str]:
     account, _, id = reference.partition(":")
     return (account, id) if id and config.is_account_name(account, or_default=True) else (None, reference)
-
-
-def with_id_prefix(sessions: Iterable[Session], prefix: str) -> list[Session]:
-    prefix = prefix.lower()
-    return [session for session in sessions if session.id.lower().startswith(prefix)]
 
 
 def id_length(shown: list[Session], sessions: list[Session]) -> int:

@@ -188,10 +188,11 @@ def _complete_trashed(context: click.Context, parameter: click.Parameter, typed:
 
     from ccr.manage.restore import restorable
     from ccr.manage.titles import quotable
+    from ccr.search.ids import with_id_prefix
 
     catalog = context.obj.with_every_agent().catalog
     found = _as_sessions(catalog, restorable(catalog.index))
-    return [CompletionItem(s.id, help=quotable(s.title)) for s in finding.with_id_prefix(found, typed)]
+    return [CompletionItem(s.id, help=quotable(s.title)) for s in with_id_prefix(found, typed)]
 
 
 @command("changes.help_restore")
