@@ -183,7 +183,30 @@ def test_words_that_stand_side_by_side_count_for_more(home):
     assert found(home, "redis rate limit")[0] == wanted
 
 
-@pytest.mark.parametrize("typed", ['why "rate limit"?', '"rate limit", redis', '"rate limit", "in redis".'])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        'why "rate limit"?',
+        '"rate limit", redis',
+        '"rate limit", "in redis".',
+        '"rate limit"? and "in redis"',
+        'redis (the "rate limit")',
+        "“rate limit”\uff0c“in redis”\uff1f",
+        "“rate limit”的 redis",
+    ],
+)
 def test_punctuation_may_follow_a_phrase(home, typed):
     wanted, _ = said(home, "rate limit in redis", "limit the rate in redis")
+    assert found(home, typed) == [wanted]
+
+
+@pytest.mark.parametrize("typed", ["midnight/crossing", "claude/setting.json"])
+def test_a_deep_search_finds_all_that_a_plain_one_does(home, typed):
+    (wanted,) = said(home, "Crossing midnight broke .claude/settings.json")
+    assert found(home, "--deep", typed) == found(home, typed) == [wanted]
+
+
+@pytest.mark.parametrize("typed", ['"name": "quince"', '"say("hi"), then"'])
+def test_quotes_in_pasted_code_stay_in_the_phrase(home, typed):
+    wanted, _ = said(home, '{"name": "quince"} and say("hi"), then', 'then name a quince and say("hi")')
     assert found(home, typed) == [wanted]

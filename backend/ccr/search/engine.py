@@ -7,7 +7,7 @@ from itertools import chain
 from ccr.index.index import Index
 from ccr.meaning.service import Meaning
 from ccr.model import Session
-from ccr.search import deep, forms
+from ccr.search import deep, forms, language
 from ccr.search.corpus import Corpus
 from ccr.search.filters import Filters
 from ccr.search.ids import with_id
@@ -99,19 +99,24 @@ class Searcher:
             )
 
     def _holding_each(self, words: list[Term], sessions: list[Session], query: Query) -> tuple[list[Term], set[str]]:
-        """Those that hold every word as a substring, and the words, with a typo allowed in any that none holds."""
-        plain = [Term(word.label, word.roles, word.is_quoted) for word in words]
-        if not (found := self._holding(plain, [], sessions, query.deep)):
-            words = words[:]
-            for n, word in enumerate(plain):
-                has_other_form = not query.is_exact and self._corpus.holders(words[n], self.places(sessions))
-                is_nowhere = len(plain) == 1 or not self._holding([word], [], sessions, query.deep)
-                forgiving = word.with_typo()
-                if is_nowhere and not has_other_form and self._holding([forgiving], [], sessions, query.deep):
-                    plain[n] = words[n] = forgiving
-            if any(isinstance(word, TypoTerm) for word in plain):
-                found = self._holding(plain, [], sessions, query.deep)
-        return words, {session.key for session in found}
+        """Those that hold every word as a substring, and the words, with a guess in place of any that none holds."""
+
+        def holding(terms: list[Term]) -> set[str]:
+            return {session.key for session in self._holding(list(map(_as_substring, terms)), [], sessions, query.deep)}
+
+        def or_guess(word: Term) -> list[Term]:
+            has_other_form = not query.is_exact and self._corpus.holders(word, self.places(sessions))
+            if has_other_form or word.is_quoted or (len(words) > 1 and holding([word])):
+                return [word]
+            if holding([forgiving := _as_substring(word).with_typo()]):
+                return [forgiving]
+            parts = [] if query.is_exact else language.telling_parts(word.label)
+            return [forms.Word(part, word.roles) for part in parts] or [word]
+
+        if found := holding(words):
+            return words, found
+        guesses = [one for word in words for one in or_guess(word)]
+        return guesses, found if guesses == words else holding(guesses)
 
     def _discount_deep(self, missing: dict[str, list[str]], terms: list[Term], sessions: list[Session]) -> None:
         texts = deep.texts_of(self._index, sessions)
@@ -162,3 +167,7 @@ class Searcher:
             if is_held is not False:
                 (keys if is_held else self._unsearched).add(key)
         return [session for session in sessions if session.key in keys]
+
+
+def _as_substring(word: Term) -> Term:
+    return word if isinstance(word, TypoTerm) else Term(word.label, word.roles, word.is_quoted)

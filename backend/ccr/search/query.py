@@ -37,7 +37,12 @@ _SPEAKERS: dict[str, tuple[Role, ...]] = {
 }
 # A quote opens a phrase only at the start of a word or a filter's value, so `say("hi")` can be searched for as it is.
 _TOKEN = re.compile(rf'((?:not:)?(?:(?:{"|".join(FILTERS)}):)?)(?:"((?:\\"(?!\s*\Z)|[^"]|"(?=\S))*)("?)|(\S*))', re.I)
-_BEFORE_PUNCTUATION = re.compile(r'(?<=[^\s\\])"[.,;:!?]+(?!\S)')
+_WIDE_PUNCTUATION = "[\u3001\u3002\uff01\uff09\uff0c\uff1a\uff1b\uff1f]+"
+# A quote that ends a phrase though no space follows it. Unless the punctuation is wide, no later quote may end it.
+# Pasted JSON, as in `"name": "value"`, stays one phrase.
+_CLOSING = re.compile(
+    rf'(?<=[^\s\\])"(?!: ")(?:{_WIDE_PUNCTUATION}|(?:[.,;:!?)]+(?!\S)|(?=[^\0-\x7f]))(?=[^"]*(?:\Z|[\s:]"\S)))'
+)
 
 
 class Filter(Struct):
@@ -110,10 +115,13 @@ def parse(text: str, *, regex: bool = False, deep: bool = False, exact: bool = F
 
 
 def _with_plain_quotes(text: str) -> str:
-    """Straight, and with no punctuation after them if that leaves a phrase open, as in `why "rate limit"?`."""
-    text = text.translate(_CURLY_QUOTES)
-    start = next((token.start() for token in _TOKEN.finditer(text) if token[3] == ""), len(text))
-    return text[:start] + _BEFORE_PUNCTUATION.sub('"', text[start:])
+    """Straight, and with a space in place of punctuation that would keep a phrase open, as in `why "rate limit"?`."""
+    text, position = text.translate(_CURLY_QUOTES), 0
+    while position < len(text) and (token := _TOKEN.match(text, position)):
+        position = token.end() + 1
+        if token[2] and (closing := _CLOSING.search(text, token.start(2) + 1)) and closing.start() < token.end(2):
+            text, position = f'{text[: closing.start()]}" {text[closing.end() :]}', closing.start() + 2
+    return text
 
 
 def _tokens(text: str) -> Iterator[tuple[str, str, str]]:
