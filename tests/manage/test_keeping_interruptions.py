@@ -127,6 +127,7 @@ def test_unpack_loses_nothing_and_finishes_when_it_is_repeated(home, fault, far)
     box.run("pack", known.turn("second").write().id, new.id, "-o", file)
     for step in each_fault(home, ["unpack", file], fault, far):
         assert earlier in {*snapshot(home.claude).values(), *snapshot(home.path / ".local").values()}, step
+        assert run_with_fault(home, ["restore", "--list"], other_volume=far and home.path / far) == 0
         assert all(prompts in (["first"], ["first", "second"], ["new"]) for *_, prompts in listed().values()), step
         assert run_with_fault(home, ["unpack", file]) == 0, step
         assert listed() == {known.id: ("cli", "project", ["first", "second"]), new.id: ("cli", "project", ["new"])}, (
