@@ -21,7 +21,7 @@ def test_the_reader_follows_a_transcript_as_it_is_written(agent, dashboard, page
     expect(page.locator(".reply")).to_have_text(["heard zzone", "heard zzfile"])
     call = page.locator(".step.tool", has_text="zzfile").last
     call.locator("summary").click()
-    expect(call.locator("> div")).to_contain_text("zzfile")
+    expect(call.locator(".diff .gi")).to_contain_text(["+new"])
     agent.converse(screen, "say zzthree")
     expect(page.locator(".asked p")).to_have_text(["say zzone", "create zzfile", "say zzthree"])
     expect(call.locator("> div")).to_be_visible()
