@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks import commands, costs, dashboard, indexing, keys, memory, picker, reading, report, shells
+from benchmarks import commands, costs, dashboard, history, indexing, keys, memory, picker, reading, report, shells
 from benchmarks.bench import Bench
 from benchmarks.results import Result
 from benchmarks.stores import SIZES, TOOLS, BenchmarkError, Store
@@ -22,6 +22,7 @@ class Row(NamedTuple):
 
 ROWS = {
     "index": Row(indexing.from_nothing),
+    "first-search": Row(indexing.to_first_search),
     "first-run": Row(picker.first_run),
     "picker": Row(picker.warm_start),
     "search": Row(picker.content_search),
@@ -29,6 +30,11 @@ ROWS = {
     "refresh": Row(indexing.after_append, "140mb"),
     "list": Row(indexing.warm_list),
     "completion": Row(indexing.completion),
+    "id": Row(indexing.given_an_id),
+    "pipe": Row(reading.search_to_pipe),
+    "history": Row(history.commands),
+    "mcp": Row(history.server),
+    "reload": Row(picker.reloading),
     "cost": Row(costs.report),
     "totals": Row(costs.agreement),
     "deep": Row(reading.deep_search),
@@ -44,7 +50,7 @@ TABLES = ("commands", "keys")
 
 def _some_of(choices: Sequence[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     def convert(context: click.Context, parameter: click.Parameter, value: str) -> list[str]:
-        return [click.Choice(choices).convert(one, parameter, context) for one in value.split(",")]
+        return [click.Choice(choices).convert(one, parameter, context) for one in value.split(",") if one]
 
     return convert
 
@@ -66,7 +72,15 @@ def _list_option(name: str, choices: Sequence[str], about: str) -> Callable[[Cal
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Where the generated stores are kept between runs, about 5 GB a seed. By default, .tools/benchmark.",
 )
-def main(rows: list[str], sizes: list[str], shells: list[str], seed: int, runs: int, data: Path) -> None:
+@click.option(
+    "--real",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="A home folder whose Claude Code transcripts are copied into one more store, named for the folder.",
+)
+def main(
+    rows: list[str], sizes: list[str], shells: list[str], seed: int, runs: int, data: Path, real: list[Path]
+) -> None:
     """Time ccr beside fast-resume (fr) and ccusage on generated sessions, and print Markdown tables.
 
     1x is 283 sessions shaped like real ones, 10x ten times as many, and 20k is 20,000 small ones, held to the targets
@@ -76,9 +90,11 @@ def main(rows: list[str], sizes: list[str], shells: list[str], seed: int, runs: 
     sys.setswitchinterval(0.0002)
     used: dict[str, Bench] = {}
     failures: list[str] = []
+    homes = {f"real-{home.name}": home for home in real}
+    sizes = [*homes, *sizes]
 
     def bench(name: str) -> Bench:
-        return used.get(name) or used.setdefault(name, Bench(Store(data, name, seed), runs, shells))
+        return used.get(name) or used.setdefault(name, Bench(Store(data, name, seed, homes.get(name)), runs, shells))
 
     @contextmanager
     def carrying_on(row: str) -> Iterator[None]:

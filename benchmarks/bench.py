@@ -21,16 +21,15 @@ class Bench(NamedTuple):
     shells: Sequence[str]
 
     def by_size(self, at_1x: float, larger: float) -> float:
-        return at_1x if self.store.name == "1x" else larger
+        return at_1x if self.store.is_small else larger
 
     def start(self, *command: str, **streams: Any) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
             [self.store.which(command[0]), *command[1:]],
             env=self.store.env,
             cwd=self.store.home,
-            stdin=subprocess.DEVNULL,
             start_new_session=True,
-            **streams,
+            **{"stdin": subprocess.DEVNULL, **streams},
         )
 
     def run(self, *command: str, allow: Sequence[int] = (0,)) -> tuple[float, bytes]:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from benchmarks.bench import COMMON_WORD, Bench
+from benchmarks.bench import COMMON_WORD, LIST, Bench
 from benchmarks.generator.store import RARE_WORD
 
 _READING = (
@@ -31,6 +32,7 @@ _READING = (
     "init bash",
     "demo list",
     "keep 365",
+    "archive status",
 )
 
 
@@ -47,6 +49,16 @@ def _changing(bench: Bench) -> Iterator[tuple[str, float]]:
     session = bench.store.facts.with_rare_word[-1]
     modified = os.stat(session.path).st_mtime
     yield "`rename`", bench.warm(("ccc", "rename", session.id, session.title))[0]
+    pin, unpin = bench.medians(
+        lambda: bench.time("ccc", "pin", session.id), lambda: bench.time("ccc", "unpin", session.id)
+    )
+    yield from (("`pin`", pin), ("`unpin`", unpin))
+    pack = str(bench.store.scratch / "pack")
+    yield "`pack`", bench.warm(("ccc", "pack", session.id))[0]
+    Path(pack).write_bytes(bench.run("ccc", "pack", session.id)[1])
+    yield "`unpack`, of what is there already", bench.warm(("ccc", "unpack", pack))[0]
+    (folder,) = (one["cwd"] for one in bench.json(*LIST) if one["id"] == session.id)
+    yield "`mv --dry-run`", bench.warm(("ccc", "mv", "--dry-run", folder, str(bench.store.scratch)))[0]
     trash, restore = bench.medians(
         lambda: bench.time("ccc", "rm", "-y", session.id), lambda: bench.time("ccc", "restore", session.id)
     )

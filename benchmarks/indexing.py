@@ -8,21 +8,34 @@ import uuid
 from collections.abc import Iterator, Sequence
 
 from benchmarks.bench import LIST, PEER_LIST, Bench, expect
+from benchmarks.generator.store import RARE_WORD
 from benchmarks.results import Result, Target
 from ccr.sources.script import iso
 
 _TAIL_BYTES = 1 << 20
 
 
-def from_nothing(bench: Bench) -> Iterator[Result]:
+def _cold(bench: Bench, ours: Sequence[str], theirs: Sequence[str]) -> list[float]:
     def cold(program: str, command: Sequence[str]) -> float:
         bench.store.forget(program)
         return bench.time(*command)
 
     bench.run("rg", "--count", "--hidden", "-g", "*.jsonl", "^$", ".", allow=(0, 1))  # into the page cache
-    ours, theirs = bench.medians(lambda: cold("ccr", LIST), lambda: cold("fast-resume", PEER_LIST))
+    return bench.medians(lambda: cold("ccr", ours), lambda: cold("fast-resume", theirs))
+
+
+def from_nothing(bench: Bench) -> Iterator[Result]:
+    ours, theirs = _cold(bench, LIST, PEER_LIST)
+    times = 1.5 if bench.store.name == "20k" else 2
     expect(len(bench.json(*LIST, "--all")) == bench.store.facts.sessions, "sessions are missing from the list")
-    yield Result("Index from nothing (`list --json`)", ours, "fr", theirs, Target("faster", bench.by_size(1.5, 2)))
+    yield Result("Index from nothing (`list --json`)", ours, "fr", theirs, Target("faster", times))
+
+
+def to_first_search(bench: Bench) -> Iterator[Result]:
+    ours, theirs = _cold(
+        bench, ("ccc", "search", "--json", "--limit=5", RARE_WORD), ("fr", "--json", "--limit=5", RARE_WORD)
+    )
+    yield Result("Index from nothing, to a ranked search", ours, "fr", theirs, Target("faster", 1.5))
 
 
 def after_append(bench: Bench) -> Iterator[Result]:
@@ -48,20 +61,26 @@ def _append_prompt(path: str, prompt: str) -> None:
         transcript.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
 
 
-def against_listing(bench: Bench, work: str, command: Sequence[str]) -> Result:
-    """On a small store Python's start-up is the floor; on a large one, fast-resume is the mark."""
-    if bench.store.name == "1x":
-        ours, theirs = bench.more_runs(3).warm(command, (sys.executable, "-c", "import click"))
-        return Result(work, ours, "`import click`", theirs, Target("within", 1.7))
-    ours, theirs = bench.warm(command, PEER_LIST)
-    return Result(work, ours, "fr", theirs, Target("faster", 1))
-
-
 def warm_list(bench: Bench) -> Iterator[Result]:
-    yield against_listing(bench, "Warm `list --json`", LIST)
+    """On a small store Python's start-up is the floor; on a large one, fast-resume is the mark."""
+    if bench.store.is_small:
+        ours, theirs = bench.more_runs(3).warm(LIST, (sys.executable, "-c", "import click"))
+        yield Result("Warm `list --json`", ours, "`import click`", theirs, Target("within", 1.5))
+    else:
+        ours, theirs = bench.warm(LIST, PEER_LIST)
+        yield Result("Warm `list --json`", ours, "fr", theirs, Target("faster", 1.5))
+
+
+def against_version(bench: Bench, work: str, command: Sequence[str], times: float = 1.4) -> Result:
+    ours, theirs = bench.more_runs(3).warm(command, ("ccc", "--version"))
+    return Result(work, ours, "`--version`", theirs, Target("within", times))
 
 
 def completion(bench: Bench) -> Iterator[Result]:
     command = ("ccr-backend", "--as", "ccc", "--shell", "fish", "--complete", "resume", "")
     expect(bench.store.facts.newest.id[:8].encode() in bench.run(*command)[1], "completion lacks the newest session")
-    yield against_listing(bench, "Tab completion of ids", command)
+    yield against_version(bench, "Tab completion of ids", command)
+
+
+def given_an_id(bench: Bench) -> Iterator[Result]:
+    yield against_version(bench, "`resume ID --print`", ("ccc", "resume", bench.store.facts.newest.id, "--print"))

@@ -18,9 +18,9 @@ Times = Iterator[tuple[str, float]]
 _KEYS = {key.action: key for key in keys(several_agents=True)}
 _STARTS_AGENT = ("resume", "fork", "new")
 _LEAVES = ("print", "cd")
-_OPENS_DIALOG = {"read": "q", "rename": ESCAPE, "trash": ESCAPE, "remote": ESCAPE}
+_OPENS_DIALOG = {"read": "q", "rename": ESCAPE, "trash": ESCAPE, "remote": ESCAPE, "hand_over": ESCAPE}
 """With the key that closes it."""
-_TOGGLES = ("hidden", "expired", "here", "contents", "skip_permissions")
+_TOGGLES = ("hidden", "expired", "here", "contents", "skip_permissions", "pin")
 _BACKSPACE = "\x7f"
 
 

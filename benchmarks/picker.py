@@ -46,8 +46,9 @@ def first_run(bench: Bench) -> Iterator[Result]:
 def _write_bare_rows(bench: Bench) -> list[str]:
     """Rows like the picker's for bare fzf, and a preview file for the first of them. Returns the ids."""
     sessions = bench.json(*LIST)
-    rows = (f"{s['agent']} {s['last_active'][:10]} │ {s['title'][:60]:60} │ {s['cwd']} {s['branch']}" for s in sessions)
+    rows = [f"{s['agent']} {s['last_active'][:10]} │ {s['title'][:60]:60} │ {s['cwd']} {s['branch']}" for s in sessions]
     (bench.store.scratch / "rows").write_text("\n".join(rows))
+    (bench.store.scratch / "reversed").write_text("\n".join(reversed(rows)))
     for n, session in enumerate(sessions[: 1 + bench.runs * _MOVES]):
         (bench.store.scratch / f"preview{n}").write_text(f"{session['id']}\n{session['first_prompt']}\n")
     return [session["id"] for session in sessions]
@@ -90,6 +91,24 @@ def _key_times(bench: Bench, terminal: Terminal, command: str, query: str) -> li
         expect(times and is_found(terminal.text), f"{command} did not find {query}:\n{terminal.text}")
         close_picker(terminal)
     return [statistics.median(runs) for runs in times.values()]
+
+
+def reloading(bench: Bench) -> Iterator[Result]:
+    """Sorting by title and by time in turn, beside fzf swapping two files of as many rows."""
+
+    def swaps(command: str) -> float:
+        open_picker(bench, terminal, command)
+        times = [terminal.time_to_settle(control(key), screens.rows) or 0 for key in "ot" * bench.runs]
+        expect(all(times), f"{command} did not change its order")
+        close_picker(terminal)
+        return statistics.median(times)
+
+    _write_bare_rows(bench)
+    with shell_session(bench, bench.shells[0]) as terminal:
+        ours = swaps("ccc")
+        bindings = "ctrl-o:reload-sync(cat scratch/reversed),ctrl-t:reload-sync(cat scratch/rows)"
+        theirs = swaps(f"fzf --reverse --bind '{bindings}' < scratch/rows")
+    yield Result("Sorting in the picker", ours, "fzf's reload", theirs, Target("within", 2))
 
 
 def preview(bench: Bench) -> Iterator[Result]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks.bench import COMMON_WORD, LIST, Bench, expect
 from benchmarks.generator.store import RARE_OUTPUT_WORD, RARE_WORD
+from benchmarks.indexing import against_version
 from benchmarks.results import Result, Target
 
 
@@ -18,4 +19,9 @@ def deep_search(bench: Bench) -> Iterator[Result]:
 
 def last_turns(bench: Bench) -> Iterator[Result]:
     expect(RARE_WORD.encode() in bench.run("ccc", "view")[1], "view lacks the last prompt")
-    yield Result("`view`, the last 5 turns", bench.warm(("ccc", "view"))[0])
+    yield against_version(bench, "`view`, the last 5 turns", ("ccc", "view"), 2)
+
+
+def search_to_pipe(bench: Bench) -> Iterator[Result]:
+    ours, listing = bench.warm(("ccc", "search", COMMON_WORD), ("ccc", "list"))
+    yield Result(f"`search {COMMON_WORD}` into a pipe", ours, "`list`", listing, Target("within", 2))

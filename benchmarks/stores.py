@@ -23,10 +23,12 @@ _RECIPES: dict[str, Callable[[str, int], list[Written]]] = {
     "1x": lambda home, seed: generator.generate(home, 283, seed),
     "10x": lambda home, seed: generator.generate(home, 2830, seed),
     "20k": lambda home, seed: generator.generate(home, 20_000, seed, generator.SMALL_SIZES),
+    "landmarks": lambda home, seed: generator.generate(home, 10, seed),
     "140mb": lambda home, seed: [generator.generate_huge(home, 140, seed)],
     "500mb": lambda home, seed: [generator.generate_huge(home, 500, seed)],
 }
 SIZES = ("1x", "10x", "20k")
+_SMALL = 1000
 
 
 class BenchmarkError(Exception):
@@ -50,12 +52,21 @@ class _Manifest(Struct):
 
 
 class Store:
-    def __init__(self, data: Path, name: str, seed: int) -> None:
-        self.name, self._seed = name, seed
+    def __init__(self, data: Path, name: str, seed: int, real: Path | None = None) -> None:
+        """`real` is a home folder with Claude Code's transcripts. A few generated ones join them, to be looked for."""
+        self.name, self._seed, self._real = name, seed, real
         self.home = data / f"seed-{seed}" / name
         self.scratch = self.home / "scratch"
         self._manifest_path = self.home / "manifest.json"
         self.facts = self._reuse() or self._generate()
+
+    @property
+    def is_real(self) -> bool:
+        return self._real is not None
+
+    @property
+    def is_small(self) -> bool:
+        return self.facts.sessions < _SMALL
 
     def _reuse(self) -> _Manifest | None:
         if not self._manifest_path.exists():
@@ -66,11 +77,15 @@ class Store:
     def _generate(self) -> _Manifest:
         print(f"Generating {self.home}", file=sys.stderr)
         shutil.rmtree(self.home, ignore_errors=True)
-        sessions = _RECIPES[self.name](str(self.home), self._seed)
+        sessions = _RECIPES["landmarks" if self._real else self.name](str(self.home), self._seed)
+        real = list(self._real.glob(".claude/projects/*/*.jsonl")) if self._real else []
+        for path in real:
+            (folder := self.home / ".claude/projects" / path.parent.name).mkdir(exist_ok=True)
+            shutil.copy2(path, folder)
         planted = [s for s in sessions if any(generator.RARE_WORD in prompt for _, prompt in s.prompts)]
         newest, *rare = (Landmark(session.id, session.title, session.path) for session in (sessions[0], *planted))
         size = sum(path.stat().st_size for path in self.home.rglob("*.jsonl"))
-        manifest = _Manifest(INVENTED_AGENTS, len(sessions), size, newest, rare)
+        manifest = _Manifest(INVENTED_AGENTS, len(sessions) + len(real), size, newest, rare)
         self._manifest_path.write_bytes(msgspec.json.encode(manifest))
         return manifest
 
