@@ -93,6 +93,37 @@ def test_reading_quoting_failing_and_repeating_are_not_writing(home, shop, autho
     assert ids(home, NAME, shop) == [author.id]
 
 
+def test_quoting_lines_in_another_file_is_not_writing_them(home, shop):
+    shop.write(NAME, BY_HAND + RETRY)
+    made = Transcript(home, shop.path).prompt("Review").tool("Write", file_path=f"{shop.path}/GONE.md", content=RETRY)
+    made.tool("Write", file_path=shop.write("copy.py", RETRY), content=RETRY)
+    made.tool("Write", file_path=f"{shop.path}/gone.py", content="def fetch_with_retry(client, address, attempts=5):")
+    waiting = {"type": "tool_use", "id": "a", "name": "Write", "input": {"file_path": NAME, "content": RETRY}}
+    made.respond([waiting]).write()
+    assert ids(home, NAME, shop) == []
+
+
+def test_an_edit_of_part_of_a_line_counts(home, shop, author):
+    shop.commit(age=3000)
+    shop.write(NAME, BY_HAND + RETRY.replace("DEFAULT_", "SHORT_"))
+    later = Transcript(home, shop.path, age=60).prompt("Sooner")
+    later.tool("Edit", file_path=str(shop.path / NAME), old_string="=DEFAULT_", new_string="=SHORT_").write()
+    assert ids(home, f"{NAME}:12", shop) == ids(home, shop.commit(), shop) == [later.id]
+    shop.write(NAME, BY_HAND + RETRY + "PAUSE=SHORT_PAUSE\n")
+    assert later.id not in ids(home, shop.commit(), shop)
+
+
+def test_a_common_name_branch_or_layout_does_not_make_a_folder_that_is_gone_this_repository(home, checkout):
+    ours, made = checkout("a/backend"), Transcript(home, "/gone/b/backend", branch="staging").prompt("Go")
+    for name in ("src/main.py", "src/app.py", "src/db.py"):
+        ours.write(name, "from collections import defaultdict\n")
+        made.tool("Write", file_path=f"{made.cwd}/{name}", content="from collections import defaultdict")
+    made.write()
+    ours.commit()
+    ours.git("branch", "staging")
+    assert ids(home, "src/main.py", ours) == []
+
+
 def test_writing_a_whole_file_claims_only_what_is_new_in_it(home):
     folder = home.folder("plain")
     (folder / "net.py").write_text(BY_HAND + RETRY)
@@ -201,6 +232,16 @@ def test_a_pull_request_goes_to_who_wrote_it_and_who_opened_it(home, shop, autho
     shop.git("merge", "--no-ff", "retry", "-m", "Merge pull request #7 from acme/retry")
     assert [row["evidence"][0]["kind"] for row in blamed(home, url, shop)] == ["edit", "pr"]
     assert ids(home, url + "0", shop) == ids(home, url.replace("acme", "other"), shop) == []
+
+
+def test_a_pull_request_that_was_rebased_in_is_found_by_its_commits(home, shop, author):
+    url, commit = "https://github.com/acme/shop/pull/7", shop.commit("Retry failed requests")
+    shop.git("remote", "add", "origin", "https://github.com/acme/shop")
+    opener = Transcript(home, shop.path, age=60, branch="retry").prompt("Ship it")
+    opener.tool("Bash", command="git commit -qm 'Retry failed requests'").tool("Bash", url, command="gh pr create")
+    opener.write()
+    assert ids(home, url, shop) == [author.id, opener.id]
+    assert ids(home, commit, shop) == [author.id]  # A subject alone is no evidence.
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,19 @@ def test_a_past_period_ends_as_it_did_then_and_a_fork_repeats_nothing(home):
     assert "is not a period" in home.run("recap", "someday", status=2).stderr
 
 
+def test_a_day_has_the_branch_and_the_ending_of_that_day(home):
+    made = Transcript(home, branch="first")
+    made.time = noon(5)
+    made.turn("Start the work on it", "Started.").prompt("Go on with the rest")
+    made.time, made.branch = noon(3), "second"
+    made.reply("Finished.").write()
+    found = [home.json("recap", date(days_ago))["groups"][0] for days_ago in (5, 3)]
+    assert [(one["branch"], one["sessions"][0]["ending"]) for one in found] == [
+        ("first", "Started."),
+        ("second", "Finished."),
+    ]
+
+
 def test_what_is_pasted_has_no_secret_and_no_markup(home):
     Transcript(home, age=1).turn(f"Use <img src=x> {API_KEY} \x1b[2J", f"Saved {API_KEY}.").write()
     printed = home.run("recap").stdout + home.run("recap", "--json").stdout

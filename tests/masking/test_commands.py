@@ -40,6 +40,18 @@ def test_view_and_search_mask_on_request_and_before_they_cut(home, leaky, comman
     assert not leaks(home.run(*command, "--mask").stdout)
 
 
+def test_a_secret_that_only_a_tools_output_gives_away_is_masked_in_all_that_leaves(home):
+    (home.folder("project") / "db.py").write_text("POOL_SIZE = 12\n")
+    made = Transcript(home, age=1).prompt("Look").tool("Bash", DATABASE, command="cat .env")
+    made.prompt(f"Log in with {PASSWORD} please").tool("Write", file_path=f"{made.cwd}/db.py", content="POOL_SIZE = 12")
+    made.reply(f"Logged in with {PASSWORD}.").write()
+    tools = (("search", "logged"), ("read", made.id), ("blame", "db.py"), ("recap",))
+    blames = (("blame", "db.py", "--mask"), ("blame", "db.py", "--mask", "--json"))
+    for command in (("export",), ("recap", "--json"), *blames, *(("mcp", *tool) for tool in tools)):
+        printed = home.run(*command, cwd=made.cwd).stdout
+        assert "ogged in with [masked]" in printed and PASSWORD not in printed, command
+
+
 def test_an_export_marks_an_image_and_holds_a_long_command_whole(home):
     image = {"type": "image", "source": {"type": "base64", "data": "AAAA"}}
     made = Transcript(home).prompt([{"type": "text", "text": "Like this"}, image, image])

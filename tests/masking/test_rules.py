@@ -1,11 +1,15 @@
 import pytest
 
-from ccr.masking import Masker, mask
+from ccr.masking import Masker
 from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
 
 HEX = drawn(32, "0123456789abcdef")
 KEY_LINES = f"{drawn(64)}\n{drawn(63)}"
 BEGIN = "-----BEGIN RSA PRIVATE" + " KEY-----"
+
+
+def mask(text):
+    return Masker()(text)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +33,18 @@ BEGIN = "-----BEGIN RSA PRIVATE" + " KEY-----"
         ("mysql -u root -p{} db", "letmein"),
         ("curl -s -u admin:{} localhost", "letmein"),
         ("api_key: {}", HEX),
+        ("Set the password DB_PASSWORD={}", "abc&Zq9;1(xk"),
+        ("POSTGRES_PASSWORD: {}", "letmein"),
+        ('JWT_SECRET: "{}"', "two plain words"),
+        ("**Password:** {}", "Xk29fjq1"),
+        ('os.environ["API_KEY"] = "{}"', HEX),
+        ('API_KEY: str = "{}"', HEX),
+        ("API_KEY_2={}", HEX),
+        (r"{{\"password\": \"{}\"}}", "letmein"),
+        ("CREATE USER a WITH PASSWORD '{}';", "Xk29fjq1"),
+        ("Server=db;Pwd={};", "Xk29fjq1"),
+        ("https://{}@github.com/a/b", HEX),
+        ("curl -s \\\n -u admin:{} x", "letmein"),
         ("STRIPE_KEY={}", HEX),
         ("https://host/cb?access_token={}&page=2", HEX),
         ('curl -H "Authorization: Bearer {}"', drawn(40)),
@@ -47,7 +63,8 @@ def test_a_secret_is_hidden_and_nothing_else(around, secret):
         f"commit {drawn(40, '0123456789abcdef')} and sha256:{HEX}{HEX}",
         "session 0a1b2c3d-1111-4222-8333-444455556666, toolu_01" + drawn(22),
         f'"integrity": "sha512-{drawn(86)}=="',
-        f"cache key: {HEX}",
+        f"cache key: {HEX}, CACHE_KEY={HEX}, API_KEY_ID={HEX}",
+        'the password is base64-encoded; secret = sha256sum; input("Password:").strip("x"); "password": "Password"',
         "token = response.headers.get('X-Token'); password = getpass(); api_key = os.environ['API_KEY2']",
         'password: string\nPassword string `json:"password"`\ndef f(password: str, secret: bytes)',
         "DB_PASSWORD=${DB_PASSWORD} API_KEY=<your-key> TOKEN=$TOKEN PWD=/home/me",

@@ -28,3 +28,19 @@ def test_anothers_skill_is_left_alone_and_a_failure_is_named(home):
     assert "Claude Code already has another" in said and "Could not change Codex" in said
     home.run("setup", "--uninstall")
     assert skill.read_text() == "Mine" and [name for name, _ in additions(home)] == ["codex"]
+
+
+def test_a_server_is_removed_only_if_it_is_ccrs_and_the_agent_can_be_asked(home):
+    def codex_describes(command):
+        (home.bin / "codex").write_text(f'#!/bin/sh\necho "$@" >>"$HOME/asked"; echo "command: {command}"\n')
+        (home.bin / "codex").chmod(0o755)
+
+    codex_describes("router")
+    assert "Codex already has another" in home.run("setup", "--agents", status=1).stderr
+    codex_describes("ccr-backend")
+    home.run("setup", "--agents")
+    (home.bin / "codex").unlink()
+    assert "Could not change Codex" in home.run("setup", "--uninstall", status=1).stderr
+    codex_describes("ccr-backend")
+    home.run("setup", "--uninstall")
+    assert (home.path / "asked").read_text().endswith("mcp remove ccr\n") and not (home.codex / "skills").exists()

@@ -1,5 +1,7 @@
 """Every sample store, against the answers that came with it."""
 
+import subprocess
+
 import pytest
 
 from ccr.sources.agent import Launch
@@ -50,6 +52,16 @@ def test_commands_and_edits_are_found(home, answers):
         commands = [*wanted.get("commands", ()), *wanted.get("user_commands", ())]
         for query in (*(f'cmd:"{one}"' for one in commands), *(f'file:"{one}"' for one in wanted.get("edited", ()))):
             assert id in [row["id"] for row in home.json("search", "--all", query, program="ccc")], query
+
+
+@pytest.mark.parametrize("agent", [name for name in expected.FOLDERS if name not in ("claude", "codex", "awkward")])
+def test_blame_finds_the_edit_that_mended_a_typo(home, agent):
+    editors = {id: one for id, one in expected.lay_out(home, agent).items() if one.get("edited")}
+    project = home.folder("acme-api")
+    subprocess.run(["git", "init", "-q"], cwd=project, check=True)
+    (project / "app.py").write_text('import sys\nprint("hello")\n')
+    (row,) = home.json("blame", "app.py", cwd=project)
+    assert row["id"] in editors and row["evidence"][0]["lines"] == [[2, 2]]
 
 
 def test_reading_changes_no_file(home, answers):

@@ -82,7 +82,7 @@ class Repository:
         return bool(hashes) and " commit " in self._git("cat-file", "--batch-check", given="\n".join(hashes))
 
     def is_on_a_branch(self, hash: str) -> bool:
-        return bool(hash and self._git("for-each-ref", "--count=1", "--contains", hash, "refs/heads"))
+        return bool(self._git("for-each-ref", "--count=1", "--contains", hash, "refs/heads"))
 
     def revisions(self, *arguments: str) -> list[Revision]:
         listed = self._git("log", "-z", "--no-show-signature", "--format=%H%n%ct%n%P%n%B", *arguments, "--")

@@ -9,13 +9,30 @@ from ccr import paths
 from ccr.blame.git import Repository
 from ccr.model import Session
 from ccr.search import folders
-from ccr.sources.titles import USUAL_BRANCHES
 from ccr.sources.work import Work
 from ccr.sources.worktrees import repository_of
 
 # A clone, `NAME-worktrees/topic`, or a host app's `workspaces/NAME/topic`.
 _CHECKOUT = r"(?i)/(?:{names})(?:[./_-]*worktrees?/[^/]+)?$|/[.\w]*work(?:trees|spaces)/(?:{names})/[^/]+$"
-_SHARED_FILES = 3
+_ENOUGH_FILES = 5
+_COMMON_NAMES = frozenset(
+    (
+        "api",
+        "app",
+        "backend",
+        "client",
+        "code",
+        "docs",
+        "frontend",
+        "main",
+        "project",
+        "repo",
+        "server",
+        "site",
+        "src",
+        "web",
+    )
+)
 
 
 class Kinship:
@@ -58,16 +75,19 @@ class Kinship:
         ours = self._repository
         if any(self.is_here(session.cwd) or self.is_here(session.repository) for session, _ in sessions):
             return True
-        names = "|".join(re.escape(os.path.basename(path).removesuffix(".git")) for path in self._tops | ours.remotes)
-        if ours.git_folder and re.search(_CHECKOUT.format(names=names), folder):
-            return True
         sessions = sessions + self._worked_in(folder)
+        if ours.has_any([commit.hash for _, work in sessions for commit in work.commits if commit.hash]):
+            return True
         edited = {
             change.path for _, work in sessions for change in work.changes if paths.is_within(change.path, folder)
         }
         nested = [name for path in edited if "/" in (name := path[len(folder) + 1 :])]
-        return bool(
-            sum(os.path.lexists(os.path.join(ours.top, name)) for name in nested) >= max(len(nested) / 2, _SHARED_FILES)
-            or ours.branches.intersection(session.branch for session, _ in sessions).difference(USUAL_BRANCHES)
-            or ours.has_any([commit.hash for _, work in sessions for commit in work.commits if commit.hash])
-        )
+        shared = sum(os.path.lexists(os.path.join(ours.top, name)) for name in nested)
+        if shared >= max(len(nested) / 2, _ENOUGH_FILES):
+            return True
+        if len(nested) >= _ENOUGH_FILES and shared < len(nested) / _ENOUGH_FILES:
+            return False
+        names = {os.path.basename(path).removesuffix(".git").lower() for path in self._tops | ours.remotes}
+        pattern = _CHECKOUT.format(names="|".join(map(re.escape, names - _COMMON_NAMES)) or "/")
+        topics = {session.branch for session, _ in sessions if re.search(r"\w[/_-]\w", session.branch or "")}
+        return bool(ours.git_folder and (re.search(pattern, folder) or topics & ours.branches))

@@ -6,6 +6,7 @@ is how a line such as `}` gets an author. A run counts if its lines are long and
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -14,6 +15,7 @@ from ccr.sources import fingerprints
 _FULL_LINE = 40
 """The characters of a line that weighs 1, unless the text repeats it."""
 _RARE = 3
+_SHORTEST_PIECE = 4
 _has_word = re.compile(rb"[\w\x80-\xff]").search
 
 
@@ -34,6 +36,7 @@ class Text:
         """The positions that follow lines which were left out."""
         self._positions: dict[int, list[int]] = {}
         lengths: list[int] = []
+        squeezed: list[bytes] = []
         for first, stretch in _stretches(lines):
             self._breaks.add(len(self.keys))
             statements = (one for one in fingerprints.statements_of(stretch) for one in [one] * (one.count(0) + 1))
@@ -43,10 +46,13 @@ class Text:
                     for key in set(keys):
                         self._positions.setdefault(key, []).append(len(self.keys))
                     self.keys.append(keys)
+                    squeezed.append(line)
                     self.numbers.append(first + number)
                     lengths.append(min(len(line), _FULL_LINE) if _has_word(line) else 0)
+        self._joined = b"\n".join(squeezed)
         self._copies = [len(self._positions[line]) for line, _ in self.keys]
         self.weights = [length / _FULL_LINE / copies for length, copies in zip(lengths, self._copies, strict=True)]
+        self.weight = sum(self.weights)
         self.anchors = {
             key
             for keys, weight, copies in zip(self.keys, self.weights, self._copies, strict=True)
@@ -81,6 +87,13 @@ class Text:
             if own:
                 distances = self._distances(start, end)
                 yield Run(sum(self.weights[start:end]), {position: distances[position - start] for position in own})
+
+    def holding(self, piece: fingerprints.Piece) -> set[int]:
+        """The lines that have it as a part, if they are few and no line is just that."""
+        if piece.length < _SHORTEST_PIECE or piece.checksum in self._positions:
+            return set()
+        places = list(islice(piece.places_in(self._joined), _RARE + 1))
+        return {self._joined.count(b"\n", 0, place) for place in places} if len(places) <= _RARE else set()
 
     def _distances(self, start: int, end: int) -> list[int]:
         far = end - start

@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from ccr.blame.git import DIFF_LIMIT
 from ccr.blame.kinship import Kinship
 from ccr.blame.matching import Run, Text
 from ccr.model import Session
@@ -14,10 +17,10 @@ from ccr.sources.edits import resolved
 from ccr.sources.work import Change, Work
 
 # The least weight of a run, which is about its number of full lines.
-_IN_THE_SAME_FILE = 0.15
-_FROM_A_FILE_THAT_IS_GONE = 0.6
+_IN_THE_SAME_FILE = 0.07
 _FROM_ANOTHER_FILE = 2.5
 _PROOF_OF_KINSHIP = 4.0
+_PROSE = (".md", ".mdx", ".txt", ".rst", ".diff", ".patch", ".log")
 
 
 class Suspect(NamedTuple):
@@ -29,6 +32,8 @@ class Suspect(NamedTuple):
     deadline: Callable[[int], float]
     """For a line's number: an edit that came later did not write it."""
     is_removed: bool = False
+    earlier: Text | None = None
+    """For lines that a commit added: those that it removed."""
 
 
 class Claim(NamedTuple):
@@ -63,6 +68,7 @@ class Tracer:
         self._names = set(map(fingerprints.of_name, self._by_name))
         self._telling = set(self._by_line)
         self._marks = self._names | self._telling
+        self._lines_in = cache(_lines_in)
         self._enough = min(len(self._telling), 3) or 1
 
     def may_have_written(self, marks: Collection[int]) -> bool:
@@ -92,13 +98,16 @@ class Tracer:
             others = (self._suspects[n] for n in {n for key in held for n in self._by_line[key]})
             for suspect in {id(one): one for one in (*namesakes, *others)}.values():
                 folder = self._top_of(path, suspect.names)
-                if suspect.is_removed and not folder:
-                    continue
                 written = set(fingerprints.unpacked(change.removed if suspect.is_removed else change.added))
-                for run in suspect.text.runs(written, set(fingerprints.unpacked(change.kept))):
-                    if run.weight >= (_IN_THE_SAME_FILE if folder else self._least_from(path)):
-                        place = folder or self._folder_of(path, session)
-                        yield Claim(suspect, session, work, change, run, place, bool(folder))
+                runs = list(suspect.text.runs(written, set(fingerprints.unpacked(change.kept))))
+                if folder:
+                    runs = [run for run in runs if run.weight >= _IN_THE_SAME_FILE] + _within_lines(suspect, change)
+                else:
+                    runs = [run for run in runs if self._was_moved(run, path, session, suspect)]
+                for run in runs:
+                    yield Claim(
+                        suspect, session, work, change, run, folder or self._folder_of(path, session), bool(folder)
+                    )
 
     def _top_of(self, path: str, names: list[str]) -> str:
         """The checkout in which this is one of those files; empty if there can be none."""
@@ -109,9 +118,15 @@ class Tracer:
                     return folder or "/"
         return ""
 
-    def _least_from(self, path: str) -> float:
-        was_renamed = self._kinship.is_here(path) and not os.path.lexists(path)
-        return _FROM_A_FILE_THAT_IS_GONE if was_renamed else _FROM_ANOTHER_FILE
+    def _was_moved(self, run: Run, path: str, session: Session, suspect: Suspect) -> bool:
+        """Whether lines that were written to another file came here from it, and were not only quoted there."""
+        text, is_quotation = suspect.text, path.endswith(_PROSE) and not suspect.names[0].endswith(_PROSE)
+        if suspect.is_removed or is_quotation or run.weight < min(_FROM_ANOTHER_FILE, max(text.weight / 2, 0.5)):
+            return False
+        if not self._kinship.is_here(path) and path.startswith(session.cwd + "/"):
+            path = self._kinship.top + path.removeprefix(session.cwd)
+        remaining = self._lines_in(path)
+        return sum(text.weights[p] for p in run.distances if text.keys[p][0] in remaining) < run.weight / 2
 
     def _folder_of(self, path: str, session: Session) -> str:
         if self._kinship.is_here(path):
@@ -131,3 +146,18 @@ class Tracer:
                 sessions = list({claim.session.key: (claim.session, claim.work) for claim in found}.values())
                 is_kin = sum(weights.values()) >= _PROOF_OF_KINSHIP or self._kinship.is_suggested(folder, sessions)
             yield from found if is_kin else ()
+
+
+def _within_lines(suspect: Suspect, change: Change) -> list[Run]:
+    found: set[int] = set()
+    for old, new in () if suspect.is_removed else change.pieces:
+        if suspect.earlier is None or suspect.earlier.holding(old):
+            found |= suspect.text.holding(new)
+    return [Run(suspect.text.weights[position], {position: 0}) for position in found]
+
+
+def _lines_in(path: str) -> set[int]:
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+            return set(fingerprints.of_text(file.read(DIFF_LIMIT)))
+    return set()

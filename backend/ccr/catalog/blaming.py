@@ -71,6 +71,7 @@ class _Inquiry:
     def __init__(self, catalog: Catalog, sessions: Callable[[], Iterable[Session]], folder: str) -> None:
         self._catalog, self._sessions, self._folder = catalog, sessions, folder
         self._authors: dict[str, Author] = {}
+        self._kinships: dict[Repository, Kinship] = {}
 
     def about(self, target: str) -> Blame:
         path = os.path.join(self._folder, os.path.expanduser(target))
@@ -130,15 +131,19 @@ class _Inquiry:
         project = re.sub(r"^\w+://|(?:/-)?/[^/]+/\d+$", "", url.lower())
         if repository := next((one for one in repositories if one.is_clone_of(project)), None):
             revision, base = _revision_of(repository, number, branches)
-            if revision:
-                self._add_diff(repository, revision, repository.diff(revision, base), sessions)
+            if revision and (diff := list(repository.diff(revision, base))):
+                self._add_diff(repository, revision, diff, sessions)
+            else:  # A rebase or a fast-forward leaves no mark of it, but its commits keep their subjects.
+                for one in _made_by(list(self._authors.values()), repository):
+                    self._add_diff(repository, one, repository.diff(one), sessions)
         return Blame(self._ranked(), url)
 
     def _kinship(self, repository: Repository, sessions: list[Session]) -> Kinship:
         def worked_in(folder: str) -> list[tuple[Session, Work]]:
             return self._catalog.works([session for session in sessions if session.cwd == folder][:_WITNESSES])
 
-        return Kinship(repository, worked_in)
+        self._kinships[repository] = self._kinships.get(repository) or Kinship(repository, worked_in)
+        return self._kinships[repository]
 
     def _traced(self, repository: Repository, suspects: list[Suspect], sessions: list[Session]) -> list[Line]:
         tracer = Tracer(suspects, self._kinship(repository, sessions))
@@ -149,13 +154,14 @@ class _Inquiry:
     ) -> None:
         suspects, code = [], {}
         for file in diff:
-            for lines in filter(None, (file.added, file.removed)):
-                suspects.append(Suspect(file.names, Text(lines), lambda _: revision.deadline, lines is file.removed))
+            before = Text(file.removed)
+            for text, lines in ((Text(file.added), file.added), (before, file.removed)):
+                suspects.append(Suspect(file.names, text, lambda _: revision.deadline, text is before, before))
                 code[id(suspects[-1])] = lines
         by_session: dict[str, list[Line]] = {}
         for line in self._traced(repository, suspects, sessions):
             by_session.setdefault(line.claim.session.key, []).append(line)
-        least = min(_LEAST_SHARE * sum(sum(suspect.text.weights) for suspect in suspects), _A_REAL_PART)
+        least = min(_LEAST_SHARE * sum(suspect.text.weight for suspect in suspects), _A_REAL_PART)
         for traced in by_session.values():
             if sum(line.weight for line in traced) >= least:
                 self._add_lines(traced, lambda line: code[id(line.claim.suspect)][line.number])
@@ -195,6 +201,7 @@ class _Inquiry:
                     is_same = session.key in self._authors or (
                         len(commit.subject) >= _SHORTEST_SUBJECT
                         and kinship.is_here(session.repository or session.cwd)
+                        and bool(commit.hash)
                         and not repository.is_on_a_branch(commit.hash)
                     )
                 if is_same and (commit.time, commit.hash) not in seen:
@@ -227,6 +234,15 @@ def _subjects_in(revision: Revision) -> Iterator[str]:
     for line in revision.message.split("\n"):
         if subject := re.sub(r"^\s*\*? *| \(#\d+\)$", "", line):
             yield subject
+
+
+def _made_by(openers: list[Author], repository: Repository) -> list[Revision]:
+    made = (one for author in openers for one in author.work.commits if one.branch in (None, author.session.branch))
+    subjects = {commit.subject: commit.time for commit in made}
+    greps = [f"--grep={subject}" for subject in subjects]
+    found = repository.revisions("--all", "-F", *greps) if greps else []
+    # The newest come first, so the oldest that is late enough stays.
+    return list({one.subject: one for one in found if subjects.get(one.subject, float("inf")) <= one.deadline}.values())
 
 
 def _revision_of(repository: Repository, number: int, branches: list[str | None]) -> tuple[Revision | None, str | None]:

@@ -20,6 +20,7 @@ class Stint(Struct):
     """One session's part in the period."""
 
     session: Session
+    branch: str | None
     prompts: int
     asked: str | None
     """The first request within the period, if the session began before it."""
@@ -60,15 +61,16 @@ def recap(catalog: Catalog, sessions: list[Session], period: Period | None) -> R
     for session, work in sorted(catalog.works(around), key=lambda one: (bool(one[0].forked_from), one[0].started_at)):
         if stint := _stint(catalog, session, work, period, spent.get(session.key), seen):
             project = project_of(session)
-            branch = next((commit.branch for commit in reversed(stint.commits) if commit.branch), session.branch)
+            branch = stint.branch
             efforts[project].setdefault(branch, Effort(project, branch, [])).stints.append(stint)
     return Recap(period, [effort for one in efforts.values() for effort in one.values()], _sum(spent.values()))
 
 
 def period_named(typed: str | None) -> Period | None:
-    if typed is not None and not (period := dates.span(typed)):
+    period = None if typed is None else dates.span(typed)
+    if typed is not None and not period:
         raise MisuseError("recap.bad_period", value=typed)
-    return None if typed is None else period
+    return period
 
 
 def _stint(
@@ -90,11 +92,14 @@ def _stint(
         return None
     story = Story(catalog, session, work)
     seen |= met
-    over = [number for number, moment in enumerate(times) if moment < period[1]]
-    ending = next(filter(None, map(story.last_reply, reversed(begun or over[-1:]))), "")
+    start, end = period
+    ended = [n for n, node in enumerate(work.nodes) if start <= (node.replied_at or times[n]) < end and node.replies]
+    ending = story.last_reply(ended[-1]) if ended else ""
+    branches = (*(work.nodes[n].branch for n in (*begun, *ended)), *(commit.branch for commit in commits))
+    branch = next((name for name in reversed(branches) if name and name != "HEAD"), session.branch)
     asked = story.request(begun[0]) or story.prompt(begun[0]) if begun and begun[0] > 1 else None
     files = list(dict.fromkeys(files))
-    return Stint(session, len(begun), asked, ending, files, commits, pull_requests, spent or Total(session.key))
+    return Stint(session, branch, len(begun), asked, ending, files, commits, pull_requests, spent or Total(session.key))
 
 
 def _last_day_worked(catalog: Catalog, sessions: list[Session]) -> float:

@@ -32,13 +32,20 @@ class Story:
             earlier = self._nodes[earlier].parent
         return self.prompt(earlier) if 0 < earlier != node else None
 
+    def all_of(self, node: int) -> list[str]:
+        """Whatever the other methods may return for that turn."""
+        return [self.prompt(node), self.request(node) or "", self.last_reply(node), *self._replies(node)]
+
+    def _replies(self, node: int) -> list[str]:
+        return [one.text for one in self._passages if one.node == node and one.role == "assistant"]
+
     def last_reply(self, node: int) -> str:
         return self._text_at(self._nodes[node].last_reply)
 
     def said_about(self, node: int, code: Iterable[str]) -> str:
         """The paragraph of that turn's replies that names most of the code's identifiers; or else its last reply."""
         wanted = _identifiers("\n".join(code))
-        replies = (one.text for one in self._passages if one.node == node and one.role == "assistant")
+        replies = self._replies(node)
         paragraphs = [
             part for reply in replies for part in _paragraphs(reply) if not wanted.isdisjoint(_identifiers(part))
         ]

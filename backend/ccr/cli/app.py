@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -19,9 +19,6 @@ from ccr.model import Progress, Session
 from ccr.render.messages import t
 from ccr.terminal import output
 from ccr.terminal.caller import Caller
-
-if TYPE_CHECKING:
-    from ccr.masking import Masker
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -98,18 +95,8 @@ def json_option(command: F) -> F:
     return click.option("--json", "as_json", is_flag=True, help="help.json")(command)
 
 
-def masker_if(wanted: bool) -> "Masker | None":
-    if not wanted:
-        return None
-    from ccr.masking import Masker
-
-    return Masker()
-
-
 def mask_option(command: F) -> F:
-    """Gives a Masker, or None."""
-    option = click.option("--mask", is_flag=True, callback=lambda *given: masker_if(given[2]), help="reader.help_mask")
-    return option(command)
+    return click.option("--mask", is_flag=True, help="reader.help_mask")(command)
 
 
 def with_options(command: F, options: Sequence[Callable[[F], F]]) -> F:

@@ -15,7 +15,6 @@ from ccr.terminal import output
 
 if TYPE_CHECKING:
     from ccr.catalog.blaming import Author, Blame
-    from ccr.masking import Masker
 
 _SESSIONS_ON_TERMINAL = 5
 
@@ -27,7 +26,7 @@ _SESSIONS_ON_TERMINAL = 5
 @mask_option
 @json_option
 @click.pass_obj
-def blame_command(app: App, /, target: str, view: bool, resume: bool, mask: "Masker | None", as_json: bool) -> None:
+def blame_command(app: App, /, target: str, view: bool, resume: bool, mask: bool, as_json: bool) -> None:
     from ccr.catalog.blaming import blame
 
     if view + resume + as_json > 1:
@@ -39,7 +38,9 @@ def blame_command(app: App, /, target: str, view: bool, resume: bool, mask: "Mas
         raise CcrError("sessions.here_is_gone") from error
     app.say_what_is_missing()
     if as_json:
-        _print_json(app, found, mask)
+        from ccr.render.blame import author_json
+
+        output.print_json([author_json(catalog, author, mask) for author in found.authors])
     if not found.authors:
         raise CcrError("blame.no_author", target=target)
     if view or resume:
@@ -49,20 +50,7 @@ def blame_command(app: App, /, target: str, view: bool, resume: bool, mask: "Mas
         _offer(app, found, mask)
 
 
-def _print_json(app: App, found: "Blame", mask: "Masker | None") -> None:
-    from ccr.catalog.story import Story
-    from ccr.render.blame import evidence_json
-    from ccr.render.secrets import masked_json
-
-    rows = []
-    for author in found.authors:
-        story = Story(app.catalog, author.session, author.work)
-        evidence = [evidence_json(one, story, mask or str) for one in author.evidence]
-        rows.append(masked_json(author.session, app.catalog.details(author.session), mask) | {"evidence": evidence})
-    output.print_json(rows)
-
-
-def _print(app: App, found: "Blame", mask: "Masker | None") -> None:
+def _print(app: App, found: "Blame", mask: bool) -> None:
     from ccr.render.blame import report
     from ccr.render.style import Palette
 
@@ -72,7 +60,7 @@ def _print(app: App, found: "Blame", mask: "Masker | None") -> None:
     sys.stdout.flush()
 
 
-def _offer(app: App, found: "Blame", mask: "Masker | None") -> None:
+def _offer(app: App, found: "Blame", mask: bool) -> None:
     from ccr.terminal import questions
 
     while sys.stdout.isatty() and questions.can_ask():
@@ -86,7 +74,7 @@ def _offer(app: App, found: "Blame", mask: "Masker | None") -> None:
                 return
 
 
-def _open(app: App, author: "Author", resume: bool, mask: "Masker | None") -> None:
+def _open(app: App, author: "Author", resume: bool, mask: bool) -> None:
     if resume:
         from ccr.catalog.resuming import Intent
         from ccr.terminal.resume import open_session

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ccr import paths
-from ccr.cli.app import App, F, json_option, mask_option, masker_if, session_argument, with_options
+from ccr.cli.app import App, F, json_option, mask_option, session_argument, with_options
 from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
@@ -53,6 +53,7 @@ def _find(app: App, reference: str | None) -> Session:
 def _excerpt(
     app: App, reference: str | None, options: dict[str, Any], last_by_default: int | None = None
 ) -> tuple[Session, "Excerpt", "Detail"]:
+    """It leaves in `options["masker"]` what masked them, if anything did."""
     from ccr import turns
     from ccr.catalog import ending
     from ccr.render.steps import Detail
@@ -64,17 +65,16 @@ def _excerpt(
     if options["span"] is not None:
         span = turns.parse_span(options["span"])
     session, extent = _find(app, reference), turns.Extent(span, options["branch"], not options["no_stitch"])
-    mask = options.get("mask")
-    excerpt = None if mask else ending.read(app.catalog, session, extent, options["tools"])
-    if not excerpt:
-        conversation = app.catalog.read(session, options["tools"])
-        excerpt = turns.choose(conversation, extent)
-    if mask:
+    excerpt = ending.read(app.catalog, session, extent, options["tools"])
+    excerpt = excerpt or turns.choose(app.catalog.read(session, options["tools"]), extent)
+    options["masker"] = None
+    if options.get("mask"):
         from ccr.render import secrets
 
-        secrets.learn_from(conversation, mask)
-        secrets.mask_in_place(excerpt, mask, with_edits=options["tools"])
-        session = secrets.masked_session(session, mask)
+        details = app.catalog.details(session)
+        prompts = details.first_prompt, details.last_prompt
+        options["masker"] = secrets.mask_in_place(app.catalog, session, excerpt, options["tools"], prompts)
+        session = secrets.masked_session(session, options["masker"])
     if options["truncate"]:
         excerpt = turns.truncated(excerpt, options["truncate"])
     return session, excerpt, Detail(options["tools"], options["timestamps"], options["compact_summaries"])
@@ -127,7 +127,7 @@ def view_command(
     if as_json:
         from ccr.render import export
 
-        output.print_json(export.as_json(session, app.catalog.details(session), excerpt, detail, options["mask"]))
+        output.print_json(export.as_json(session, app.catalog.details(session), excerpt, detail, options["masker"]))
         return
 
     from ccr.render.marking import Marker
@@ -197,8 +197,9 @@ def export_command(app: App, /, reference: str | None, kind: str | None, target:
     from ccr.render.session_json import encode
     from ccr.render.text import one_line
 
-    mask = options["mask"] = masker_if(not options["no_mask"])
+    options["mask"] = not options["no_mask"]
     session, excerpt, detail = _excerpt(app, reference, options)
+    mask = options["masker"]
     kind = kind or os.path.splitext(target or "")[1][1:].lower()
     if kind == "json":
         document = encode(

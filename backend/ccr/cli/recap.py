@@ -33,10 +33,10 @@ def recap_command(
     found = recap(catalog, spenders(catalog, scope_from(here, project, True, False).folder), period)
     app.say_what_is_missing()
     if as_json:
-        output.print_json(report.as_json(found))
+        output.print_json(report.as_json(catalog, found))
     elif not found.efforts:
         output.say(t("recap.nothing", days=report.days(found)))
     elif sys.stdout.isatty():
-        output.print_lines(report.lines(found, Palette.for_stream(sys.stdout), output.columns()))
+        output.print_lines(report.lines(catalog, found, Palette.for_stream(sys.stdout), output.columns()))
     else:
-        output.print_lines(report.lines(found))
+        output.print_lines(report.lines(catalog, found))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ccr.search.results import Results
 
 _SESSIONS_ON_TERMINAL = 20
-_PASSAGES = 3
+_PASSAGES, _PASSAGES_IN_JSON = 3, 5
 
 
 @command("search.help")
@@ -46,7 +46,6 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
     scope = scope_from(**options)
     catalog = app.catalog
     results = catalog.search(query, catalog.select(scope))
-    results.mask = mask
     app.say_what_is_missing()
     if catalog.meaning.trouble:
         output.say(output.explain(catalog.meaning.trouble))
@@ -57,9 +56,9 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
     is_table = sys.stdout.isatty() and not as_json
     shown = results.first(limit or (_SESSIONS_ON_TERMINAL if is_table else None))
     if as_json:
-        _print_json(app, results, shown)
+        _print_json(app, results, shown, mask)
     elif shown:
-        _print_results(app, results, shown)
+        _print_results(app, results, shown, mask)
     if is_table and not limit and len(shown) < len(results.sessions):
         output.say(t("search.more", shown=len(shown), total=len(results.sessions)))
     if not shown:
@@ -72,30 +71,36 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
         raise CcrError("search.nothing_deep" if query.deep else "search.nothing")
 
 
-def _print_json(app: App, results: "Results", sessions: list[Session]) -> None:
-    from ccr.render.secrets import masked_json
+def _print_json(app: App, results: "Results", sessions: list[Session], is_masked: bool) -> None:
+    from ccr.render.secrets import masked_json, masked_matches
     from ccr.render.session_json import matches_json
 
     def row(session: Session, details: Details) -> dict[str, Any]:
-        matches = results.matches(session)  # first, since that is when a mask learns the session's secrets
-        return masked_json(session, details, results.mask) | matches_json(results, session, matches)
+        prompts = details.first_prompt, details.last_prompt
+        matches, mask = (
+            masked_matches(app.catalog, results, session, _PASSAGES_IN_JSON, prompts)
+            if is_masked
+            else (results.matches(session, _PASSAGES_IN_JSON), None)
+        )
+        return masked_json(session, details, mask) | matches_json(results, session, matches)
 
     output.print_json_array(starmap(row, app.catalog.with_details(sessions)))
 
 
-def _print_results(app: App, results: "Results", sessions: list[Session]) -> None:
+def _print_results(app: App, results: "Results", sessions: list[Session], is_masked: bool) -> None:
     from ccr.cli.listing import numbered_rows, tab_separated
     from ccr.render.passages import lacking, passage_lines
-    from ccr.render.secrets import masked_session
     from ccr.render.style import Palette
 
     paint = Palette.for_stream(sys.stdout)
     is_terminal = sys.stdout.isatty()
     found: Iterable[list[Match]] = (results.matches(session, _PASSAGES) for session in sessions)
-    if results.mask:  # It learns the secrets that the titles may hold.
-        found = list(found)
-    rows = [masked_session(session, results.mask) for session in sessions]
-    headings = numbered_rows(app, rows) if is_terminal else map(tab_separated, rows)
+    if is_masked:
+        from ccr.render.secrets import masked_matches, masked_session
+
+        found, masks = zip(*(masked_matches(app.catalog, results, one, _PASSAGES) for one in sessions), strict=True)
+        sessions = list(map(masked_session, sessions, masks))
+    headings = numbered_rows(app, sessions) if is_terminal else map(tab_separated, sessions)
     columns = output.columns() - 4 if is_terminal else 10_000
     for session, heading, matches in zip(sessions, headings, found, strict=True):
         passages = passage_lines(matches, columns, paint)

@@ -8,7 +8,6 @@ from ccr import turns
 from ccr.catalog import blaming, finding, recap, selection
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError, MisuseError
-from ccr.masking import Masker
 from ccr.model import Conversation, Session
 from ccr.recall import audience
 from ccr.render import blame as blame_report
@@ -35,7 +34,6 @@ class Tools:
     def __init__(self, catalog: Catalog, all_accounts: bool) -> None:
         self._catalog = catalog
         self._stores = {s.id for s in catalog.stores} if all_accounts else audience.own_stores(catalog.stores)
-        self._mask = Masker()
         self._folder = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
         self.asker: str | None = None
         """The id of the session that is asking, if its agent says so with each call."""
@@ -72,11 +70,8 @@ class Tools:
         add its number, as in "7@2". `tools` adds each call's diff, input and output.
         """
         found = finding.among(self._visible(), session, strict=True)
-        conversation = self._catalog.read(found, full=tools)
-        secrets.learn_from(conversation, self._mask)
-        excerpt = _excerpt(conversation, turns)
-        secrets.mask_in_place(excerpt, self._mask, with_edits=tools)
-        shown = secrets.masked_session(found, self._mask)
+        excerpt = _excerpt(self._catalog.read(found, full=tools), turns)
+        shown = secrets.masked_session(found, secrets.mask_in_place(self._catalog, found, excerpt, with_edits=tools))
         return _page(Transcript(shown, excerpt, Detail(tools, True), Marker(_PLAIN), None).lines(), page)
 
     def blame(self, target: str, page: int = 1) -> str:
@@ -90,7 +85,11 @@ class Tools:
         others = [author for author in found.authors if author.session.id not in asking]
         if not others:
             return "Only the current session wrote that." if found.authors else "No recorded session wrote that."
-        lines = blame_report.report(self._catalog, found._replace(authors=others), _WIDTH, _PLAIN, self._mask)
+        own = (
+            lines for one in found.authors if one.session.id in asking for part in one.evidence for lines in part.lines
+        )
+        blank = found.blank.union(*(range(first, last + 1) for first, last in own))
+        lines = blame_report.report(self._catalog, found._replace(authors=others, blank=blank), _WIDTH, _PLAIN, True)
         note = "\nThe current session wrote some of it too, and is left out." * (len(others) < len(found.authors))
         return _page(lines, page) + note
 
@@ -103,7 +102,7 @@ class Tools:
         found = recap.recap(self._catalog, self._in_project(sessions) if here_only else sessions, wanted)
         if not found.efforts:
             return f"No other session was active in {recap_report.days(found)}."
-        return _page(recap_report.lines(found, with_ids=True), page)
+        return _page(recap_report.lines(self._catalog, found, with_ids=True), page)
 
     def explain(self, error: CcrError) -> str:
         """Without the candidates of an ambiguous name, whose titles are history too."""
@@ -124,11 +123,10 @@ class Tools:
         return selection.in_folder(sessions, selection.project_around(self._folder))
 
     def _hit(self, session: Session, results: Results) -> Iterator[str]:
-        results.mask = self._mask
-        matches = results.matches(session, _PASSAGES)
+        matches, mask = secrets.masked_matches(self._catalog, results, session, _PASSAGES)
         name = finding.reference_to(self._catalog, session)
         facts = (name, session.agent, units.local_time(session.last_active), *steps.facts(session)[:-1])
-        yield steps.glimpse(secrets.masked_session(session, self._mask).title, _WIDTH // 2)
+        yield steps.glimpse(secrets.masked_session(session, mask).title, _WIDTH // 2)
         yield "  " + steps.glimpse(" · ".join((*facts, f"{session.prompts} turns")), _WIDTH)
         for match in matches:
             turn = "@".join(map(str, filter(None, (match.turn, match.branch))))

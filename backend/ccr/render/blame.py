@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from ccr.catalog.blaming import Author, Blame, Evidence, Range
 from ccr.catalog.catalog import Catalog
+from ccr.catalog.secrets import masker_for
 from ccr.catalog.story import Story
 from ccr.masking import Masker
 from ccr.render import style, text, units
 from ccr.render.messages import t
-from ccr.render.secrets import masked_session
+from ccr.render.secrets import masked_json, masked_session
 from ccr.render.session_json import timestamp
 from ccr.render.style import Palette
 from ccr.search.excerpts import without_markdown
@@ -24,7 +25,19 @@ _FILES = 3
 Mask = Callable[[str], str]
 
 
-def evidence_json(evidence: Evidence, story: Story, mask: Mask) -> dict[str, Any]:
+def author_json(catalog: Catalog, author: Author, is_masked: bool) -> dict[str, Any]:
+    story, details = Story(catalog, author.session, author.work), catalog.details(author.session)
+    mask = _masker(catalog, author, story, details.first_prompt, details.last_prompt) if is_masked else None
+    evidence = [_evidence_json(one, story, mask or str) for one in author.evidence]
+    return masked_json(author.session, details, mask) | {"evidence": evidence}
+
+
+def _masker(catalog: Catalog, author: Author, story: Story, *also_shown: str | None) -> Masker:
+    said = (text for node in {one.node for one in author.evidence} for text in story.all_of(node))
+    return masker_for(catalog, author.session, (*also_shown, *said))
+
+
+def _evidence_json(evidence: Evidence, story: Story, mask: Mask) -> dict[str, Any]:
     (turn, branch), request = story.place(evidence.node), story.request(evidence.node)
     found = {
         "kind": evidence.kind,
@@ -42,18 +55,20 @@ def evidence_json(evidence: Evidence, story: Story, mask: Mask) -> dict[str, Any
 
 
 def report(
-    catalog: Catalog, blame: Blame, columns: int, paint: Palette, mask: Masker | None, limit: int | None = None
+    catalog: Catalog, blame: Blame, columns: int, paint: Palette, is_masked: bool, limit: int | None = None
 ) -> Iterator[str]:
     """`limit` is how many sessions are told about in full."""
-    authors = [replace(one, session=masked_session(one.session, mask)) for one in blame.authors]
-    stories = [Story(catalog, author.session, author.work) for author in authors]
+    stories = [Story(catalog, author.session, author.work) for author in blame.authors]
+    masks = [_masker(catalog, *pair) if is_masked else None for pair in zip(blame.authors, stories, strict=True)]
+    sessions = map(masked_session, (author.session for author in blame.authors), masks)
+    authors = [replace(author, session=session) for author, session in zip(blame.authors, sessions, strict=True)]
     if not blame.lines:
-        yield from (paint(text.cut(text.one_line((mask or str)(blame.subject)), columns), style.BOLD), "")
+        yield from (paint(text.cut(text.one_line((masks[0] or str)(blame.subject)), columns), style.BOLD), "")
     elif len(ranges := list(_by_ranges(blame._replace(authors=authors), stories, columns, paint))) > 1:
         yield from (*ranges, "")
     for number, (author, story) in enumerate(zip(authors[:limit], stories, strict=False), 1):
         yield from [""] * (number > 1)
-        yield from _author_lines(author, story, f"[{number}]", columns, paint, mask or str)
+        yield from _author_lines(author, story, f"[{number}]", columns, paint, masks[number - 1] or str)
     if limit and len(authors) > limit:
         yield from ("", paint(t("blame.more_sessions", count=len(authors) - limit), style.DIM))
 

@@ -4,27 +4,34 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from ccr import paths
+from ccr.catalog.catalog import Catalog
 from ccr.catalog.projects import labels
 from ccr.catalog.recap import Effort, Recap, Stint
-from ccr.masking import mask
-from ccr.model import Total
+from ccr.catalog.secrets import masker_for
+from ccr.masking import Masker
+from ccr.model import Commit, Total
 from ccr.render import style, text, units
 from ccr.render.export import as_code, escaped
 from ccr.render.messages import t
-from ccr.render.secrets import gist
 from ccr.render.session_json import commit_json, dollars, timestamp
 from ccr.render.style import Palette
+from ccr.search.excerpts import without_markdown
 from ccr.sources import titles
 
 _TITLE, _ENDING = 90, 160
 _FILES, _COMMITS = 5, 5
+_IN_A_WORD = "".join(map(chr, range(33, 127)))
 _OPENING, _ENOUGH = 5000, 60
 
 
-def lines(recap: Recap, paint: Palette | None = None, columns: int = 0, with_ids: bool = False) -> Iterator[str]:
+def lines(
+    catalog: Catalog, recap: Recap, paint: Palette | None = None, columns: int = 0, with_ids: bool = False
+) -> Iterator[str]:
     """Markdown, unless there is a palette."""
 
     def plain(content: str) -> str:
@@ -45,12 +52,12 @@ def lines(recap: Recap, paint: Palette | None = None, columns: int = 0, with_ids
     for effort in recap.efforts:
         name = " · ".join(filter(None, (units.folder(names[effort.project]), effort.branch, _money(effort.spent))))
         yield from ("", heading(2, text.one_line(name)))
-        for stint in effort.stints:
-            opening = " → ".join(gist(one, _TITLE) for one in _subjects(stint))
+        told = [_told(catalog, stint) for stint in effort.stints]
+        for stint, (title, asked, ending, _) in zip(effort.stints, told, strict=True):
+            opening = " → ".join(text.cut(one, _TITLE) for one in (title, asked) if one)
             yield from item(0, plain(opening) + (f" ({text.one_line(stint.session.id)})" if with_ids else ""))
-            if ending := _ending(stint):
-                yield from item(1, plain(ending), style.DIM)
-        for label, things, limit in _outcomes(effort):
+            yield from item(1, plain(ending), style.DIM) if ending else ()
+        for label, things, limit in _outcomes(effort, [commit for one in told for commit in one.commits]):
             shown = [one if paint or "://" in one else as_code(one) for one in map(text.one_line, things[:limit])]
             more = f" +{len(things) - limit}" if len(things) > limit else ""
             yield from item(0, f"{t(f'recap.{label}')} {', '.join(shown)}{more}", style.CYAN) if things else ()
@@ -62,9 +69,28 @@ def days(recap: Recap) -> str:
     return first if first == last else f"{first if start else '…'} – {last}"
 
 
-def _subjects(stint: Stint) -> list[str]:
-    title, asked = stint.session.title, titles.from_prompt(stint.asked or "")
-    return [title, asked] if asked and asked[:_TITLE] not in title else [title]
+class _Told(NamedTuple):
+    """A stint's own words, masked and on one line each."""
+
+    title: str
+    asked: str
+    ending: str
+    commits: list[Commit]
+
+
+def _told(catalog: Catalog, stint: Stint) -> _Told:
+    session, asked, ending = stint.session, titles.from_prompt(stint.asked or ""), _ending(stint)
+    asked = "" if asked[:_TITLE] in session.title else asked
+    shown = (asked[: 2 * _TITLE], ending[: 2 * _ENDING], *(commit.subject for commit in stint.commits))
+    mask = masker_for(catalog, replace(session, title=session.title[: 2 * _TITLE]), shown)
+    commits = [replace(commit, subject=mask(commit.subject)) for commit in stint.commits]
+    return _Told(_gist(session.title, _TITLE, mask), _gist(asked, _TITLE, mask), _gist(ending, _ENDING, mask), commits)
+
+
+def _gist(content: str, cells: int, mask: Masker) -> str:
+    """The start of any text, masked, on one line and without Markdown. A word that does not fit is left out whole."""
+    start = content if len(content) < 2 * cells else content[: 2 * cells].rstrip(_IN_A_WORD) + "…"
+    return text.cut(text.one_line(without_markdown(mask(start))), cells)
 
 
 def _ending(stint: Stint) -> str:
@@ -74,15 +100,15 @@ def _ending(stint: Stint) -> str:
     for sentence in map(str.strip, re.split(r"\n|(?<=[.!?]) |(?<=[。！？])", prose)):
         if sentence and not sentence.rstrip("*").endswith((":", "：")) and sum(map(len, said)) < _ENOUGH:
             said.append(sentence)
-    return gist("\n".join(said) or prose, _ENDING)
+    return "\n".join(said) or prose
 
 
-def _outcomes(effort: Effort) -> Iterator[tuple[str, list[str], int]]:
+def _outcomes(effort: Effort, made: list[Commit]) -> Iterator[tuple[str, list[str], int]]:
     files = {name: None for stint in effort.stints for name in _files(stint)}
     yield "files", list({os.path.basename(name): None for name in files} if len(files) > 2 else files), _FILES
     # An amended commit is made twice.
-    commits = {one.subject: one.hash for stint in effort.stints for one in stint.commits}
-    yield "commits", [f"{hash[:8]} {gist(subject, _TITLE)}".strip() for subject, hash in commits.items()], _COMMITS
+    commits = {one.subject: one.hash for one in made}
+    yield "commits", [f"{hash[:8]} {subject}".strip() for subject, hash in commits.items()], _COMMITS
     yield "pull_requests", list({one.url: None for stint in effort.stints for one in stint.pull_requests}), _COMMITS
 
 
@@ -97,7 +123,7 @@ def _money(total: Total) -> str:
     return units.money(total.priced_cost, total.unpriced_tokens)
 
 
-def as_json(recap: Recap) -> dict[str, Any]:
+def as_json(catalog: Catalog, recap: Recap) -> dict[str, Any]:
     start, end = recap.period
     return {
         "since": timestamp(start) if start > 0 else None,
@@ -108,24 +134,24 @@ def as_json(recap: Recap) -> dict[str, Any]:
                 "repository": effort.project or None,
                 "branch": effort.branch,
                 "cost_usd": dollars(effort.spent.cost_usd),
-                "sessions": list(map(_stint_json, effort.stints)),
+                "sessions": [_stint_json(stint, _told(catalog, stint)) for stint in effort.stints],
             }
             for effort in recap.efforts
         ],
     }
 
 
-def _stint_json(stint: Stint) -> dict[str, Any]:
+def _stint_json(stint: Stint, told: _Told) -> dict[str, Any]:
     session = stint.session
     return {
         "id": session.id,
         "agent": session.agent,
         "account": session.account,
-        "title": gist(session.title, titles.LIMIT),
+        "title": told.title,
         "prompts": stint.prompts,
-        "ending": _ending(stint) or None,
+        "ending": told.ending or None,
         "files": _files(stint),
-        "commits": [commit_json(commit) | {"subject": mask(commit.subject)} for commit in stint.commits],
+        "commits": list(map(commit_json, told.commits)),
         "pull_requests": [one.url for one in stint.pull_requests],
         "cost_usd": dollars(stint.spent.cost_usd if session.has_usage else None),
     }

@@ -1,19 +1,23 @@
 """Sessions and conversations with their secrets masked, for whatever renders them next."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
 
+from ccr.catalog.catalog import Catalog
+from ccr.catalog.secrets import masker_for
 from ccr.masking import Masker
-from ccr.model import Conversation, Details, Session, Step
-from ccr.render import text
+from ccr.model import Details, Session, Step
 from ccr.render.session_json import session_json
-from ccr.search.excerpts import without_markdown
 from ccr.turns import Excerpt
+
+if TYPE_CHECKING:
+    from ccr.search.excerpts import Match
+    from ccr.search.results import Results
 
 
 def masked_session(session: Session, mask: Masker | None) -> Session:
@@ -28,32 +32,36 @@ def masked_json(session: Session, details: Details, mask: Masker | None) -> dict
     return session_json(masked_session(session, mask), details)
 
 
-def gist(content: str, cells: int) -> str:
-    """The start of any text, masked, on one line and without Markdown. A word that does not fit is left out whole."""
-    start = content if len(content) < 2 * cells else re.sub(r"[!-~]*…?$", "…", content[: 2 * cells], count=1)
-    return text.cut(text.one_line(without_markdown(Masker()(start))), cells)
+def masked_matches(
+    catalog: Catalog, results: "Results", session: Session, limit: int, also_shown: Iterable[str | None] = ()
+) -> "tuple[list[Match], Masker]":
+    """Each excerpt is cut anew, from its masked passage."""
+    matches = results.matches(session, limit)
+    mask = masker_for(catalog, session, (*also_shown, *(match.text for match in matches)))
+    return [results.cut_from(mask(match.passage.text), match) for match in matches], mask
 
 
-def learn_from(conversation: Conversation, mask: Masker) -> None:
-    """So that a secret is known in a stretch of turns that does not show what it is."""
-    steps = [*conversation.preamble, *(step for turn in conversation.turns for step in turn.steps)]
-    mask.learn([*(turn.prompt for turn in conversation.turns), *(one for step in steps for one in _texts_of(step))])
-
-
-def mask_in_place(excerpt: Excerpt, mask: Masker, with_edits: bool = True) -> None:
+def mask_in_place(
+    catalog: Catalog, session: Session, excerpt: Excerpt, with_edits: bool, also_shown: Iterable[str | None] = ()
+) -> Masker:
     """Edits that are not to be shown are dropped, so that their secrets are not counted."""
-    for step in (*excerpt.preamble, *(step for turn in excerpt.turns for step in turn.steps)):
+    steps = [*excerpt.preamble, *(step for turn in excerpt.turns for step in turn.steps)]
+    for step in () if with_edits else steps:
+        step.edits = ()
+    shown = (*also_shown, *(turn.prompt for turn in excerpt.turns), *(one for step in steps for one in _texts_of(step)))
+    mask = masker_for(catalog, session, shown)
+    for step in steps:
         step.text, step.name, step.output = mask(step.text), mask(step.name), mask(step.output)
         step.arguments = _masked_arguments(step.arguments, mask)
         step.commits = tuple(replace(commit, subject=mask(commit.subject)) for commit in step.commits)
-        edits = step.edits if with_edits else ()
-        step.edits = tuple(replace(edit, old=edit.old and mask(edit.old), new=mask(edit.new)) for edit in edits)
+        step.edits = tuple(replace(edit, old=edit.old and mask(edit.old), new=mask(edit.new)) for edit in step.edits)
     for turn in excerpt.turns:
         turn.prompt = mask(turn.prompt)
+    return mask
 
 
 def _texts_of(step: Step) -> Iterator[str]:
-    yield from (step.text, step.name, step.output)
+    yield from (step.text, step.name, step.arguments, step.output)
     yield from (side or "" for edit in step.edits for side in (edit.old, edit.new))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ccr import turns
 from ccr.index.index import Index
@@ -15,9 +14,6 @@ from ccr.search.folding import fold_passages
 from ccr.search.passages import SessionText, Wanted
 from ccr.search.query import Query
 from ccr.search.terms import Span, Term
-
-if TYPE_CHECKING:
-    from ccr.masking import Masker
 
 
 class Results:
@@ -34,8 +30,6 @@ class Results:
         """By key, the words that a session lacks."""
         self.wanted = Wanted(query.commands, [1.0] * len(query.commands))
         self.allowed_typo = False
-        self.mask: Masker | None = None
-        """Set it to have passages masked before an excerpt is cut from them."""
         self.unsearched: set[str] = set()
         """The transcripts that there was not enough memory for."""
         self._tail: Iterator[Session | None] = iter(())
@@ -80,14 +74,16 @@ class Results:
     def matches(self, session: Session, limit: int = 5, is_brief: bool = False) -> list[Match]:
         """Passages that between them show every term, the best first. Brief ones have no turn, and none is deep."""
         passages = self._by_pattern(session, limit) if self.query.pattern else self._by_terms(session, limit, is_brief)
-        if self.mask:
-            self.mask.learn(one.text for one in self._index.rows.passages(session.key))
-            passages = [Passage(one.role, self.mask(one.text), one.node) for one in passages]
         matches = [excerpt(one, self.wanted.terms, self.query.pattern) for one in passages]
         if self._files:
             matches += self._by_files(session)
         matches = list({match.text: match for match in reversed(matches)}.values())[::-1][:limit]
         return self._with_turns(session, matches) if matches and not is_brief else matches
+
+    def cut_from(self, text: str, match: Match) -> Match:
+        """The same match, had its passage said this."""
+        anew = excerpt(Passage(match.role, text, match.passage.node), self.wanted.terms, self.query.pattern)
+        return match if text == match.passage.text else anew._replace(turn=match.turn, branch=match.branch)
 
     def _with_turns(self, session: Session, matches: list[Match]) -> list[Match]:
         outline = turns.outlined(*self._index.rows.outline(session.key))

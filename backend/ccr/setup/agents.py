@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ccr import atomic, masking, sources, tools
+from ccr import atomic, sources, tools
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
+from ccr.masking import rules
 from ccr.render import units
 from ccr.render.messages import t
 from ccr.setup import executables
@@ -50,7 +51,7 @@ def connect(catalog: Catalog) -> Iterator[Finding]:
         except (OSError, CcrError) as error:
             yield _finding(Level.BROKEN, "failed", account, reason(error))
     # A sandbox could not save any of this.
-    masking.scanner()
+    rules.scanner()
     catalog.include_lines()
     catalog.refresh()
     for _ in catalog.preparing_searches():
@@ -62,10 +63,7 @@ def disconnect() -> Iterator[Finding]:
         try:
             if _server_of(account):
                 _mcp(account, "remove", *account.agent.mcp_scope or (), _NAME)
-            os.unlink(skill := _skill_path(account))
-            with suppress(OSError):
-                os.rmdir(os.path.dirname(skill))
-                os.rmdir(os.path.dirname(os.path.dirname(skill)))
+            _remove_skill(account)
             yield _finding(Level.GOOD, "removed", account)
         except (OSError, CcrError) as error:
             yield _finding(Level.BROKEN, "failed", account, reason(error))
@@ -84,15 +82,28 @@ def _connect(account: Account) -> bool:
     # Codex starts a server with few of its own variables.
     names = {*_OWN_VARIABLES, *(name for agent in map(sources.agent_named, sources.AGENTS) for name in agent.variables)}
     settings = [f"{name}={value}" for name, value in sorted(account.environment().items()) if name in names]
-    _mcp(account, "add", *scope, _NAME, "--", *(("env", *settings) if settings else ()), backend, "mcp")
+    try:
+        _mcp(account, "add", *scope, _NAME, "--", *(("env", *settings) if settings else ()), backend, "mcp")
+    except CcrError:
+        _remove_skill(account)
+        raise
     return True
+
+
+def _remove_skill(account: Account) -> None:
+    os.unlink(skill := _skill_path(account))
+    with suppress(OSError):
+        os.rmdir(os.path.dirname(skill))
+        os.rmdir(os.path.dirname(os.path.dirname(skill)))
 
 
 def _server_of(account: Account) -> bool | None:
     """Whether the server of that name is ccr's; None if there is none."""
     try:
         described = _mcp(account, "get", _NAME)
-    except CcrError:
+    except CcrError as error:
+        if error.__cause__:  # It did not run, or did not answer.
+            raise
         return None
     return executables.BACKEND in described if "command:" in described.lower() or "url:" in described.lower() else None
 

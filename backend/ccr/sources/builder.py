@@ -60,6 +60,7 @@ class Tally(Struct):
     work: Work = field(default_factory=Work)
     pending: dict[str, Pending] = {}
     """By call id."""
+    has_results: bool = False
     problems: list[Problem] = []
 
 
@@ -170,6 +171,7 @@ class Builder:
             self._say("assistant", text)
             self._add(Step("reply", text))
             self.touch(time)
+            node.replied_at, node.branch = self.facts.last_active or 0, self.facts.branch
 
     def thinking(self, text: str) -> None:
         if text and self.depth == "whole":
@@ -246,6 +248,7 @@ class Builder:
                 edit.old = original() or None
 
     def result(self, id: str, output: str = "", failed: bool = False) -> None:
+        self.tally.has_results = True
         done = self.tally.pending.pop(id).done(output, failed) if id in self.tally.pending else None
         if done:
             self.tally.work.add(done)

@@ -2,7 +2,8 @@
 
 import re
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from zlib import crc32
 
 _SPACING = b" \t\r\f\v"
@@ -34,6 +35,25 @@ def of_text(text: str) -> list[int]:
     squeezed = _squeezed(text)
     both = squeezed + b"\n" + _WRAP.sub(b"", squeezed)
     return list(map(crc32, both.translate(None, _STYLE).split()))
+
+
+class Piece(NamedTuple):
+    """Part of a line. Its first two bytes say where to look."""
+
+    opening: bytes
+    length: int
+    checksum: int
+
+    @classmethod
+    def of(cls, text: str) -> "Piece":
+        piece = lines_of(text)[0]
+        return cls(piece[:2], len(piece), crc32(piece))
+
+    def places_in(self, lines: bytes) -> Iterator[int]:
+        start = -1
+        while self.opening and (start := lines.find(self.opening, start + 1)) >= 0:
+            if crc32(lines[start : start + self.length]) == self.checksum:
+                yield start
 
 
 def of_name(name: str) -> int:

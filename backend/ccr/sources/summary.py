@@ -83,11 +83,12 @@ def summarise(store: Store, location: Location, out: Builder) -> Summary:
 
 
 def _work(out: Builder, undated: float) -> Work:
-    """Some agents record no results, so an edit that has none counts."""
+    """An edit without a result may await permission, so it has no lines, unless the agent records no results."""
     work = Work(nodes=out.draft.nodes)
     for tally in (out.tally, *out.subagent_tallies):
         work.add(tally.work)
-        work.changes += (change for call in tally.pending.values() for change in call.changes)
+        waiting = (change for call in tally.pending.values() for change in call.changes)
+        work.changes += (Change(one.node, one.time, one.path) if tally.has_results else one for one in waiting)
 
     def placed(deed: Deed) -> Deed:
         if deed.time and deed.node != IN_A_SUBAGENT:

@@ -8,14 +8,14 @@ from msgspec import Struct
 
 from ccr.model import Commit, Edit
 from ccr.sources import fingerprints
-from ccr.sources.fingerprints import packed
+from ccr.sources.fingerprints import Piece, packed
 
 IN_A_SUBAGENT = -1
 """In place of a node, until the time tells which of the parent's it was."""
 
 PULL_REQUEST = r"https?://[\w.:-]+(?:/[\w.-]+){2,8}?/(?:pull|pulls|-/merge_requests|pull-requests)/(\d{1,9})\b"
 _COMMITS = (
-    r"(?m)(?:^|[;&|(]|\bthen|\bdo)\s*(?:\w+=\S* )*git(?: -[Cc] \S+| --\S+)* (?:commit|cherry-pick|revert)(?![\w-])"
+    r"(?m)(?:^|[;&|(]|\bthen|\bdo)[ \t]*(?:\w+=\S* )*git(?: -[Cc] \S+| --\S+)* (?:commit|cherry-pick|revert)(?![\w-])"
 )
 _OPENS = r"\b(?:gh pr|glab mr|tea pr) create\b"
 _MESSAGE = r""" (?:-[a-z]*m|--message|-F)[ =]?(?:(?:"\$\(cat|-) <<.*\n\s*(.+)|"([^"\n]+)|'([^'\n]+))"""
@@ -34,6 +34,8 @@ class Change(Struct, array_like=True, gc=False):
     kept: bytes = b""
     is_whole: bool = False
     """It wrote the whole file, and what that held before is not known."""
+    pieces: list[tuple[Piece, Piece]] = []
+    """Before and after, for each edit that may have changed only part of a line."""
 
     def replaced(self, original: str) -> None:
         before, after = set(fingerprints.of_text(original)), set(fingerprints.unpacked(self.added))
@@ -59,6 +61,9 @@ class Node(Struct, array_like=True, gc=False):
     time: float | None = None
     replies: int = 0
     last_reply: int = -1
+    replied_at: float = 0
+    branch: str | None = None
+    """git's, at the last reply."""
 
 
 class Work(Struct, array_like=True):
@@ -137,6 +142,12 @@ def changes(node: int, time: float, edits: list[Edit]) -> Iterator[Change]:
         added.update(new.keys() - common, [line for line in common if new[line] > old[line]])
         removed.update(old.keys() - common)
         kept.update(common)
+    pieces: dict[str, list[tuple[Piece, Piece]]] = {}
+    for edit in edits:
+        if edit.old and "\n" not in edit.old + edit.new and not edit.new[:1].isspace():
+            pieces.setdefault(edit.path, []).append((Piece.of(edit.old), Piece.of(edit.new)))
     whole = {edit.path for edit in edits if edit.old is None}
     for path, (added, removed, kept) in by_path.items():
-        yield Change(node, time, path, packed(added), packed(removed), packed(kept), path in whole)
+        yield Change(
+            node, time, path, packed(added), packed(removed), packed(kept), path in whole, pieces.get(path, [])
+        )

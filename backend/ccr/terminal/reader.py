@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ccr import turns
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
-from ccr.model import Conversation, Passage, Session, Step
+from ccr.model import Passage, Session, Step
 from ccr.render.marking import Highlight, Marker
 from ccr.render.steps import Detail
 from ccr.render.style import Palette
@@ -16,7 +16,6 @@ from ccr.terminal import pager
 
 if TYPE_CHECKING:
     from ccr.catalog.blaming import Evidence
-    from ccr.masking import Masker
     from ccr.search.results import Results
 
 _LINES_MARKED = 40
@@ -27,7 +26,7 @@ def show(
     session: Session,
     results: "Results | None",
     detail: Detail | None = None,
-    mask: "Masker | None" = None,
+    is_masked: bool = False,
 ) -> None:
     """Open at the best passage, or else at the last turn, and wait for the user to leave."""
     from ccr.catalog.reading import best_spot
@@ -36,10 +35,10 @@ def show(
     conversation = catalog.read(session, full=detail.tools or bool(spot and spot.is_deep))
     excerpt = turns.choose(conversation, spot.extent if spot else turns.Extent())
     place = (spot.turn, spot.step_in(conversation)) if spot else (excerpt.total, None)
-    _page(session, excerpt, place, detail, results.spans if results else None, mask)
+    _page(catalog, session, excerpt, place, detail, results.spans if results else None, is_masked)
 
 
-def show_evidence(catalog: Catalog, session: Session, evidence: "Evidence", mask: "Masker | None") -> None:
+def show_evidence(catalog: Catalog, session: Session, evidence: "Evidence", is_masked: bool) -> None:
     """Open at the call that wrote some lines, with those highlighted, or that made a commit."""
     conversation = catalog.read(session)
     number, branch = turns.place_of(conversation, Passage("user", "", evidence.node))
@@ -50,7 +49,9 @@ def show_evidence(catalog: Catalog, session: Session, evidence: "Evidence", mask
     step = max(steps, key=lambda step: _share_in(step, lines), default=None)
     pattern = re.compile("|".join(map(re.escape, reversed(lines))))
     highlight: Highlight = lambda text: [found.span() for found in pattern.finditer(text)]  # noqa: E731
-    _page(session, excerpt, (number or 1, step), Detail(timestamps=True), highlight if lines else None, mask)
+    _page(
+        catalog, session, excerpt, (number or 1, step), Detail(timestamps=True), highlight if lines else None, is_masked
+    )
 
 
 def _share_in(step: Step, lines: list[str]) -> int:
@@ -60,19 +61,18 @@ def _share_in(step: Step, lines: list[str]) -> int:
 
 
 def _page(
+    catalog: Catalog,
     session: Session,
     excerpt: turns.Excerpt,
     place: tuple[int, Step | None],
     detail: Detail,
     highlight: Highlight | None,
-    mask: "Masker | None",
+    is_masked: bool,
 ) -> None:
-    if mask:
+    if is_masked:
         from ccr.render import secrets
 
-        secrets.learn_from(Conversation(excerpt.turns, [], excerpt.preamble), mask)
-        secrets.mask_in_place(excerpt, mask)
-        session = secrets.masked_session(session, mask)
+        session = secrets.masked_session(session, secrets.mask_in_place(catalog, session, excerpt, with_edits=True))
     try:
         descriptor = os.open("/dev/tty", os.O_RDWR)
     except OSError as error:

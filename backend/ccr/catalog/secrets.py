@@ -1,0 +1,28 @@
+"""A mask that knows a session's secrets, though the part to be shown may not say what they are."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ccr.catalog.catalog import Catalog
+from ccr.errors import CcrError
+from ccr.masking import FEW, Masker, clues_in
+from ccr.model import Passage, Session
+
+
+def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None]) -> Masker:
+    """A reply may repeat a password that only the output of `cat .env` gives away, so this reads all the text."""
+    from ccr.sources.builder import Builder
+
+    mask, clues = Masker(), clues_in("\n".join(filter(None, (session.title, *shown))))
+
+    def learn(passage: Passage) -> None:
+        if len(clues) > FEW or any(map(passage.text.__contains__, clues)):
+            mask.learn([passage.text])
+
+    if clues:
+        out = Builder("whole", learn)
+        with suppress(CcrError):  # It may have gone since it was listed.
+            catalog.decode(session, out)
+        for passage in out.passages:
+            learn(passage)
+    return mask

@@ -1,0 +1,58 @@
+"""Hiding secrets in text that leaves the user's hands. Mask before cutting: half a key is not recognised."""
+
+import re
+from collections.abc import Iterable
+
+MASK = "[masked]"
+_SHORTEST = 6
+FEW = 50
+"""As many strings as it is quicker to look for one by one."""
+
+
+def clues_in(text: str) -> set[str]:
+    """The runs that mix letters and digits, but for short hashes. A secret needs one to be known elsewhere."""
+    runs = set(re.findall(r"[A-Za-z0-9]{3,}", text))
+    return {run for run in runs if not (run.isalpha() or run.isdigit() or re.fullmatch(r"[0-9a-f]{7,12}", run))}
+
+
+class Masker:
+    """For one session. A secret that it has recognised once is hidden wherever else it stands."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, set[str]] = {}
+        """By a clue."""
+        self._hidden: set[str] = set()
+
+    @property
+    def count(self) -> int:
+        """How many different secrets it has hidden."""
+        return len(self._hidden)
+
+    def learn(self, texts: Iterable[str]) -> None:
+        self._spans("\n\n".join(texts))
+
+    def __call__(self, text: str) -> str:
+        spans = self._spans(text)
+        for clue in self._known if len(self._known) <= FEW else clues_in(text) & self._known.keys():
+            for secret in self._known[clue]:
+                start = -1
+                while (start := text.find(secret, start + 1)) >= 0:
+                    spans.append((start, start + len(secret)))
+        pieces, position = [], 0
+        for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+            if start >= position:
+                pieces += [text[position:start], MASK]
+                self._hidden.add(text[start:end])
+            position = max(position, end)
+        return "".join(pieces) + text[position:]
+
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        if len(text) < _SHORTEST:
+            return []
+        from ccr.masking import rules
+
+        spans = rules.secrets_in(text)
+        for secret in (text[start:end] for start, end in spans):
+            if len(secret) >= _SHORTEST and (clues := clues_in(secret)):
+                self._known.setdefault(max(clues, key=len), set()).add(secret)
+        return spans

@@ -1,0 +1,140 @@
+"""Where the secrets in a text are."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ccr import paths
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+Span = tuple[int, int]
+
+# The rule set knows each provider's exact format, and is made to raise no false alarm. These go by the surroundings.
+_CERTAIN = [
+    re.compile(pattern)
+    for pattern in (
+        r"://[^\s:/@\"'<>]{0,100}:((?!\d+/)[^\s/\"'<>]{1,200}(?:/[^\s/@\"'<>]{1,99})?)@[\w\[$]",
+        r"PRIVATE KEY(?: BLOCK)?-----((?:(?:\s|\\[nr])+(?:\d+[\t→:|])?[\w+/=]{16,})+(?:\s+[\w+/]+=+)?)",
+        r"A(?<![A-Z0-9]A)[KS]IA()[A-Z0-9]{16}(?![A-Za-z0-9])",
+        r"curl (?:[^\n|;&]|\\\n){0,300}?(?:-u|--user) [\"']?[\w.@-]{1,100}:([^\s\"']+)",
+        r"(?:sshpass -p|IDENTIFIED BY|redis-cli [^\n|;&]{0,80}?-a) [\"']?([^\s\"']+)",
+        r"mysql(?:dump|admin)? [^\n|;&]{0,200}?(?<= )-p[\"']?([^\s\"']+)",
+    )
+]
+_IF_RANDOM = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?<![A-Za-z0-9_-])(?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-)()[\w-]{16,}",
+        r"(?:earer|ion: [Bb]asic|ion: [Tt]oken) ([\w.~+/=-]{16,})",
+        r"://([\w-]{20,})@",
+    )
+]
+# In lower case, since a pattern that ignores case is several times slower.
+# The rest is a lookahead, since what is no secret may hold the next name.
+_NAMED = re.compile(
+    r"""(?P<name>pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?)(?=
+    (?P<suffix>_[a-z0-9]{1,12})?
+    (?P<joint> [\\"'`*\]]{0,3} (?P<sign> (?::\ ?\w+)?[ \t]{0,8}(?::=|=>?) | [ \t]{0,8}: | ,(?=\ ?") | > | \ is\ | \ )
+        \*{0,2} [ \t]{0,8} )
+    (?: \\?(?P<quote>["'`]) (?P<quoted>[^\n"'`\\]{4,999}) \\?(?P=quote) | (?P<bare>[^\s"'`\\<]{4,999}) ))""",
+    re.VERBOSE,
+)
+_NOT_THE_SECRET = ("_id", "_ids", "_file", "_path", "_name", "_url", "_hash", "_type", "_arn", "_prefix", "_ttl")
+_is_plain_key = re.compile(r"(?:cache|primary|foreign|sort|partition|idempotency|public|object|publishable)_$").search
+_is_credential = re.compile(
+    r"(?:api|access|secret|private|auth|app|client|account|master|signing|encryption|license)[_ -]?$"
+).search
+_is_placeholder = re.compile(
+    r"\$(?:[{(]|[A-Z_]+$|[a-z_]+$)|[<{\[…),+ ]|\([a-z]|"
+    r"%[s(]|\*\*|\.\.|--|[~.]?/[a-z._]+(?:/|$)|(?i:xxx|your|example|redacted|changeme)"
+    r"|(?i:none|null|true|false|string|optional|required)$"
+).match
+_is_code = re.compile(r"(?:[a-z_][\w:]{0,40}|[A-Za-z_]{1,40})(?:[(\[{]|\??\.[A-Za-z_]{1,40}\b)").match
+_has_digit_among_letters = re.compile(r"[A-Za-z]\d|\d[A-Za-z]").search
+_is_words = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))\d{0,3}+[_/-]?)++").fullmatch
+_LONG_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+=-]{15,}")
+_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
+
+
+def secrets_in(text: str) -> list[Span]:
+    return [*_by_rule_set(text), *_by_shape(text), *_by_name(text)]
+
+
+@cache
+def scanner() -> "Scanner":
+    """Compiling the rules takes seconds, so they are kept in the cache."""
+    from kingfisher_sdk import Rules, Scanner
+
+    folder = paths.from_env("KF_RULE_CACHE_DIR", os.path.join(paths.cache_dir(), "secret-rules"))
+    return Scanner(Rules(cache_dir=folder), base64=False)
+
+
+def _by_rule_set(text: str) -> Iterator[Span]:
+    if all(_is_words(run[0]) for run in _LONG_RUN.finditer(text)):
+        return  # Loading the rules takes 0.4 s, and nothing here could be a key.
+    # One byte for each character, so that its offsets are the text's. NULs would have it guess at UTF-16.
+    findings = scanner().scan(text.encode("ascii", "replace").replace(b"\0", b" "))
+    for finding in findings:
+        if finding.visible or "secret" in finding.rule_id:
+            yield finding.location["start_offset"], finding.location["end_offset"]
+
+
+def _by_shape(text: str) -> Iterator[Span]:
+    """A pattern's group is the secret; if that is empty, the whole match is."""
+    for pattern in (*_CERTAIN, *_IF_RANDOM):
+        for found in pattern.finditer(text):
+            group = 1 if found[1] else 0
+            value = found[group].lstrip()
+            if not _is_placeholder(value) and (pattern in _CERTAIN or _is_random(value)):
+                yield found.end(group) - len(value), found.end(group)
+
+
+def _by_name(text: str) -> Iterator[Span]:
+    """A value that is given to something called a password, a token or a key."""
+    lower = text.lower() if text.isascii() else text.translate(_LOWER)
+    for found in _NAMED.finditer(lower):
+        start, end = found.span("quoted" if found["quote"] else "bare")
+        value, is_constant = text[start:end], text[found.start() : found.end()].isupper()
+        if not found["quote"]:
+            # Only a shell's or a .env file's value runs on over punctuation.
+            value = value if is_constant and found["joint"] == "=" else re.split("[,;&]", value)[0]
+            value = value.rstrip(".,;)}]")
+        if value and not _is_placeholder(value) and (found["quote"] or not _is_code(value)):
+            before = lower[max(found.start() - 14, 0) : found.start()]
+            if _is_secret(found, before, is_constant, value):
+                yield start, start + len(value)
+
+
+def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str) -> bool:
+    """`before` is what precedes the last word of the name. A constant's name is in upper case."""
+    name, sign, is_last_word = found["name"], found["sign"].strip(), before.endswith("_")
+    is_mixed = bool(_has_digit_among_letters(value))
+    if found["suffix"] and not (is_constant and is_mixed and found["suffix"] not in _NOT_THE_SECRET):
+        return False
+    if " " in value and not (is_constant or name == "passphrase"):
+        return False
+    if name.startswith("key"):
+        is_named = _is_credential(before) or (is_constant and is_last_word and not _is_plain_key(before))
+        return bool(is_named) and _is_random(value)
+    if name == "token":
+        return _is_random(value)
+    if name in ("pass", "pwd") and not (is_last_word or before.endswith(";")):
+        return False
+    if sign in ("", "is", ",", ">"):
+        is_in_place = sign or is_constant or before.endswith("-")
+        return bool(is_in_place and is_mixed) and not (_is_words(value) and (name == "secret" or "-" in value))
+    if name == "secret" and not (is_last_word or is_constant):
+        return _is_random(value)
+    # Bare, it may be a variable's name; but hardly in a .env or a compose file.
+    is_literal = is_constant and (found["joint"] == "=" or (sign == ":" and is_last_word and value.islower()))
+    is_literal |= found["joint"] == "=" and before.endswith((";", "?", "&", "--"))
+    is_literal |= bool(re.search(r"^\d{6}|\w[!#@%]\w", value))
+    return (bool(found["quote"]) or is_literal or is_mixed) and (is_constant or value.lower() != name)
+
+
+def _is_random(value: str) -> bool:
+    return len(value) >= 12 and bool(_has_digit_among_letters(value)) and not _is_words(value)
