@@ -138,3 +138,21 @@ def test_enter_on_marked_rows_opens_no_window(home, terminal):
     window.press("Enter")
     window.wait_for("this is the demo, so no window was opened", "ended with")
     assert len(window.tmux("list-windows").splitlines()) == 1 and not home.calls()
+
+
+@pytest.mark.parametrize(
+    ("target", "agent", "title"),
+    [
+        ("src/menu/filters.ts:2", "claude", "Add allergen filters to the menu"),
+        ("next.config.js:2", "codex", "Serve product photos as AVIF"),
+        ("src/orders/daily.ts:7", "copilot", "Print the morning baking list"),
+        ("../tidewatch/src/table.rs:2", "pi", "Show the moon's phase beside each day"),
+        ("7c41e9a", "claude", NEWEST),
+    ],
+)
+def test_its_projects_hold_what_its_sessions_wrote(home, target, agent, title):
+    assert [(row["agent"], row["title"]) for row in home.json("demo", "blame", target)] == [(agent, title)]
+
+
+def test_its_recap_has_commits(home):
+    assert f"7c41e9a {NEWEST}" in home.run("demo", "recap", "2d").stdout

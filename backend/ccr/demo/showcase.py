@@ -2,18 +2,21 @@
 
 import os
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from copy import deepcopy
 from importlib.resources import files
 from random import Random
 
 import msgspec.toml
 from msgspec import Struct
 
+from ccr.demo.checkout import Checkout
 from ccr.demo.context import Context
-from ccr.sources.script import Call, Exchange, Response, Script, Written, inventor
+from ccr.sources.script import Call, Exchange, Script, Written, inventor
 
 _SECONDS_PER_TURN = 420
-_FILLER = "(The demo's projects are invented, so their files have no real contents.)\n"
+_FILLER = "(The demo's projects are invented, and hold only the lines that were edited.)\n"
 
 
 class _Turn(Struct, forbid_unknown_fields=True):
@@ -21,6 +24,8 @@ class _Turn(Struct, forbid_unknown_fields=True):
     reply: str = ""
     work: list[str] = []
     """Each is `read PATH`, `edit PATH`, `run COMMAND => OUTPUT` or `delegate JOB => REPORT`."""
+    diffs: dict[str, str] = {}
+    """For each edited path. Each line starts with `+`, `-` or a space."""
     summary: str = ""
     is_rewound: bool = False
 
@@ -42,6 +47,10 @@ class _Story(Struct, forbid_unknown_fields=True):
     is_expired: bool = False
     fork: "_Story | None" = None
 
+    @property
+    def hours_old(self) -> float:
+        return self.days_ago * 24 + self.hours_ago + self.minutes_ago / 60
+
 
 class _Project(Struct, forbid_unknown_fields=True):
     folder: str
@@ -57,23 +66,27 @@ def write(home: str) -> list[Written]:
         folder = os.path.join(home, project.folder)
         if not project.is_gone:
             os.makedirs(os.path.join(folder, ".git"))
-        for n, story in enumerate(project.sessions):
+        checkouts: dict[str, Checkout] = defaultdict(Checkout)
+        for n, story in sorted(enumerate(project.sessions), key=lambda numbered: -numbered[1].hours_old):
             cwd = os.path.join(f"{folder}.worktrees", story.worktree) if story.worktree else folder
             if story.worktree:
                 add_worktree(folder, cwd)
-            written += inventor(story.agent).write(home, _script(story, cwd, f"{project.folder} {n}"))
+            written += inventor(story.agent).write(home, _script(story, cwd, f"{project.folder} {n}", checkouts[cwd]))
+        for cwd, checkout in checkouts.items():
+            if not project.is_gone:
+                checkout.write(cwd)
     return finish(home, written)
 
 
-def _script(story: _Story, cwd: str, seed: str) -> Script:
+def _script(story: _Story, cwd: str, seed: str, checkout: Checkout) -> Script:
     random = Random(f"{seed} story")
-    hours = story.days_ago * 24 + story.hours_ago + (random.uniform(0, 6) if story.days_ago else 0)
-    started_at = time.time() - hours * 3600 - story.minutes_ago * 60 - len(story.turns) * _SECONDS_PER_TURN
+    hours = story.hours_old + (random.uniform(0, 6) if story.days_ago else 0)
+    started_at = time.time() - hours * 3600 - len(story.turns) * _SECONDS_PER_TURN
     return Script(
         seed,
         cwd,
         started_at,
-        _exchanges(story.turns, started_at, random),
+        _exchanges(story.turns, started_at, random, checkout),
         story.branch,
         story.title,
         story.name,
@@ -82,45 +95,32 @@ def _script(story: _Story, cwd: str, seed: str) -> Script:
         running_as=os.getpid() if story.is_running else 0,
         is_headless=story.is_headless,
         is_expired=story.is_expired,
-        fork=_script(story.fork, cwd, f"{seed} fork") if story.fork else None,
+        fork=_script(story.fork, cwd, f"{seed} fork", checkout) if story.fork else None,
     )
 
 
-def _exchanges(turns: list[_Turn], started_at: float, random: Random) -> Iterator[Exchange]:
+def _exchanges(turns: list[_Turn], started_at: float, random: Random, checkout: Checkout) -> Iterator[Exchange]:
     context = Context(random)
     for n, turn in enumerate(turns):
         start = started_at + n * _SECONDS_PER_TURN
-        responses = [response for step in _with_reads(turn.work) for response in _work(step, start, context, random)]
+        tree = deepcopy(checkout) if turn.is_rewound else checkout
+        responses = [context.response(call=_call(step, turn, start, random, tree)) for step in turn.work]
         responses.append(context.response(turn.reply.strip()))
         end = start + _SECONDS_PER_TURN
         yield Exchange(turn.prompt.strip(), responses, start + 30, end, turn.is_rewound, turn.summary)
 
 
-def _with_reads(work: list[str]) -> Iterator[str]:
-    """An agent reads a file before it edits it."""
-    for step in work:
-        if step.startswith("edit ") and (read := step.replace("edit", "read", 1)) not in work:
-            yield read
-        yield step
-
-
-def _work(step: str, moment: float, context: Context, random: Random) -> Iterator[Response]:
+def _call(step: str, turn: _Turn, moment: float, random: Random, checkout: Checkout) -> Call:
     kind, _, rest = step.partition(" ")
     target, _, output = rest.partition(" => ")
     if kind == "run":
-        yield context.response(call=Call("run", target, output))
-    elif kind == "delegate":
+        return Call("run", target, output)
+    if kind == "delegate":
         job = Exchange(target, [Context(random).response(output)], moment + 40, moment + 60)
-        yield context.response(call=Call("delegate", target, output, subagent=job))
-    elif kind == "edit":
-        edit = Call("edit", target, _filler(random, 420), _filler(random, 50), _filler(random, 150))
-        yield context.response(call=edit)
-    else:
-        yield context.response(call=Call("read", target, _filler(random, 420)))
-
-
-def _filler(random: Random, most_lines: int) -> str:
-    return _FILLER * random.randint(most_lines // 10, most_lines)
+        return Call("delegate", target, output, subagent=job)
+    if kind == "edit":
+        return checkout.edit(target, turn.diffs[target])
+    return Call("read", target, _FILLER * random.randint(42, 420))
 
 
 def finish(home: str, written: list[Written]) -> list[Written]:

@@ -6,10 +6,10 @@ MESSAGES: Messages = {
     "help": (
         "Try the picker on invented sessions.\n\nEvery key works, and none of your own sessions is read or changed."
         " Choosing a session shows the command that would have run. ARGS are those of {program} itself, as in"
-        " {program} demo --all or {program} demo stats.",
+        " {program} demo recap or {program} demo blame src/menu/filters.ts:2.",
         "用虛構的工作階段試用選擇器。\n\n所有按鍵都能使用，而且不會讀取或更動你自己的工作階段。"
         "選擇工作階段後，會顯示原本要執行的指令。ARGS 與 {program} 本身的參數相同，"
-        "例如 {program} demo --all 或 {program} demo stats。",
+        "例如 {program} demo recap 或 {program} demo blame src/menu/filters.ts:2。",
     ),
     "would_run": (
         "This is the demo, so nothing was started. With a real session you would now be in {folder}, running:\n"
