@@ -5,7 +5,7 @@ import pytest
 from ccr.processes.commands import describe
 from ccr.processes.scan import Process
 from ccr.render import text
-from ccr.render.processes import lines
+from ccr.render.processes import lines, pane
 from ccr.render.style import Palette
 
 
@@ -63,3 +63,11 @@ def test_lines_fit_any_width_and_hold_no_escape():
         (line,) = lines([awkward], columns, Palette(False))
         assert text.width(line) <= columns and line.isprintable()
         assert columns < 40 or "end" in line
+
+
+def test_other_projects_share_one_line_in_the_picker():
+    mine, *others = (Process(n, (3000 + n,), 0.0, 1, "vite", f"/src/app{n}") for n in range(4))
+
+    assert pane([], others, 80, Palette(False)) == ["⚙ 3 processes (Alt-P)  app1 :3001 · app2 :3002 · app3 :3003"]
+    own, rest = pane([mine], others, 40, Palette(False))
+    assert own.startswith("⚙ :3000  vite  /src/app0") and rest.startswith("⚙ 3 more (Alt-P)") and text.width(rest) == 40

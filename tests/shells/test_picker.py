@@ -255,10 +255,10 @@ def test_the_process_pane_marks_prints_and_stops(picker, store):
 
 def test_columns_line_up_and_drop_as_the_terminal_narrows(picker, store, home):
     session(home, "修正登入頁面的錯誤 🚀 " * 8, cwd=home.folder("專案/" + "deep/" * 15 + "end"))
-    picker.start(columns=200).open("ccr", r"msgs.*kB.*\$", "/end")
+    picker.start(columns=200).open("ccr", r"msgs.*kB.*\$", "│ end ")
     assert len({width(row[: row.rindex("│")]) for row in picker.rows()}) == 1
     picker.terminal.tmux("resize-window", "-x", "70", "-y", "30")
-    picker.wait_for("修正.*…/?.*/end", absent=[r"msgs"])
+    picker.wait_for("修正.*… *│ end +main", absent=[r"msgs"])
 
 
 def test_in_chinese(picker, store):

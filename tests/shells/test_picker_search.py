@@ -1,7 +1,7 @@
 """One box: the rows that a query names, and then the best passages."""
 
 from support.rollouts import Rollout
-from support.transcripts import session
+from support.transcripts import Transcript, session
 
 
 def retype(picker, query, *rows):
@@ -51,3 +51,19 @@ def test_ctrl_g_opens_every_agent_and_ctrl_a_visits_those_with_sessions(picker, 
         picker.wait_for_rows(*rows)
     picker.press("Down", "Enter")
     assert picker.call()["args"][:2] == ["resume", thread.id]
+
+
+def test_a_file_filter_previews_the_edits_of_that_file_unless_the_session_is_large(picker, home):
+    folder = home.folder("shop")
+    for title, padding, age in (("Short", 0, 10), ("Long", 2_100_000, 5000)):
+        one = Transcript(home, folder, age=age).title(title).prompt("Raise it").tool("Read", "x" * padding)
+        one.tool("Edit", file_path=f"{folder}/src/auth.py", old_string="tries = 3", new_string="tries = 5\x1b[2J")
+        one.tool("Edit", failed=True, file_path=f"{folder}/src/auth.py", old_string="tries", new_string="refused")
+        one.tool("Edit", file_path=f"{folder}/oauth.py", old_string="a", new_string="unrelated").reply("Done.").write()
+    picker.start().open()
+    picker.type("file:auth.py")
+    picker.wait_for(
+        "Short +│ src/auth.py", "^@@ src/auth.py *\n-tries = 3 *\n.tries = 5␛", absent=["refused|unrelated"]
+    )
+    picker.press("Down")
+    picker.wait_for("Ctrl-V shows its edits", absent=["tries"])

@@ -100,9 +100,50 @@ def test_one_marked_row_is_taken_wherever_the_cursor_is(picker, store):
     assert picker.call()["args"] == ["--resume", store.ledger.id]
 
 
-def test_a_mark_that_typing_has_hidden_does_not_count(picker, store):
+def test_one_mark_before_typing_does_not_count_alone(picker, store):
     open_settled(picker)
     picker.type("\tsubscription\r")
+    assert picker.call()["args"] == ["--resume", store.bakery.id]
+
+
+def mark_in_two_searches(picker):
+    open_settled(picker)
+    picker.press("Tab")
+    picker.type("onboarding")
+    picker.wait_for_rows("Arrange")
+    picker.wait_for("Marked earlier.*Trace the slow invoice", PICKER + r".*\(0\)")
+    picker.press("Tab")
+    picker.wait_for(r"\(1\)")
+
+
+@needs_private_trash
+def test_marks_from_two_searches_are_trashed_together_and_then_forgotten(picker, store):
+    mark_in_two_searches(picker)
+    picker.press("C-d")
+    picker.wait_for("Trace the slow invoice.*\n.*Arrange the onboarding.*\n.*2 sessions")
+    picker.terminal.enter("y")
+    picker.wait_for("Trashed|Moved", absent=["arked earlier"])
+    assert [one.path.exists() for one in (store.ledger, store.notes, store.bakery)] == [False, False, True]
+
+
+def test_no_key_acts_on_marks_out_of_sight_without_naming_them(picker, store, home):
+    mark_in_two_searches(picker)
+    picker.press("C-u")
+    picker.type("subscription")
+    picker.wait_for_rows("Pause")
+    for key, question in (("Enter", "Open 2 sessions"), ("M-k", "Pin 2 sessions")):
+        picker.wait_for("2 marked earlier.*Arrange.*Trace", PICKER)
+        picker.press(key)
+        picker.wait_for(f"Trace the slow invoice.*\n.*Arrange the onboarding.*\n{question}")
+        picker.press("Escape")
+    picker.wait_for(PICKER)
+    picker.press("C-f")
+    picker.wait_for("2 sessions are marked")
+    assert not home.calls() and not any(row["pinned"] for row in home.json("list"))
+
+    picker.press("M-u")
+    picker.wait_for(PICKER, absent=["marked"])
+    picker.press("Enter")
     assert picker.call()["args"] == ["--resume", store.bakery.id]
 
 

@@ -76,9 +76,9 @@ class Actions:
         for session in sessions:
             resuming.check(self._view.catalog, session, intent)
         decide = partial(self._decide, Decision(sessions, intent))
-        if len(sessions) <= _OPENED_UNASKED:
+        if len(sessions) <= _OPENED_UNASKED and not self._view.marked_earlier:
             return decide()
-        return Confirmation([], t("windows.open_marked", count=len(sessions)), decide)
+        return Confirmation(self._view.named(sessions), t("windows.open_marked", count=len(sessions)), decide)
 
     def on_fork(self, target: Target) -> str:
         return self._decide(self._plan(target, fork=True))
@@ -138,8 +138,17 @@ class Actions:
     def on_rename(self, target: Target) -> Outcome:
         return self._changes.rename(target.one())
 
-    def on_pin(self, target: Target) -> None:
-        self._changes.pin(target.sessions() or [target.one()])
+    def on_pin(self, target: Target) -> Outcome:
+        sessions = target.sessions() or [target.one()]
+        pin = partial(self._changes.pin, sessions)
+        if len(sessions) < 2 or not self._view.marked_earlier:
+            return pin()
+        key = "picker.unpin_question" if all(session.pinned for session in sessions) else "picker.pin_question"
+        return Confirmation(self._view.named(sessions), t(key, count=len(sessions)), pin)
+
+    def on_unmark(self, target: Target) -> str:
+        self._view.marked_earlier = {}
+        return fzf.UNMARK
 
     def on_trash(self, target: Target) -> Outcome:
         return self._changes.trash(target.sessions() or [target.one()])

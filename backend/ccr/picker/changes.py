@@ -8,13 +8,12 @@ from ccr.manage import rename, restore, trash
 from ccr.manage.titles import quotable
 from ccr.manage.trash import Deletion
 from ccr.model import Session
-from ccr.picker.dialogs import Confirmation, Menu, Outcome, Question
+from ccr.picker.dialogs import Confirmation, Menu, Outcome, Question, first_few
 from ccr.picker.view import View
 from ccr.render import style, text, units
 from ccr.render.messages import t
 from ccr.terminal import output
 
-_NAMED_IN_QUESTION = 12
 _NAMED_IN_NOTICE = 3
 
 
@@ -61,7 +60,7 @@ class Changes:
     def trash(self, sessions: list[Session]) -> Question:
         warnings = trash.check(self._index, sessions, self._view.catalog.sessions)
         warnings[:0] = trash.pinned(sessions)
-        heading = _first_few([self._view.described(session) for session in sessions])
+        heading = self._view.named(sessions)
         for warning in warnings[:_NAMED_IN_NOTICE]:
             lines = text.wrap(output.explain(warning), self._view.columns - 4, 3)
             heading += [self._view.paint(line, style.YELLOW) for line in lines]
@@ -85,7 +84,7 @@ class Changes:
             return None
         deletion = restore.latest(restore.restorable(self._index))
         titles = [text.cut(text.one_line(title), self._view.columns - 4) for title in deletion.titles]
-        heading = _first_few([self._view.paint(title, style.BOLD) for title in titles])
+        heading = first_few([self._view.paint(title, style.BOLD) for title in titles])
         age = units.age(deletion.manifest.deleted_at.timestamp())
         question = t("picker.restore_question", count=len(titles), age=age)
         return Confirmation(heading, question, lambda: self._restore(deletion))
@@ -130,11 +129,6 @@ class Changes:
         """Send the held deletions to the Trash. Returns the folders of those that had to stay with ccr."""
         held, self._held = self._held, []
         return [folder for deletion in held if (folder := trash.release(deletion))]
-
-
-def _first_few(lines: list[str]) -> list[str]:
-    more = len(lines) - _NAMED_IN_QUESTION
-    return [*lines[:_NAMED_IN_QUESTION], t("sessions.more", count=more)] if more > 0 else lines
 
 
 def _quoted(titles: list[str]) -> str:

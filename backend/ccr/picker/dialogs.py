@@ -13,8 +13,15 @@ from ccr.picker.channel import Request
 from ccr.render.messages import t
 from ccr.terminal.questions import is_yes
 
+_NAMED_IN_QUESTION = 12
+
 Outcome: TypeAlias = "Question | Pager | str | None"
 """What a key or an answer leads to: a dialog, actions for fzf, or nothing more."""
+
+
+def first_few(lines: list[str]) -> list[str]:
+    more = len(lines) - _NAMED_IN_QUESTION
+    return [*lines[:_NAMED_IN_QUESTION], t("sessions.more", count=more)] if more > 0 else lines
 
 
 class Question:

@@ -30,6 +30,7 @@ def _ask_about(key: str) -> str:
 
 PREVIEW_PERCENT = 45
 RELOAD = f"reload-sync({ask('rows', '-')})"
+UNMARK = "clear-selection"
 PAGER = f"execute({ask('pager', '-')})+transform({ask('back', '-')})"
 
 # A dialog's prompt starts with this, which shows nothing. So a binding can tell without troubling the backend.
@@ -53,10 +54,11 @@ def _by_mode(in_dialog: str, in_list: str) -> str:
     return f"case $FZF_PROMPT in '{_DIALOG_SIGN}'*) {in_dialog};; *) {in_list};; esac"
 
 
-# The first letter changes the prompt. After that the backend only hears of the query, and searches while fzf reloads.
+# The first letter changes the prompt, and marks must be handed over. Otherwise the backend only hears of the query, and
+# searches while fzf reloads.
 _ON_CHANGE = _by_mode(
     ask("change", "-"),
-    f"""case $FZF_QUERY in ''|?) {ask("change", "-")};;"""
+    f"""case $FZF_SELECT_COUNT:$FZF_QUERY in [1-9]*|0:|0:?) {ask("change", "-", "{+1}")};;"""
     f""" *) trap '' PIPE; printf '\\036%s\\n' "$FZF_QUERY" >&9 2>/dev/null; echo '{RELOAD}+first';; esac""",
 )
 _TOGGLE_SLASH = 'transform-query@case $FZF_QUERY in /*) printf %s "${FZF_QUERY#/}";; *) printf /%s "$FZF_QUERY";; esac@'

@@ -29,6 +29,7 @@ _KEYS = (
     Key("pin", "alt-k"),
     Key("trash", "ctrl-d"),
     Key("undo", "ctrl-z"),
+    Key("unmark", "alt-u"),
     Key("cd", "alt-c"),
     Key("new", "alt-n"),
     Key("hand_over", "alt-w"),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ccr.model import Session
-from ccr.render.rows import place
+from ccr.render.places import place
 from ccr.render.units import folder
 from ccr.search.folding import fold_case
 

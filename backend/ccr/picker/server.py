@@ -153,6 +153,9 @@ class Server:
                 self._scheduler.catch_up()
                 self._view.listing(request.query)
                 self._prompt = self._view.prompt()
+                if request.marks:
+                    self._targets.keep_marks(request)
+                    return fzf.screen(self._prompt, [fzf.UNMARK, fzf.RELOAD, "first"], [self._view.header()])
                 return fzf.screen(self._prompt, [fzf.RELOAD, "first"])
             case "back":
                 self._back_from_pager = Appearance(request)

@@ -55,23 +55,30 @@ class Targets:
         self._scheduler.catch_up()
         rows, position = [Row.parse(field) for field in request.rows], max(request.position, 1)
         is_for_this_query = rows and rows[0].query_mark == query_mark(request.query)
-        # Typing clears the marks, so those made for another query do not count.
-        if request.marks and is_for_this_query:
-            return [self._session(row) for row in rows]
+        marked = [row.key for row in rows] if request.marks and is_for_this_query else []
+        # One mark before more typing may be a Tab that was meant to complete a word. It waits for a second.
+        if marked or len(self._view.marked_earlier) > 1:
+            return list(map(self._session, dict.fromkeys([*self._view.marked_earlier, *marked])))
         if is_typed_ahead and request.query:
             self._scheduler.finish_refresh()
         elif is_typed_ahead:
             self._scheduler.refresh_until_known(position)
         elif is_for_this_query and rows[0].version >= self._view.version_asked_for:
-            return [self._session(rows[0])]
+            return [self._session(rows[0].key)]
         listing = self._view.listing(request.query, may_wait=self._scheduler.has_refreshed)
         # A session that lacks some of the words is too much of a guess to act on unseen.
         lacking = listing.results.missing if listing.results else {}
         return [one for one in listing.at(position) if one.key in listing.named or one.key not in lacking]
 
-    def _session(self, row: Row) -> Session:
-        if row.key not in self._view.catalog.by_key:
+    def keep_marks(self, request: Request) -> None:
+        """Before the rows for another query replace those that are marked."""
+        by_key = self._view.catalog.by_key
+        keys = (Row.parse(field).key for field in request.rows)
+        self._view.marked_earlier.update((key, by_key[key]) for key in keys if key in by_key)
+
+    def _session(self, key: str) -> Session:
+        if key not in self._view.catalog.by_key:
             self._scheduler.finish_refresh()
-        if row.key not in self._view.catalog.by_key:
+        if key not in self._view.catalog.by_key:
             raise CcrError("picker.row_gone")
-        return self._view.catalog.by_key[row.key]
+        return self._view.catalog.by_key[key]

@@ -2,31 +2,37 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from msgspec.structs import replace
 
+from ccr import paths
 from ccr.catalog import selection
 from ccr.catalog.catalog import Catalog
+from ccr.errors import CcrError
 from ccr.manage import archive
 from ccr.manage.keep import days_left, expiring, is_short
-from ccr.model import Progress, Session
+from ccr.model import Edit, Progress, Session, Step
+from ccr.picker.dialogs import first_few
 from ccr.picker.keys import IN_HEADER, keys
 from ccr.picker.listing import MOST_FOUND, Listing
 from ccr.picker.naming import Names
 from ccr.picker.state import State
 from ccr.render import style, text, units
 from ccr.render.messages import t
+from ccr.render.places import place
 from ccr.render.preview import Preview
-from ccr.render.rows import Rows, place
+from ccr.render.rows import Rows
 from ccr.terminal import output
 
 if TYPE_CHECKING:
     from ccr.processes.scan import Process
 
 _GUTTER = 3  # fzf's pointer, marker and scrollbar
-_PANE_LINES = 3
+_LEAST_TITLE = 28
+_QUICK_TO_READ = 2_000_000  # bytes, at about 5 ms for each megabyte
 
 
 def terminal_columns() -> int:
@@ -71,6 +77,8 @@ class View:
         self.processes: list[Process] = []
         self.notice: tuple[str, str] | None = None
         """A message and its style, shown until the next action."""
+        self.marked_earlier: dict[str, Session] = {}
+        """By key, what was marked in the rows of other queries. fzf forgets its marks when it gets new rows."""
         self.version = 0
         """Counts the updates."""
         self.version_asked_for = 0
@@ -78,6 +86,7 @@ class View:
         self._shape: object = None
         self._lines: dict[str, tuple[Session, str]] = {}
         self._is_by_relevance = False
+        self._last_read: tuple[Session, list[Edit]] | None = None
         self.sorted_query: str | None = None
         """The query at which the user last chose a sort. Any other is in order of relevance."""
         self.update()
@@ -108,7 +117,8 @@ class View:
         self._names: Names | None = None
 
     def relist(self) -> None:
-        """`update`, when the user has asked for other rows."""
+        """`update`, when the user has asked for other rows. That clears the marks."""
+        self.marked_earlier = {}
         self.update()
         self.version_asked_for = self.version
 
@@ -134,7 +144,7 @@ class View:
         # A deep passage means reading a transcript, which is for the preview to do.
         matches = (one for limit in (1, 3) for one in results.matches(session, limit, is_brief=True))
         match = next(filter(None, (one.beyond(self._layout.found_title(session)) for one in matches)), None)
-        if (missing := results.missing.get(session.key, [])) or match:
+        if (missing := results.missing.get(session.key, [])) or match or listing.words:
             return self._layout.found(session, results.spans, match, missing)
         return self._layout.line(session, results.spans)
 
@@ -169,6 +179,9 @@ class View:
         title = text.cut(text.one_line(session.title), width - text.width(facts) - 2)
         return f"{self.paint(title, style.BOLD)}  {self.paint(facts, style.DIM)}"
 
+    def named(self, sessions: list[Session]) -> list[str]:
+        return first_few([self.described(session) for session in sessions])
+
     def _status(self, width: int) -> str:
         scope = self.state.scope
         facts = [t("sessions.indexing", **self.progress._asdict())] if self.progress else []
@@ -195,28 +208,47 @@ class View:
 
     def header(self) -> str:
         width = self.columns - _GUTTER
-        lines = [*self._pane(width), self._keys(width), self._status(width)]
+        lines = [*self._pane(width), self._keys(width), self._status(width), *self._marks(width)]
         for store in expiring(store for store in self.catalog.stores if not archive.saves(store)):
             if (store.id in self._stores_shown or not self._stores_shown) and is_short(retention := store.retention()):
                 warning = t("picker.retention", agent=store.agent.label, days=retention.days)
-                lines.append(self.paint(text.cut(warning, width), style.YELLOW))
+                lines += [self.paint(line, style.YELLOW) for line in text.wrap(warning, width, 2)]
                 break
         if self.notice:
             message, colour = self.notice
             lines += [self.paint(line, colour) for line in text.wrap(text.one_line(message), width, 3)]
         return "\n".join(lines)
 
+    def _marks(self, width: int) -> list[str]:
+        sessions = list(self.marked_earlier.values())
+        if not sessions:
+            return []
+        heading = t("picker.marked_earlier" if sessions[1:] else "picker.one_marked_earlier", count=len(sessions))
+        titles = [text.one_line(session.title[:500]) for session in reversed(sessions)]
+        each = max((width - text.width(heading)) // len(titles) - 3, _LEAST_TITLE)
+        line = f"{heading} {' · '.join(text.cut(title, each) for title in titles)}"
+        return [self.paint(part, style.MAGENTA) for part in text.wrap(line, width, 3)]
+
     def _pane(self, width: int) -> list[str]:
         if not self.processes:
             return []
 
-        from ccr.render.processes import lines
+        from ccr.render.processes import pane
 
-        shown = self.processes if len(self.processes) <= _PANE_LINES + 1 else self.processes[:_PANE_LINES]
-        pane = lines(shown, width, self.paint)
-        if more := len(self.processes) - len(shown):
-            pane.append(self.paint(t("picker.more_processes", count=more), style.DIM))
-        return pane
+        here: list[Process] = []
+        others: list[Process] = []
+        for process in self.processes:
+            (here if self._is_here(process.project) else others).append(process)
+        return pane(here, others, width, self.paint)
+
+    def _is_here(self, project: str) -> bool:
+        """The list is limited to it, or the shell is in it. Nearly every shell is in the home folder."""
+        if self.state.scope.folder:
+            return paths.is_within(project, self.state.scope.folder)
+        with suppress(OSError):
+            here = os.getcwd()
+            return here == project or (project != paths.home() and paths.is_within(here, project))
+        return False
 
     def _keys(self, width: int) -> str:
         labels = {key.action: key.short_label for key in keys(self.has_several_agents)}
@@ -242,13 +274,33 @@ class View:
             notes.append(self.paint(t("search.unsearched", path=units.folder(path)), style.YELLOW))
         if results and len(listing.sessions) >= MOST_FOUND:
             notes.append(self.paint(t("picker.only_the_best", shown=MOST_FOUND), style.DIM))
-        if results and key not in listing.named:
+        files = (
+            [one.value for one in results.query.filters if one.name == "file" and not one.is_negated] if results else []
+        )
+        if results and (files or key not in listing.named):
             matches = results.matches(session, limit=6)
             if key in results.missing or any(match.role != "title" for match in matches):
-                return "\n".join(notes + preview.matches(matches, results.missing.get(key)))
+                is_large = bool(files) and session.size > _QUICK_TO_READ
+                edits = self._edits(session, files) if files and not is_large else []
+                hint = [self.paint(text.cut(t("picker.too_large_for_edits"), columns), style.DIM)] * is_large
+                return "\n".join(notes + preview.matches(matches, results.missing.get(key), edits) + hint)
         deleting = [one for one in expiring([self.catalog.store_of(session)]) if not archive.saves(one, session.pinned)]
         days = days_left(deleting[0].retention(), session) if deleting else None
         return "\n".join(notes + preview.overview(self.catalog.details(session), days, lines))
+
+    def _edits(self, session: Session, names: list[str]) -> list[Step]:
+        """What it did to those files, a step for each edit."""
+        from ccr.search.filters import is_same_file
+
+        if self._last_read is None or self._last_read[0] is not session:
+            try:
+                turns = self.catalog.read(session).turns
+            except CcrError:
+                turns = []
+            steps = (step for turn in turns for step in turn.steps if not step.failed)
+            self._last_read = session, [edit for step in steps for edit in step.edits]
+        edits = (edit for edit in self._last_read[1] if any(is_same_file(edit.path, name) for name in names))
+        return [Step("tool", edit.path, edits=(edit,)) for edit in edits]
 
     def _why_no_row(self, query: str) -> str:
         if self.progress:

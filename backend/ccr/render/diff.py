@@ -5,8 +5,10 @@ from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from ccr.model import Edit, Step
+from ccr.render import style
 from ccr.render.text import clean
 
+STYLES = {"+": style.GREEN, "-": style.RED, "@": style.CYAN, " ": style.DIM}
 _CONTEXT = 2
 # difflib is quadratic. Beyond this many pairs of lines, all the old ones are shown and then all the new ones.
 _MOST_PAIRS = 1_000_000

@@ -45,7 +45,7 @@ def lacking(words: list[str] | None, cells: int, paint: Palette) -> list[str]:
 def highlighted(content: str, spans: list[Span], cells: int, paint: Palette, lead: int | None = None) -> str:
     """Exactly that wide. With `lead`, a first match that would be far to the right comes after so many characters."""
     first = spans[0][0] if spans else 0
-    if lead is not None and first > cells // 2 and (start := min(first - lead, len(content) - cells)) > 1:
+    if lead is not None and first > cells // 2 and (start := min(first - lead, len(content) - cells + 1)) > 2:
         start = content.find(" ", start, first) + 1 or start
         content, spans = "…" + content[start:], [(a - start + 1, b - start + 1) for a, b in spans]
     shown = text.fit(content, cells)

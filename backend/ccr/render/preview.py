@@ -1,13 +1,15 @@
 """What the picker shows about the row under the cursor."""
 
 import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ccr import paths
-from ccr.model import Details, Session
+from ccr.model import Details, Session, Step
 from ccr.render import style, text, units
 from ccr.render.messages import t
-from ccr.render.rows import place
+from ccr.render.places import place
 from ccr.render.style import Palette
 
 if TYPE_CHECKING:
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 _SOON = 7
 _REPLY_LINES = 40
+_DIFF_LINES = 200
 
 
 class Preview:
@@ -46,11 +49,25 @@ class Preview:
                 label = " " * margin
         return lines
 
-    def matches(self, matches: "list[Match]", missing: list[str] | None) -> list[str]:
+    def matches(self, matches: "list[Match]", missing: list[str] | None, edits: Sequence[Step] = ()) -> list[str]:
+        """With edits, one passage goes before their diffs, which name the files."""
         from ccr.render.passages import lacking, passage_lines
 
-        passages = passage_lines(matches, self._columns, self._paint, lines_each=4)
-        return [*self._heading(), *lacking(missing, self._columns, self._paint), *passages]
+        if edits:
+            matches = [match for match in matches if match.role not in ("path", "title")][:1]
+        passages = passage_lines(matches, self._columns, self._paint, lines_each=2 if edits else 4)
+        diffs = islice(self._diffs(edits), _DIFF_LINES + 1)
+        lines = [line if n < _DIFF_LINES else self._paint("…", style.DIM) for n, line in enumerate(diffs)]
+        return [*self._heading(), *lacking(missing, self._columns, self._paint), *passages, *lines]
+
+    def _diffs(self, edits: Sequence[Step]) -> Iterator[str]:
+        from ccr.render import diff
+
+        for number, step in enumerate(edits, 1):
+            count = f" · {t('picker.preview_edit', number=number, count=len(edits))}" * (len(edits) > 1)
+            name = text.cut(f"{self._relative(step.text)}{count}", self._columns - 3, keep_end=True)
+            for line in (diff.DiffLine("@", name), *diff.lines(step, self._session.cwd)):
+                yield self._paint(text.cut(str(line).expandtabs(4), self._columns), diff.STYLES[line.sign])
 
     def _heading(self) -> list[str]:
         session = self._session
@@ -89,11 +106,17 @@ class Preview:
             facts.append((t(key, count=days_left), style.RED if days_left <= _SOON else style.DIM))
         return facts
 
-    def _edited(self, details: Details) -> str:
+    def _relative(self, path: str) -> str:
         cwd = self._session.cwd
-        names = [os.path.relpath(p, cwd) if cwd and paths.is_within(p, cwd) else p for p in details.edited_files[:40]]
+        return units.folder(os.path.relpath(path, cwd) if cwd and paths.is_within(path, cwd) else path)
+
+    def _edited(self, details: Details) -> str:
+        """Where the paths would not fit on a line, the names say more."""
+        names = list(map(self._relative, details.edited_files[:40]))
+        if text.width(", ".join(names)) > self._columns:
+            names = list(map(os.path.basename, names))
         count = f"({len(details.edited_files)}) " if len(details.edited_files) > 3 else ""
-        return count + ", ".join(map(units.folder, names))
+        return count + ", ".join(names)
 
     @staticmethod
     def _commits(details: Details) -> str:

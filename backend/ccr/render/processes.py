@@ -1,9 +1,11 @@
 """Running processes, a line each."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ccr.render import style, text, units
+from ccr.render.messages import t
 from ccr.render.style import Palette
 
 if TYPE_CHECKING:
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
 
 _BUSY_CPU = 50
 _PORTS_SHOWN = 2
+_PANE_LINES = 3
 _MIN_PROJECT = 16
 _STYLES = {"ports": style.YELLOW, "project": style.CYAN, "pid": style.DIM, "link": style.GREEN}
 
@@ -41,6 +44,20 @@ def lines(processes: Sequence["Process"], columns: int, paint: Palette) -> list[
         return f"{paint('⚙', style.YELLOW)} {'  '.join(cells)}".rstrip()
 
     return list(map(line, processes, rows))
+
+
+def pane(here: Sequence["Process"], others: Sequence["Process"], columns: int, paint: Palette) -> list[str]:
+    """A line for each of this project's first few, and one for all the rest."""
+    shown, rest = here[:_PANE_LINES], [*here[_PANE_LINES:], *others]
+    if len(rest) <= 1:
+        return lines([*shown, *rest], columns, paint)
+    names = (
+        f"{os.path.basename(units.folder(one.project))} {_cells(one)['ports'] or text.one_line(one.command)}"
+        for one in rest
+    )
+    count = t("picker.more_processes" if shown else "picker.processes", count=len(rest))
+    summary = text.cut(f"{count}  {' · '.join(names)}", columns - 2)
+    return [*lines(shown, columns, paint), f"{paint('⚙', style.YELLOW)} {paint(summary, style.DIM)}"]
 
 
 def _cells(process: "Process") -> dict[str, str]:

@@ -1,13 +1,13 @@
 """A session as one line of aligned columns, for the picker and for `list`."""
 
-import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from ccr.model import Session
 from ccr.render import style, text, units
 from ccr.render.messages import t
+from ccr.render.places import GAP, Places, place, where_key
 from ccr.render.style import Palette
 
 if TYPE_CHECKING:
@@ -18,40 +18,77 @@ FORK_MARK = "↳ "
 PIN_MARK = "★"
 _BAR = " │ "
 _MARKS = 3
-_MIN_TITLE, _MAX_TITLE = 36, 90
-_MIN_FOLDER, _MAX_FOLDER = 22, 48
-_MAX_BRANCH = 16
-_MIN_FOUND_TITLE, _PROJECT, _ROOM_FOR_A_PROJECT = 20, 12, 70
+_MIN_TITLE = 8
+_LONGEST_PATH = 48
+_SAMPLE = 100
+_MIN_FOUND_TITLE, _WHOLE_PASSAGE = 20, 76
+_PROJECT, _ROOM_FOR_A_PROJECT = 14, 70
 _FIGURES = {"messages": 9, "size": 6, "cost": 7, "tokens": 6}
 _AGES_GOOD_FOR = 300
 _RECENCY = ((units.HOUR, style.GREEN), (units.DAY, style.CYAN), (7 * units.DAY, style.BLUE))
-
-
-def place(session: Session) -> str:
-    """Where a session ran. A worktree is named after its repository, which its own path may not mention."""
-    where = units.folder(session.cwd)
-    if session.repository:
-        where = f"{units.folder(session.repository)} ⎇ {units.folder(os.path.basename(session.cwd))}"
-    label = _label(session)
-    return f"{label} · {where}" if label else where
-
-
-def _label(session: Session) -> str | None:
-    if session.origin == "archived":
-        return " ".join(filter(None, (session.account, t("keep.label_archived"))))
-    return t("sessions.desktop") if session.origin == "desktop" else session.account
 
 
 def _tint(session: Session) -> str:
     return style.GREY if session.origin == "expired" else style.MAGENTA if session.origin == "desktop" else ""
 
 
+def _widths(room: int, places: Places, title: int, sort: str) -> dict[str, int]:
+    """Shares the room out, first to what tells rows apart. A column starts whole or not at all, and then grows."""
+    project, branch = places.projects_differ or sort == "dir", places.branches_differ
+    claims = [
+        ("title", _MIN_TITLE),
+        (sort, _FIGURES.get(sort, 0)),
+        ("title", min(title, 26)),
+        ("project", project * min(places.short_width, 12)),
+        ("title", min(title, 30)),
+        ("branch", branch * min(places.branch_width, 10)),
+        ("branch", branch * min(places.branch_width, 16)),
+        ("title", min(title, 42)),
+        ("project", project * min(places.short_width, 18)),
+        ("branch", branch * min(places.branch_width, 22)),
+        ("title", min(title, 56)),
+        ("branch", branch * min(places.branch_width, 48)),
+        ("project", project * min(places.label_width, 24)),
+        ("messages", _FIGURES["messages"]),
+        ("project", min(places.label_width, 36)),
+        ("branch", min(places.branch_width, 48)),
+        ("cost", _FIGURES["cost"]),
+        ("title", min(title, 72)),
+        ("size", _FIGURES["size"]),
+        ("title", min(title, 90)),
+        ("tokens", _FIGURES["tokens"]),
+    ]
+    widths = {"title": 0}
+    for name, cells in claims:
+        if name in widths:
+            more = max(min(cells - widths[name], room), 0)
+            widths[name] += more
+            room -= more
+        elif cells:
+            is_after_title = name not in _FIGURES and widths.keys().isdisjoint(("project", "branch"))
+            needed = cells + (len(_BAR) if is_after_title else GAP)
+            if needed > room and name != sort:
+                break
+            widths[name] = cells
+            room -= needed
+    if "tokens" in widths and "project" in widths and places.full_width <= min(widths["project"] + room, _LONGEST_PATH):
+        room -= places.full_width - widths["project"]
+        widths["project"] = places.full_width
+    spare = max(min(title - widths["title"], room), 0)
+    widths["title"] = max(widths["title"] + spare, _MIN_TITLE)
+    return widths
+
+
+def _title(session: Session) -> str:
+    return FORK_MARK * bool(session.forked_from) + text.one_line(session.title[:500])
+
+
 class Rows:
-    """Lays sessions out for a width. Columns drop from the right as it shrinks, except the one that is sorted by."""
+    """Lays sessions out for a width."""
 
     def __init__(
         self,
-        sessions: Collection[Session],
+        sessions: Sequence[Session],
         columns: int,
         paint: Palette,
         *,
@@ -69,43 +106,28 @@ class Rows:
         self._age_width = max(text.width(t("sessions.just_now")), text.width(t("sessions.months_ago", n=10)))
         self._agent_width = max(map(len, {session.agent for session in sessions}), default=0) if show_agent else 0
 
-        examples = {(session.cwd, session.repository, session.store): session for session in sessions}
-        self._places = {key: place(session) for key, session in examples.items()}
-        widest_place = max(map(text.width, self._places.values()), default=0)
-        branches = {session.branch or "" for session in sessions}
-        widest_branch = min(max(map(text.width, branches), default=0), _MAX_BRANCH)
-
-        room = columns - self._age_width - 2 * len(_BAR) - _MARKS - (self._agent_width and self._agent_width + 1)
-        self._room = room + len(_BAR)
-        spare = room - _MIN_TITLE - min(widest_place, _MIN_FOLDER)
-        optional = {"branch": widest_branch, **_FIGURES}
-        self._shown: dict[str, int] = {}
-        for name in sorted(optional, key=lambda name: name != sort):
-            if optional[name] and (name != "tokens" or sort == name or spare > 40):
-                if name != sort and spare < optional[name] + 2:
-                    break
-                self._shown[name] = optional[name]
-                spare -= optional[name] + 2
-        room -= sum(cells + 2 for cells in self._shown.values())
-        self._folder_width = min(widest_place, _MAX_FOLDER, room * 2 // 5) if room >= 30 else 0
-        self._title_width = max(min(room - self._folder_width, _MAX_TITLE), 8)
-        self.width = columns - room + self._folder_width + self._title_width - (0 if self._folder_width else len(_BAR))
+        self._room = columns - self._age_width - len(_BAR) - _MARKS - (self._agent_width and self._agent_width + 1)
+        self._places = Places(sessions, sessions[:_SAMPLE], paint)
+        is_short = len(sessions) <= _SAMPLE
+        title = max((text.width(_title(one)) for one in sessions), default=0) if is_short else columns
+        self._shown = _widths(self._room, self._places, title, sort)
+        self._title_width, self._project_width = self._shown["title"], self._shown.get("project", 0)
+        self._where_width = sum(self._shown[name] + GAP for name in ("project", "branch") if name in self._shown) - GAP
+        beside_a_passage = max(self._room * 2 // 5, self._room - _WHOLE_PASSAGE, _MIN_FOUND_TITLE)
+        self._found_title_width = min(self._title_width, beside_a_passage)
 
     @property
     def shape(self) -> object:
         """Equal for two layouts that give a session the same line."""
-        widths = (self.width, self._agent_width, self._title_width, self._folder_width)
-        return widths, set(self._shown.items()), set(self._busy_folders), self._now // _AGES_GOOD_FOR
+        places = self._places.labels, self._project_width < self._places.full_width
+        return self._agent_width, self._shown, places, set(self._busy_folders), self._now // _AGES_GOOD_FOR
 
     def line(self, session: Session, find: "Callable[[str], list[Span]] | None" = None) -> str:
         """`find` gives what to highlight in the title."""
         tint = _tint(session)
         figures = self._paint(self._figures(session), tint or style.DIM)
-        return f"{self._opening(session, self._title_width, find)}{self._whereabouts(session, tint)}{figures}"
-
-    @property
-    def _found_title_width(self) -> int:
-        return min(self._title_width, max(self._room * 2 // 5, _MIN_FOUND_TITLE))
+        where = self._where(session, self._where_width, self._project_width) if self._where_width > 0 else ""
+        return f"{self._opening(session, self._title_width, find)}{where}{figures}"
 
     def found_title(self, session: Session) -> str:
         """As much of it as `found` shows."""
@@ -118,20 +140,24 @@ class Rows:
         from ccr.render.passages import highlighted, lacking
 
         title_width = self._found_title_width
-        cells, project = self._room - title_width - len(_BAR), ""
-        if cells >= _ROOM_FOR_A_PROJECT:
-            name = os.path.basename(units.folder(session.repository or session.cwd))
-            project, cells = self._paint(text.fit(name, _PROJECT), style.CYAN) + " ", cells - _PROJECT - 1
+        opening, cells = self._opening(session, title_width, find), self._room - title_width - len(_BAR)
+        if not (match or missing):
+            return opening + self._where(session, cells, min(self._project_width, cells))
+        where = f" {self._bar} "
+        if cells >= _ROOM_FOR_A_PROJECT and (self._places.projects_differ or self._places.branches_differ):
+            where = self._where(session, _PROJECT, _PROJECT * self._places.projects_differ) + " "
+            cells -= _PROJECT + 1
         note = "".join(f" {one}" for one in lacking(missing, cells // 3, Palette(False)))
         content, spans = (match.text, match.spans) if match else ("", [])
+        if match and match.role == "path":
+            content = content.removeprefix(f"{session.cwd}/")
+            spans = find(content)
         passage = highlighted(content, spans, cells - text.width(note), self._paint, lead=cells // 4)
-        return (
-            f"{self._opening(session, title_width, find)} {self._bar} {project}{passage}{self._paint(note, style.DIM)}"
-        )
+        return f"{opening}{where}{passage}{self._paint(note, style.DIM)}"
 
     def _opening(self, session: Session, cells: int, find: "Callable[[str], list[Span]] | None") -> str:
         tint = _tint(session)
-        title = FORK_MARK * bool(session.forked_from) + text.one_line(session.title[:500])
+        title = _title(session)
         if find and (spans := find(title)):
             from ccr.render.passages import highlighted
 
@@ -159,19 +185,10 @@ class Rows:
         marks = "⚙" * (session.cwd in self._busy_folders) + PIN_MARK * session.pinned
         return state + (self._paint(marks, style.YELLOW) if marks else "") + " " * (_MARKS - 1 - len(marks))
 
-    def _whereabouts(self, session: Session, tint: str) -> str:
-        key = (session.cwd, session.repository, session.store, session.branch)
+    def _where(self, session: Session, cells: int, project_cells: int) -> str:
+        key = where_key(session), cells, project_cells
         if key not in self._cells:
-            cell = ""
-            if self._folder_width:
-                where = self._places[key[:3]]
-                label, found, rest = where.partition(" · ") if _label(session) else ("", "", where)
-                where = label + found + text.cut(rest, max(self._folder_width - len(label + found), 1), keep_end=True)
-                cell = f" {self._bar} " + self._paint(text.fit(where, self._folder_width), tint or style.CYAN)
-            if "branch" in self._shown:
-                branch = text.fit(text.one_line(session.branch or ""), self._shown["branch"])
-                cell += "  " + self._paint(branch, tint or style.GREEN)
-            self._cells[key] = cell
+            self._cells[key] = f" {self._bar} {self._places.cell(session, cells, project_cells, _tint(session))}"
         return self._cells[key]
 
     def _figures(self, session: Session) -> str:

@@ -7,7 +7,7 @@ import msgspec
 from ccr.model import Commit, Session, Step, Turn
 from ccr.render import text, units
 from ccr.render.messages import t
-from ccr.render.rows import place
+from ccr.render.places import place
 from ccr.turns import Excerpt
 
 _GLIMPSE = 1000

@@ -20,7 +20,7 @@ _WIDEST = 120
 _LINES_BEFORE_A_MATCH = 3
 _PIPE_WIDTH = 200
 _DIFF_LINES = 8
-_DIFF_STYLES = {"+": style.GREEN, "-": style.RED, "@": style.CYAN, " ": style.DIM}
+
 # About a second of rendering. Replies beyond it, counting out from where the reader opens, show their Markdown source.
 _MARKDOWN_BUDGET = 300_000
 _COST_OF_A_REPLY = 200
@@ -173,7 +173,7 @@ class Transcript:
         lines, prefix = diff.lines(step, self._session.cwd), self._indent + "  │ "
         for line in lines if is_whole else lines[:_DIFF_LINES]:
             shown = str(line) if is_whole else text.cut(str(line).expandtabs(4), (self._columns or 0) - len(prefix))
-            yield from self._block(shown, _DIFF_STYLES[line.sign], prefix)
+            yield from self._block(shown, diff.STYLES[line.sign], prefix)
         if not is_whole and len(lines) > _DIFF_LINES:
             yield from self._block(t("reader.more_lines", count=len(lines) - _DIFF_LINES), style.DIM, prefix)
 
