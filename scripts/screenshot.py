@@ -1,4 +1,4 @@
-"""Captures the demo's picker with its colours, and has Chromium draw it a cell at a time. Run `scripts/screenshot`."""
+"""Captures a search and a blame in the demo, and has Chromium draw them a cell at a time. Run `scripts/screenshot`."""
 
 import html
 import shutil
@@ -17,13 +17,16 @@ from rich.text import Text
 from support.home import BIN, Home
 from support.tmux import Terminal
 
-COLUMNS, LINES = 132, 36
+COLUMNS, LINES = 110, 18
+MEMORY = "why were there two orders last night"
+LINE = "src/menu/filters.ts:2"
 _BACKGROUND, _FOREGROUND = "1b1e26", "dde1ea"
 _ANSI = ("1b1e26", "f2777f", "98d185", "e8c476", "7fb2f5", "cf9bef", "6ccbd3", "c4c9d4")
 _GREY = "6b7385"
 _PAGE = f"""<!doctype html><meta charset="utf-8"><style>
 body {{ margin: 0 }}
-main {{ width: max-content; padding: 18px 14px; border-radius: 10px; background: #{_BACKGROUND};
+main {{ width: max-content; display: grid; gap: 10px }}
+section {{ padding: 18px 14px; border-radius: 10px; background: #{_BACKGROUND};
   font: 15px/20px "DejaVu Sans Mono", Menlo, "Noto Sans CJK TC", monospace; white-space: pre }}
 div {{ display: flex; height: 20px }}
 i {{ flex: none; font-style: inherit; text-align: center }}
@@ -32,10 +35,22 @@ i.bar {{ background: linear-gradient(currentColor 0 0) 4px / 1px 100% no-repeat 
 </style>"""
 
 
-def capture(home: Home) -> str:
+def search(home: Home) -> str:
     with closing(Terminal(home, (BIN / "ccr", "demo"), COLUMNS, LINES)) as terminal:
-        terminal.wait_for("http://localhost", "⚙.*pause a subscription", "card expires")
-        return str(terminal.tmux("capture-pane", "-p", "-e"))
+        terminal.wait_for("http://localhost")
+        terminal.type(MEMORY)
+        terminal.wait_for(MEMORY, "^❯.*double orders", "#1 +Three customers")
+        return _screen(terminal, "ccr")
+
+
+def blame(home: Home) -> str:
+    with closing(Terminal(home, (BIN / "ccr", "demo", "blame", LINE), COLUMNS, LINES)) as terminal:
+        terminal.wait_for("allergen", "resume")
+        return _screen(terminal, f"ccr blame {LINE}")
+
+
+def _screen(terminal: Terminal, command: str) -> str:
+    return f"\x1b[32m$\x1b[m \x1b[1m{command}\x1b[m\n{terminal.tmux('capture-pane', '-p', '-e')}"
 
 
 def to_html(screen: str) -> str:
@@ -51,7 +66,7 @@ def to_html(screen: str) -> str:
         return f'<span style="color: #{_FOREGROUND}; {css}">{"".join(map(_cell, segment.text))}</span>'
 
     lines = Segment.split_lines(Text.from_ansi(screen.rstrip()).render(Console()))
-    return f"{_PAGE}<main>{''.join('<div>' + ''.join(map(span, line)) + '</div>' for line in lines)}</main>"
+    return f"<section>{''.join('<div>' + ''.join(map(span, line)) + '</div>' for line in lines)}</section>"
 
 
 def _cell(character: str) -> str:
@@ -66,7 +81,7 @@ def main(picture: str) -> None:
         home = Home(Path(folder).resolve())
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
         page = playwright.chromium.launch(executable_path=chromium).new_page(device_scale_factor=2)
-        page.set_content(to_html(capture(home)))
+        page.set_content(f"{_PAGE}<main>{to_html(search(home))}{to_html(blame(home))}</main>")
         page.locator("main").screenshot(path=picture, omit_background=True)
     print(picture)
 
