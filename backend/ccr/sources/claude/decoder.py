@@ -97,6 +97,8 @@ class _Reader(Struct):
             if record.is_sidechain and not self.is_subagent:
                 self._aside(out, record)
                 continue
+            if record.git_branch:
+                facts.branch = record.git_branch
             if kind == "assistant" and message:
                 if self._enter(out, record, record.parent_uuid or ""):
                     self._pay(out, record, message)
@@ -112,8 +114,6 @@ class _Reader(Struct):
                 whereabouts.visit(record.cwd)
             if facts.started_at is None:
                 facts.started_at = seconds(record.timestamp)
-            if record.git_branch:
-                facts.branch = record.git_branch
             if record.entrypoint:
                 facts.client = record.entrypoint
             if record.forked_from:
