@@ -70,7 +70,7 @@ def test_a_file_is_told_by_ranges_and_a_common_line_goes_with_its_neighbours(hom
     assert blamed(home, NAME, shop)[0]["evidence"][0]["lines"] == [[10, 17]]
     assert [ids(home, f"net.py:{line}", shop.path / "src") for line in (6, 7, "17:9")] == [[], [], [author.id]]
     printed = home.run("blame", NAME, cwd=shop.path).stdout
-    assert printed.startswith("  1-9  no session\n10-17  [1] turn 3  What does this do?\n")
+    assert printed.startswith("  1-9  no session\n10-17  [1] turn 3  Retry when the server fails, please\n")
 
 
 def test_sessions_that_were_indexed_before_the_first_blame_or_after_it_count(home, shop, author):

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from ccr.index import scanning
+from ccr.search.query import parse
 from support.changes import refreshed
 from support.home import snapshot
 from support.rollouts import Rollout
@@ -32,6 +33,18 @@ def test_a_key_that_was_blanked_in_place_is_gone_once_the_transcript_grows(home,
     one.turn("more").write()
     home.run("search", SECRET, status=1)
     assert holders(home) == []
+
+
+def test_an_open_picker_can_search_on_while_no_file_holds_the_trashed_text(home):
+    gone, kept = session(home, f"{SECRET} webhook"), session(home, "webhook retries")
+    with refreshed() as catalog:
+        list(catalog.preparing_searches())
+        home.run("rm", gone.id, "-y")
+        catalog.refresh()
+        assert not catalog.can_search_at_once and holders(home) == []
+        results = catalog.search_meanwhile(parse("webhook"), catalog.sessions)
+        assert [(one.id, results.matches(one)[0].text) for one in results.sessions] == [(kept.id, "webhook retries")]
+        assert catalog.search_meanwhile(parse(SECRET), catalog.sessions).sessions == []
 
 
 def test_expired_prompts_go_with_the_history_file(home):

@@ -58,6 +58,7 @@ class Catalog:
         self._sessions: list[Session] | None = []
         self._loaded_state: bytes | None = None
         self._searcher: Searcher | None = None
+        self._earlier_searcher: Searcher | None = None
 
     @property
     def listed_stores(self) -> list[Store]:
@@ -389,6 +390,16 @@ class Catalog:
         """Those of `sessions` that match, best first. Sessions that match equally well keep their order."""
         return self._from_cache(lambda: self._search_engine().search(query, sessions))
 
+    def search_meanwhile(self, query: "Query", sessions: list[Session]) -> "Results | None":
+        """Until `can_search_at_once`: by the text as it was before the last refresh, whose files may be deleted.
+
+        A trash costs the word index, which takes seconds to build. The passages are the database's, so none is stale.
+        """
+        with suppress(*FAILURES):
+            if self._earlier_searcher:
+                return self._earlier_searcher.search(query, sessions)
+        return None
+
     def preparing_searches(self) -> Generator[None, None, None]:
         """Work for idle moments, in short steps. Close it before a refresh."""
         with suppress(*FAILURES):
@@ -396,6 +407,7 @@ class Catalog:
             yield
             self.meaning.load_aside()
             yield from searcher.preparing()
+            self._earlier_searcher = None
 
     @property
     def can_search_at_once(self) -> bool:
@@ -404,6 +416,8 @@ class Catalog:
     def _drop_searcher(self) -> None:
         if self._searcher:
             self._searcher.close()
+        if self.can_search_at_once:
+            self._earlier_searcher = self._searcher
         self._searcher = None
 
     def close(self) -> None:

@@ -33,7 +33,7 @@ class Listing:
         self.words: list[Term] = []
         self.is_by_relevance = False
         self.lacks_contents = False
-        """The conversations could not be searched yet."""
+        """The conversations could not be searched yet, or only as they were a moment ago."""
         self.named: set[str] = set()
         self.sessions: list[Session] = []
         self.lines: list[str] = []
@@ -62,7 +62,9 @@ class Listing:
             return
         is_plain = not (is_inside or query.filters or query.excluded or query.commands or query.roles)
         self.lacks_contents = is_plain and not (may_wait or catalog.can_search_at_once)
-        self.results = results = None if self.lacks_contents else catalog.search(query, self._scope)
+        self.results = results = (catalog.search_meanwhile if self.lacks_contents else catalog.search)(
+            query, self._scope
+        )
         self.words, self.is_by_relevance, self._limit = remembered(query.words), bool(query.words), MOST_FOUND
         named: Iterator[Session] = iter(())
         if self.words and not (is_inside or query.roles):

@@ -64,7 +64,7 @@ def report(
     authors = [replace(author, session=session) for author, session in zip(blame.authors, sessions, strict=True)]
     if not blame.lines:
         yield from (paint(text.cut(text.one_line((masks[0] or str)(blame.subject)), columns), style.BOLD), "")
-    elif len(ranges := list(_by_ranges(blame._replace(authors=authors), stories, columns, paint))) > 1:
+    elif len(ranges := list(_by_ranges(blame, stories, masks, columns, paint))) > 1:
         yield from (*ranges, "")
     for number, (author, story) in enumerate(zip(authors[:limit], stories, strict=False), 1):
         yield from [""] * (number > 1)
@@ -73,8 +73,10 @@ def report(
         yield from ("", paint(t("blame.more_sessions", count=len(authors) - limit), style.DIM))
 
 
-def _by_ranges(blame: Blame, stories: list[Story], columns: int, paint: Palette) -> Iterator[str]:
-    """A file's lines in order, each stretch with its session's number in the list."""
+def _by_ranges(
+    blame: Blame, stories: list[Story], masks: list[Masker | None], columns: int, paint: Palette
+) -> Iterator[str]:
+    """A file's lines in order, each stretch with its session's number in the list and what was asked."""
     stretches = sorted(
         (lines, number, evidence.node)
         for number, author in enumerate(blame.authors, 1)
@@ -87,9 +89,10 @@ def _by_ranges(blame: Blame, stories: list[Story], columns: int, paint: Palette)
         if not blame.blank.issuperset(range(following, first)):
             yield paint(f"{_range((following, first - 1)):>{cells}}  {t('blame.nobody')}", style.DIM)
         if number:
-            label = f"{_range((first, last)):>{cells}}  [{number}] {_turn(stories[number - 1], node)}  "
-            title = text.one_line(blame.authors[number - 1].session.title)
-            yield label + paint(text.cut(title, max(columns - text.width(label), 10)), style.DIM)
+            story, mask = stories[number - 1], masks[number - 1] or str
+            label = f"{_range((first, last)):>{cells}}  [{number}] {_turn(story, node)}  "
+            asked = text.one_line(titles.from_prompt(mask(story.request(node) or story.prompt(node))))
+            yield label + paint(text.cut(asked, max(columns - text.width(label), 10)), style.DIM)
         following = last + 1
 
 
