@@ -36,7 +36,7 @@ def test_sessions_side_files_and_memory_follow_and_can_go_back(home):
     assert "-y" in home.run("mv", "shop", "store", status=1).stderr
     assert tree(home.claude) == untouched
 
-    home.run("mv", "shop", "store", "-y")
+    assert "local MCP servers" in home.run("mv", "shop", "store", "-y").stderr
     assert folders(home) == {top.id: "store", below.id: "store/api", other.id: "shop2"}
     project = home.projects / name_for(str(home.path / "store"))
     moved, name = snapshot(project), top.path.name
@@ -97,6 +97,17 @@ def test_memory_that_is_in_the_way_is_kept_and_named(home):
     assert sorted(path.read_text() for path in home.projects.rglob("MEMORY.md")) == ["new", "old"]
 
 
+def test_a_project_that_was_moved_into_a_folder_is_not_taken_for_that_folder(home):
+    one = session(home, "first", cwd=home.folder("shop"))
+    (home.path / "shop").rename(home.folder("attic") / "shop")
+    assert "~/attic/shop" in home.run("mv", "shop", "attic/", "-y", status=2).stderr
+    assert folders(home) == {one.id: "shop"}
+    assert home.json("mv", "shop", "attic/.", "--dry-run")[0]["to"] == str(home.path / "attic")
+    home.folder("attic/.git")
+    home.run("mv", "shop", "attic", "-y")
+    assert folders(home) == {one.id: "attic"}
+
+
 def test_a_move_into_a_subfolder_happens_once(home):
     one = session(home, "first")
     home.run("mv", "project", home.folder("project/backend"), "-y")
@@ -109,7 +120,7 @@ def test_ccr_remembers_the_folder_for_other_agents(home, agent):
     expected.lay_out(home, agent)
     before = {id: row["cwd"] for id, row in home.sessions(program="ccc").items()}
     old, files = min(before.values()), snapshot(home.path).items()
-    home.run("mv", old, home.folder("first"), "-y")
+    assert ("--with" in home.run("mv", old, home.folder("first"), "-y").stderr) == (agent == "gemini")
     home.run("mv", "first", home.folder("second"), "-y")
     shutil.rmtree(home.cache)
     here = {row["id"] for row in home.json("list", "--all", "-p", "second", program="ccc")}

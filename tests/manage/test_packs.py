@@ -68,6 +68,26 @@ def test_map_and_account_choose_where_it_goes(home, box):
     box.run("unpack", home.path / "sessions.ccr", "--map", "/srv", status=2)
 
 
+def test_a_tilde_in_a_map_may_mean_the_other_home_even_through_a_link(home, box):
+    one, other = session(home, "first"), session(home, "second", cwd=home.folder("other"))
+    (link := home.path.parent / "link").symlink_to(home.path)
+    said = home.run("pack", one.id, other.id, "-o", "x.ccr", env={"HOME": str(link)}).stderr
+    assert "first" in said and "second" in said
+    box.run("unpack", home.path / "x.ccr", "--map", "~/project=~/store")
+    assert {row["cwd"] for row in box.sessions().values()} == {str(box.path / name) for name in ("store", "other")}
+
+
+def test_a_continuation_keeps_the_name_given_here_unless_it_has_its_own(home, box):
+    one = session(home, "first")
+    carry(home, box, one.id)
+    box.run("rename", one.id, "Mine")
+    go_on(home, one, "second")
+    assert (carry(home, box, one.id), box.sessions()[one.id]["title"]) == ({one.id: "replaced"}, "Mine")
+    home.run("rename", one.id, "Theirs")
+    go_on(home, one, "third")
+    assert (carry(home, box, one.id), box.sessions()[one.id]["title"]) == ({one.id: "replaced"}, "Theirs")
+
+
 def test_the_same_is_skipped_a_continuation_replaces_and_a_divergence_is_refused(home, box):
     one = session(home, "first")
     box.folder("project")
@@ -179,6 +199,11 @@ BAD_PACKS = {
     "another session": adding("{id}/projects/p/00000000-0000-4000-8000-000000000000.jsonl"),
     "a symlink": adding("{id}/projects/p/{id}", tarfile.SYMTYPE),
     "a hard link": adding("{id}/projects/p/{id}/x", tarfile.LNKTYPE),
+    "a name twice": lambda data: repacked(data, lambda m, members, totals: members.append(members[0])),
+    "a name too long for the disk": adding("{id}/projects/p/{id}/" + "x" * 300),
+    "too deep": lambda data: adding("{id}/projects/p/{id}/" + "a/" * 1400 + "x")(
+        adding("{id}/projects/p/{id}/" + "a/" * 700 + "x")(data)
+    ),
     "a huge name": adding("{id}/projects/p/{id}/" + "x" * 300_000),
 }
 
@@ -188,12 +213,20 @@ def test_a_bad_pack_is_refused_whole(home, box):
     good, bad = (home.path / "good.ccr").read_bytes(), home.path / "bad.ccr"
     for name, spoil in BAD_PACKS.items():
         bad.write_bytes(spoil(good))
-        assert box.run("unpack", bad, status=None).returncode == 1, name
+        result = box.run("unpack", bad, status=None)
+        assert result.returncode == 1 and "did not finish" not in result.stderr, name
         assert {path for path in snapshot(box.path) if not path.startswith(("bin/", ".cache/"))} <= {
             ".local/share/ccr/trash.lock"
         }, name
     bad.write_bytes(repacked(good, lambda *_: None))
     box.run("unpack", bad)
+
+
+@pytest.mark.parametrize("cwd", ["/x\ud800", "/x\0", "/x" * 5000], ids=["surrogate", "nul", "long"])
+def test_a_folder_that_no_system_could_have_is_ignored(home, box, cwd):
+    home.run("pack", (one := session(home, "first")).id, "-o", file := home.path / "odd.ccr")
+    file.write_bytes(repacked(file.read_bytes(), lambda manifest, *_: manifest["sessions"][0].update(cwd=cwd)))
+    assert [row["cwd"] for row in box.json("unpack", file)] == [one.cwd]
 
 
 def test_the_first_version_of_each_format_is_still_read(home):

@@ -1,6 +1,7 @@
 """Sessions into a pack, and out of a pack or the archive into an agent's folders."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,7 @@ from ccr.errors import CcrError
 from ccr.manage import archive, bundle, journal, moving, packs, restore, trash, versioned
 from ccr.manage.archive import Archive
 from ccr.manage.bundle import Deletion, Entry
+from ccr.manage.rename import LONGEST_TITLE
 from ccr.manage.stage import Stage
 from ccr.manage.titles import quotable, storable
 from ccr.model import Session, session_key
@@ -25,6 +27,8 @@ from ccr.sources.discovery import Location
 from ccr.sources.store import Renaming, Store, Trashing
 
 Outcome = Literal["added", "replaced", "same", "older", "refused"]
+_is_folder = re.compile(r"/[^\0\ud800-\udc7f\udd00-\udfff]{0,4095}").fullmatch
+"""Whether any system could have it. The surrogates that are left stand for bytes."""
 
 
 class Arrival(NamedTuple):
@@ -68,7 +72,8 @@ def pack(catalog: Catalog, sessions: list[Session], stream: IO[bytes]) -> list[E
             entries |= {entry.id: entry for entry in new}
             names |= contents.names
             files |= bundle.files_of(new, store)
-        packs.write(stream, bundle.Contents(versioned.VERSION, paths.home(), list(entries.values()), names), files)
+        home = os.path.realpath(paths.home())  # as the agents record it
+        packs.write(stream, bundle.Contents(versioned.VERSION, home, list(entries.values()), names), files)
     return list(entries.values())
 
 
@@ -80,10 +85,13 @@ def unpack(
         with packs.reading(stream, source) as (contents, members):
             stage = Stage(f"{incoming.folder}/stage", source, contents, members)
         stores = {agent: _store_for(catalog, agent, account) for agent in {entry.agent for entry in contents.sessions}}
-        homes = [(contents.home, os.path.realpath(paths.home()))] if contents.home not in ("/", paths.home()) else []
-        mapped = relocating.mapper(pair for pair in (*pairs, *homes) if os.path.isabs(pair[0]))
+        homes = []
+        if _is_folder(contents.home) and contents.home not in ("/", paths.home()):
+            # The shell has taken a `~` in OLD for this home.
+            there = relocating.mapper([(paths.home(), contents.home)])
+            homes = [*((there(old), new) for old, new in pairs), (contents.home, os.path.realpath(paths.home()))]
         catalog.refresh()
-        return _take_in(catalog, stage, incoming, stores, mapped)
+        return _take_in(catalog, stage, incoming, stores, relocating.mapper([*pairs, *homes]))
 
 
 def bring_back(catalog: Catalog, session: Session) -> Session:
@@ -137,7 +145,7 @@ def _take_in(
         before = next(filter(None, (catalog.by_key.get(session_key(one.id, entry.id)) for one in holders)), None)
         arrivals.append(arrival := _judged(catalog, stage, entry, store, before, here))
         if arrival.is_placed:
-            if entry.id in here and (name := store.name_outside(here[entry.id])):
+            if entry.id in here and (name := _name(store, here[entry.id])):
                 stage.contents.names.setdefault(entry.id, name)
             here[entry.id] = stage.location(entry)
     _place(catalog, stage, incoming, [arrival for arrival in arrivals if arrival.is_placed])
@@ -169,6 +177,12 @@ def _judged(
     if not store.fits(stage.location(entry), here.values()):
         return refused("carrying.does_not_fit", agent=store.agent.label)
     return Arrival(entry, store, "replaced" if is_live else "added", before)
+
+
+def _name(store: Trashing, location: Location) -> str | None:
+    """The one that the user gave it."""
+    store.decode(location, out := Builder("turns"))
+    return store.name_outside(location) or out.facts.name
 
 
 def _events(store: Store, location: Location) -> Counter[int]:
@@ -216,7 +230,7 @@ def _settle(
         session = catalog.by_key.get(session_key(store.id, entry.id))
         if not session or session.live or outcome == "refused":
             continue
-        folder = mapped(entry.cwd) if os.path.isabs(entry.cwd) and "\0" not in entry.cwd else session.cwd
+        folder = mapped(entry.cwd) if _is_folder(entry.cwd) else session.cwd
         # One that has a folder here keeps it.
         if before and before.cwd_exists and before.cwd not in (entry.cwd, ""):
             folder = before.cwd
@@ -226,11 +240,11 @@ def _settle(
         (row,) = (row for row in catalog.as_indexed([store], 1000, entry.id, hidden=True) if row.id == entry.id)
         if folder != session.cwd or (outcome in ("added", "replaced") and folder != (row.folders or [row.cwd])[0]):
             moves.append(relocating.Move(session, session.cwd, folder))
-        name, location = storable(names.get(entry.id, "")), catalog.index.locations[store.id][entry.id]
-        if name and isinstance(store, Renaming) and not store.name_outside(location):
+        name, location = storable(names.get(entry.id, ""))[:LONGEST_TITLE], catalog.index.locations[store.id][entry.id]
+        if name and isinstance(store, Renaming) and not _name(store, location):
             try:
                 store.rename(location, name)
-            except CcrError as error:
+            except (CcrError, OSError) as error:
                 notes.append(CcrError("carrying.not_named", title=quotable(name), why=error))
     notes += relocating.carry_out(catalog, moves)
     catalog.refresh()

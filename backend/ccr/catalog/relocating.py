@@ -50,6 +50,14 @@ class Relocation:
     def is_possible(self) -> bool:
         return os.path.isdir(self.new) or self.new in remembered.read(Folders).left
 
+    def likelier_folder(self) -> str | None:
+        """`mv shop attic` makes attic/shop. But a repository often has a folder of its own name, too."""
+        inner = os.path.join(self.new, os.path.basename(self.old))
+        if os.path.isdir(inner) and not os.path.exists(self.old):
+            is_repository = {folder: os.path.exists(f"{folder}/.git") for folder in (self.new, inner)}
+            return inner if is_repository[inner] or not is_repository[self.new] else None
+        return None
+
     def moves(self) -> list[Move]:
         """Newest first. The folder that the agent has on record counts even if the session is listed with another."""
         found = []
@@ -71,6 +79,8 @@ class Relocation:
         except OSError as error:
             path = error.filename or paths.data_dir()
             raise CcrError("carrying.move_failed", path=path, reason=error.strerror or error) from error
+        if any(isinstance(self._catalog.store_of(move.session), Moving) for move in moves):
+            notes.append(CcrError("carrying.settings_stay"))
         self._catalog.refresh()
         return notes
 
@@ -114,6 +124,8 @@ def carry_out(
             except CcrError as error:
                 notes.append(CcrError("carrying.only_remembered", title=quotable(session.title), why=error))
         changes.append((session, change))
+    agents = {catalog.store_of(move.session).agent for move in moves}
+    notes += [CcrError("carrying.tied", agent=agent.label) for agent in agents if agent.resumes_only_in_place]
     if changes:
         remembered.move(changes, catalog.index.stores)
     return notes

@@ -54,6 +54,8 @@ def mv_command(app: App, /, old: str, new: str, dry_run: bool, force: bool, as_j
         raise MisuseError("carrying.same_folder", **names)
     if not (moves := relocation.moves()):
         raise CcrError("carrying.nothing_there", **names)
+    if os.path.basename(new.rstrip("/")) != "." and (inner := relocation.likelier_folder()):
+        raise MisuseError("carrying.maybe_inside", inner=units.folder(inner), **names)
     if not (dry_run or relocation.is_possible()):
         raise CcrError("carrying.no_new_folder", **names)
     if as_json:
@@ -79,6 +81,7 @@ def mv_command(app: App, /, old: str, new: str, dry_run: bool, force: bool, as_j
 def pack_command(app: App, /, references: tuple[str, ...], target: str | None) -> None:
     from ccr.catalog import packing
     from ccr.manage.titles import quotable
+    from ccr.render.rows import brief
 
     catalog = app.with_every_agent().catalog.ready()
     sessions = [app.find(reference) for reference in references]
@@ -87,6 +90,8 @@ def pack_command(app: App, /, references: tuple[str, ...], target: str | None) -
         target = f"{sessions[0].id[:8]}.ccr" if sys.stdout.isatty() else "-"
     with _created(os.path.expanduser(target)) as stream:
         entries = packing.pack(catalog, sessions, stream)
+    for session in sessions:
+        output.say("  " + brief(session))
     for entry in entries:
         if all(entry.id != session.id for session in sessions):
             output.say(t("carrying.packed_base", title=quotable(entry.title)))

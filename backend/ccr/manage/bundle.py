@@ -19,6 +19,8 @@ from ccr.sources.store import Trashing
 MANIFEST = "manifest.json"
 EARLIER = "earlier"
 """Beside a session's other folders, for the versions of its transcripts that the agent has replaced by shorter ones."""
+_DEEPEST = 200
+"""Folders are walked by recursion."""
 _ID = r"\A(?!manifest\.json\Z|incoming\.)[^./\x00][^/\x00]*\Z"
 can_name_a_folder = re.compile(_ID).match
 _NAME = r"ccr-\d{8}-\d{6}-[0-9a-f]{8}"
@@ -51,7 +53,7 @@ class Entry(Struct):
 
 
 def is_safe(path: str) -> bool:
-    return "/" in path and "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
+    return 0 < path.count("/") < _DEEPEST and "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
 
 
 def entry_for(

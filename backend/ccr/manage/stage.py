@@ -1,5 +1,6 @@
 """Laying a bundle's files out in a scratch account, where the agent's own store can say what they are."""
 
+import errno
 import os
 import shutil
 from collections import Counter, defaultdict
@@ -10,6 +11,7 @@ from ccr import paths
 from ccr.errors import CcrError
 from ccr.manage import bundle
 from ccr.manage.bundle import EARLIER, Contents, Entry
+from ccr.manage.titles import quotable
 from ccr.sources import AGENTS, agent_named
 from ccr.sources.accounts import stores_in
 from ccr.sources.agent import Account
@@ -18,6 +20,8 @@ from ccr.sources.store import Trashing
 
 if TYPE_CHECKING:
     from ccr.manage.packs import Members
+
+_NAME_SHOWN = 300
 
 
 class Stage:
@@ -39,7 +43,12 @@ class Stage:
                 _write(target := f"{folder}/{EARLIER}/{number}", content)
                 earlier[id, os.path.basename(path)].append((path, target))
             else:
-                _write(target := self._target(self._entries[id], path), content)
+                try:
+                    _write(target := self._target(self._entries[id], path), content)
+                except OSError as error:
+                    if error.errno in (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG):
+                        raise self._unsafe(name) from error
+                    raise
                 self._by_name.setdefault((id, os.path.basename(path)), target)
         for (id, name), versions in earlier.items():
             if latest := self._by_name.get((id, name)):
@@ -81,7 +90,7 @@ class Stage:
         return os.path.join(store.folders()[name], rest)
 
     def _unsafe(self, name: str) -> CcrError:
-        return CcrError("carrying.unsafe_pack", path=self.source, name=name)
+        return CcrError("carrying.unsafe_pack", path=self.source, name=quotable(name, _NAME_SHOWN))
 
 
 def _write(path: str, content: IO[bytes]) -> None:

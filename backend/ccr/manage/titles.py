@@ -15,7 +15,7 @@ def storable(title: str) -> str:
     return _UNWANTED.sub("", _LINE_BREAK_OR_TAB.sub(" ", title)).strip()
 
 
-def quotable(title: str) -> str:
+def quotable(title: str, length: int = _QUOTED_LENGTH) -> str:
     """Short enough for a sentence. Many titles are whole paragraphs."""
     title = storable(title)
-    return title if len(title) <= _QUOTED_LENGTH else title[: _QUOTED_LENGTH - 1] + "…"
+    return title if len(title) <= length else title[: length - 1] + "…"

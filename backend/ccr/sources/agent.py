@@ -41,6 +41,8 @@ class Agent(Struct, frozen=True, kw_only=True):
     remote: tuple[str, ...] | None = None
     skip_permissions: tuple[str, ...] | None = None
     remembers_skipped_permissions: bool = False
+    resumes_only_in_place: bool = False
+    """In the folder where the session ran."""
     session_variable: str = ""
     """Holds the session's id in the commands that it runs."""
     mcp_scope: tuple[str, ...] | None = None

@@ -40,6 +40,20 @@ MESSAGES: Messages = {
         "{new} is not a folder; move the project there first, since ccr moves only its sessions",
         "{new} 不是資料夾；ccr 只會移動工作階段，請先將專案移到那裡",
     ),
+    "maybe_inside": (
+        "{old} may have become {inner}; give that as NEW, or {new}/. for the outer folder",
+        "{old} 可能已變成 {inner}；請以它作為 NEW，若是指外層資料夾，請寫 {new}/.",
+    ),
+    "settings_stay": (
+        "The agents' settings for the old folder stay behind: they will ask for trust again, and Claude Code's local"
+        " MCP servers and up-arrow history do not follow.",
+        "代理為舊資料夾保存的設定不會跟著移動：它們會再次詢問是否信任，"
+        "Claude Code 的本機 MCP 伺服器與向上鍵歷史也不會移過去。",
+    ),
+    "tied": (
+        "{agent} resumes a session only in the folder that it ran in. Elsewhere, use {program} resume --with.",
+        "{agent} 只能在工作階段原本的資料夾中繼續。在其他資料夾請使用 {program} resume --with。",
+    ),
     "ask_move": (
         "Move {count:plural:session} from {old} to {new}?",
         "要將 {count:,} 個工作階段從 {old} 移到 {new} 嗎？",

@@ -11,5 +11,6 @@ AGENT = Agent(
     sessions_in=".gemini/tmp",
     marker=".gemini/tmp",
     resume=("--resume", "{id}"),
+    resumes_only_in_place=True,
     skip_permissions=("--yolo",),
 )

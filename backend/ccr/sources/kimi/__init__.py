@@ -13,6 +13,7 @@ AGENT = Agent(
     former_home="~/.kimi",
     other_variables=("KIMI_SHARE_DIR",),
     resume=("--session", "{id}"),
+    resumes_only_in_place=True,
     fork=("fork", "{id}"),
     skip_permissions=("--auto",),
     remembers_skipped_permissions=True,

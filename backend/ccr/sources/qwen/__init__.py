@@ -11,6 +11,7 @@ AGENT = Agent(
     sessions_in="projects",
     other_variables=("QWEN_RUNTIME_DIR",),
     resume=("--resume", "{id}"),
+    resumes_only_in_place=True,
     fork=("--resume", "{id}", "--fork-session"),
     skip_permissions=("--yolo",),
     rename_inside="/rename",
