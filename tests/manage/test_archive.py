@@ -7,10 +7,12 @@ import time
 
 import pytest
 
+from ccr.sources.compression import zstd
 from support import expected
 from support.changes import add_side_files, bundles, needs_private_trash, run_with_fault, tree
 from support.codex import FORK, PARENT, files_of, with_codex_samples
 from support.home import BIN, snapshot
+from support.rollouts import Rollout
 from support.transcripts import Transcript, line, session
 
 pytestmark = needs_private_trash
@@ -120,6 +122,55 @@ def test_each_agents_pinned_sessions_are_the_same_from_the_archive(home, folder)
     after = home.sessions(program="ccc")
     assert {id for id, row in after.items() if row["origin"] == "archived" and row["pinned"]} == held
     assert {id: [after[id][n] for n in SAME] for id in after} == {id: [before[id][n] for n in SAME] for id in before}
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini"])
+def test_the_archive_outlasts_the_agents_whole_folder(home, agent):
+    expected.lay_out(home, agent)
+    home.run("pin", *(ids := home.sessions(program="ccc").keys()))
+    shutil.rmtree(home.path / f".{agent}")
+    assert home.sessions(program="ccc").keys() == ids
+    home.run("resume", min(ids), "--print", "--in", home.path, status=None)
+    assert home.sessions(program="ccc")[min(ids)]["origin"] == "cli"
+
+
+def test_a_codex_thread_that_grew_and_was_compressed_is_read_whole(home):
+    thread = Rollout(home).turn("first").write()
+    home.run("pin", thread.id)
+    thread.path.rename(old := home.path / "old")
+    shutil.copy(old, thread.path)
+    thread.turn("second").write()
+    (packed := thread.path.with_suffix(".jsonl.zst")).write_bytes(zstd.compress(thread.path.read_bytes()))
+    thread.path.unlink()
+    home.run("list", program="ccc")
+    packed.unlink()
+    assert prompts(home, thread.id) == ["first", "second"]
+
+
+def test_status_and_off_tell_of_copies_that_no_list_shows(home):
+    damaged = session(home, "first")
+    shutil.copytree(home.claude, work := home.path / ".claude-work")
+    home.run("accounts", "add", "work", work)
+    home.run("archive", "on")
+    home.run("accounts", "remove", "work")
+    sweep(damaged)
+    home.run("list")
+    (pack,) = home.data.rglob("session.ccr")
+    pack.write_bytes(pack.read_bytes()[:-9])
+    for command in ("status", "off"):
+        said = home.run("archive", command).stderr
+        assert "1 session from ~/.claude-work/projects" in said and f"{pack.parent} cannot be read" in said
+
+
+def test_what_agents_call_changes_nothing_but_the_cache(home):
+    home.run("archive", "on")
+    session(home, "about zebras")
+    (home.folder(".local/share/ccr/pending") / "left.ccr-part").touch()
+    home.folder(".cache/ccr").joinpath("index.sqlite").write_bytes(b"damaged" * 1000)
+    before = tree(home.data)
+    for tool in (("search", "zebras"), ("recap", "1d")):
+        assert "zebras" in home.run("mcp", *tool).stdout
+    assert tree(home.data) == before
 
 
 def test_a_fork_and_its_archived_parent_pay_once(home):

@@ -17,7 +17,6 @@ from ccr.manage import archive, record, recovery, remembered
 from ccr.model import ARCHIVE_SUFFIX, Conversation, Details, Passage, Problem, Progress, Session, Total
 from ccr.pricing import billing
 from ccr.sources import AGENTS
-from ccr.sources.accounts import stores_of
 from ccr.sources.discovery import Location
 from ccr.sources.store import Store
 
@@ -45,7 +44,7 @@ class Catalog:
 
     def __init__(self, agents: Collection[str] = AGENTS) -> None:
         self.agents = list(agents)
-        self.stores = archive.with_archives(stores_of(agents))
+        self.stores = archive.stores_and_archives(agents)
         self.index = Index(self.stores)
         self.has_expired = False
         """Whether expired sessions are loaded. They cost time, so they are left out until asked for."""
@@ -53,6 +52,8 @@ class Catalog:
         """Asked now and then during a long search, which raises AbandonedError once this is false."""
         self.on_progress: Callable[[Progress | None], None] = lambda progress: None
         """Told how a `refresh` is going, and then None."""
+        self.is_read_only = False
+        """It writes only to the cache: it neither archives, nor finishes a change that was interrupted."""
         self._is_refreshed = False
         self._is_archive_due = False
         self._sessions: list[Session] | None = []
@@ -67,7 +68,7 @@ class Catalog:
     def include_every_store(self) -> list[Store]:
         """Also those of the agents that are not listed, where an id is still found and a deletion put back."""
         known = {store.agent.name for store in self.index.stores.values()}
-        others = archive.with_archives(stores_of(name for name in AGENTS if name not in known))
+        others = archive.stores_and_archives(name for name in AGENTS if name not in known)
         self.index.stores.update((store.id, store) for store in others)
         return list(self.index.stores.values())
 
@@ -122,12 +123,13 @@ class Catalog:
         self._is_refreshed = True
         yield from self._updating(self.listed_stores, budget)
         self._set_sessions(None)
-        self._is_archive_due = budget is None
+        self._is_archive_due = budget is None and not self.is_read_only
 
     def _updating(
         self, stores: list[Store], budget: int | None = None, only: str | None = None
     ) -> Generator[Progress, None, None]:
-        recovery.finish_interrupted(self.index)
+        if not self.is_read_only:
+            recovery.finish_interrupted(self.index)
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
                 if not only and (changed := self.index.find_strays(stores)):

@@ -63,6 +63,18 @@ def policy_notes(stores: list[Archive]) -> list[CcrError]:
     return [CcrError("keep.policy", agent=agent, path=one.path, days=one.days) for agent, one in policies if one]
 
 
+def out_of_reach(catalog: Catalog) -> list[CcrError]:
+    """What the archive has and no list shows. The catalog must be of every agent."""
+    notes, in_use = [], {copies.root for copies in archives(catalog)}
+    for root in archive.roots():
+        if root not in in_use and (ids := archive.held_in(root)):
+            notes.append(CcrError("keep.other_account", path=root, count=len(ids), place=archive.place_of(root) or "?"))
+    for problem in catalog.unreadable():
+        if paths.is_within(problem.path, archive.folder()):
+            notes.append(CcrError("keep.unreadable_copy", path=problem.path, reason=problem.detail))
+    return notes
+
+
 def contents_of(catalog: Catalog, session: Session) -> "Contents":
     """For a session that its agent has: it, and then those that it cannot resume without."""
     from ccr.manage import bundle

@@ -81,6 +81,7 @@ def off_command(app: App, /, yes: bool) -> int:
     catalog.refresh()
     warn(problems := keeping.drop_copies(catalog))
     output.say(t("keep.is_off"))
+    warn(keeping.out_of_reach(catalog))
     return int(bool(problems))
 
 
@@ -101,7 +102,7 @@ def report(catalog: Catalog, as_json: bool = False) -> int:
         state = t("keep.is_on", folder=units.folder(archive.folder())) if is_on else t("keep.is_off")
         notes = keeping.policy_notes([holding.archive for holding in holdings])
         output.print_lines([state, *map(_as_line, holdings), *map(output.explain, notes)])
-    warn(problems[:_PROBLEMS_SHOWN])
+    warn(problems[:_PROBLEMS_SHOWN] + keeping.out_of_reach(catalog)[:_PROBLEMS_SHOWN])
     return int(bool(problems))
 
 

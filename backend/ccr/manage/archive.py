@@ -18,6 +18,7 @@ from ccr import config, paths
 from ccr.errors import CcrError
 from ccr.manage import remembered
 from ccr.model import ARCHIVE_SUFFIX, Session
+from ccr.sources.accounts import stores_of
 from ccr.sources.agent import Launch
 from ccr.sources.discovery import Discovery, Location, digest
 from ccr.sources.store import Expiring, RetentionSetting, Store, Trashing
@@ -33,6 +34,39 @@ _USUAL_RATIO = 9
 
 def folder() -> str:
     return os.path.join(paths.data_dir(), "archive")
+
+
+def roots(agent: str = "") -> list[str]:
+    """The folders of all stores' archives, or of one agent's."""
+    try:
+        return [f"{folder()}/{name}" for name in sorted(os.listdir(folder())) if name.startswith(agent and f"{agent}-")]
+    except OSError:
+        return []
+
+
+def held_in(root: str) -> set[str]:
+    try:
+        return {name for name in os.listdir(root) if not name.startswith(".")}
+    except (FileNotFoundError, NotADirectoryError):
+        return set()
+
+
+def place_of(root: str) -> str | None:
+    """Each says which store it is for, so that it is still found by another path to that store."""
+    with suppress(OSError), open(f"{root}/{LABEL}", "rb") as label:
+        return os.fsdecode(label.read().removesuffix(b"\n"))
+    return None
+
+
+def stores_and_archives(agents: Iterable[str]) -> list[Store]:
+    """An archive is listed even if its agent's whole folder has been deleted."""
+
+    def has_any(agent: str) -> bool:
+        with suppress(OSError):
+            return any(map(held_in, roots(agent)))
+        return True
+
+    return with_archives(stores_of(agents, has_any))
 
 
 def with_archives(stores: Iterable[Store]) -> list[Store]:
@@ -61,12 +95,10 @@ def saves(store: Store, is_pinned: bool = False) -> bool:
 
 
 def _root_for(source: Store) -> str:
-    """Each says which store it is for, so that it is still found by another path to that store."""
-    with suppress(OSError):
-        for name in sorted(name for name in os.listdir(folder()) if name.startswith(f"{source.agent.name}-")):
-            with suppress(OSError, ValueError), open(f"{folder()}/{name}/{LABEL}", "rb") as label:
-                if source.is_at(os.fsdecode(label.read().removesuffix(b"\n"))):
-                    return f"{folder()}/{name}"
+    for root in roots(source.agent.name):
+        with suppress(ValueError):
+            if (place := place_of(root)) and source.is_at(place):
+                return root
     return f"{folder()}/{source.agent.name}-{crc32(os.fsencode(source.place)):08x}"
 
 
@@ -87,10 +119,7 @@ class Archive(Trashing):
 
     def held(self) -> set[str]:
         """The ids of all its bundles, listed or not."""
-        try:
-            return {name for name in os.listdir(self.root) if not name.startswith(".")}
-        except (FileNotFoundError, NotADirectoryError):
-            return set()
+        return held_in(self.root)
 
     def bundle(self, id: str) -> str:
         return os.path.join(self.root, id)

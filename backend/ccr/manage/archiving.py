@@ -35,6 +35,13 @@ def keep(archive: Archive, contents: Contents) -> None:
     for name, path in files.items():
         id, _, rest = name.partition("/")
         _keep_file(folder, id, rest, path, is_transcript=rest.endswith(".jsonl") or rest == first.paths[0])
+    # A file that the agent has since compressed may have grown first, and the plain one would be read in its place.
+    compressed = {os.path.basename(name).removesuffix(".zst") for name in files if name.endswith(".zst")}
+    for name, path in _loose_files(folder).items() if compressed else ():
+        id, _, rest = name.partition("/")
+        if os.path.basename(name) in compressed and name not in files and not rest.startswith(f"{EARLIER}/"):
+            _set_aside(folder, id, path)
+            os.unlink(path)
 
 
 def _contents(folder: str) -> Contents:
@@ -62,9 +69,14 @@ def _keep_file(folder: str, id: str, name: str, source: str, is_transcript: bool
         # A file of lines only grows. Another kind is written anew each time.
         has_lost = status.st_size < kept.st_size or (name.endswith(".jsonl") and not _starts_with(source, target))
         if is_transcript and has_lost:
-            earlier = f"{folder}/{id}/{EARLIER}/{kept.st_mtime_ns:020}-{kept.st_size}/{os.path.basename(name)}"
-            _link(target, earlier, draft)
+            _set_aside(folder, id, target)
     _link(source, target, draft)
+
+
+def _set_aside(folder: str, id: str, path: str) -> None:
+    kept = os.stat(path)
+    earlier = f"{folder}/{id}/{EARLIER}/{kept.st_mtime_ns:020}-{kept.st_size}/{os.path.basename(path)}"
+    _link(path, earlier, f"{folder}/{_DRAFT}")
 
 
 def _link(source: str, target: str, draft: str) -> None:

@@ -32,7 +32,7 @@ _PLAIN = Palette(False)
 
 class Tools:
     def __init__(self, catalog: Catalog, all_accounts: bool) -> None:
-        self._catalog = catalog
+        self._catalog, catalog.is_read_only = catalog, True
         self._stores = {s.id for s in catalog.stores} if all_accounts else audience.own_stores(catalog.stores)
         self._folder = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
         self.asker: str | None = None

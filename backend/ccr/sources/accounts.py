@@ -1,7 +1,7 @@
 """Which config folders are in use, and the stores in them."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from importlib import import_module
 
 from ccr import config, paths
@@ -47,12 +47,12 @@ def stores_in(account: Account) -> list[Store]:
     return stores
 
 
-def stores_of(agents: Iterable[str]) -> list[Store]:
-    """The first agent's are there even before it has run, so that ccr can say where it looked."""
+def stores_of(agents: Iterable[str], is_wanted: Callable[[str], bool] = lambda agent: False) -> list[Store]:
+    """Even without a folder: a wanted agent's, and the first agent's, so that ccr can say where it looked."""
     found: dict[str, Store] = {}
     for name in agents:
         for account in accounts_of(agent_named(name)):
-            if is_in_use(account) or name == next(iter(AGENTS)):
+            if is_in_use(account) or name == next(iter(AGENTS)) or is_wanted(name):
                 for store in stores_in(account):
                     if found.setdefault(store.id, store) is not store:
                         found[store.id].twins.append(store)

@@ -117,6 +117,16 @@ MESSAGES: Messages = {
         "the archive's copy of {id} in {path} is not up to date: {reason}; put that right and run {program} archive",
         "{path} 中 {id} 的封存副本未能更新：{reason}；請排除問題後再執行 {program} archive",
     ),
+    "other_account": (
+        "{path} holds {count:plural:session} from {place}, which is not in use. To list or trash them, name that"
+        " account with {program} accounts add.",
+        "{path} 保存了 {count:,} 個來自 {place} 的工作階段，但該位置目前未使用。"
+        "若要列出或丟棄它們，請用 {program} accounts add 加入該帳號。",
+    ),
+    "unreadable_copy": (
+        "The copy in {path} cannot be read ({reason}). It stays until you mend or delete that folder.",
+        "無法讀取 {path} 中的副本（{reason}）。它會保留到你修復或刪除該資料夾為止。",
+    ),
     "brought_back": ("It is back from the archive.", "已從封存區放回。"),
     "preview_archived": ("deleted by the agent; resuming puts it back", "已被代理刪除；繼續時會自動放回"),
     "setup_deletes": (
