@@ -46,6 +46,7 @@ def mask(text):
         ("https://{}@github.com/a/b", HEX),
         ("curl -s \\\n -u admin:{} x", "letmein"),
         ("STRIPE_KEY={}", HEX),
+        ("token: {}", "kq7zxw21pf9ab4mn"),
         ("https://host/cb?access_token={}&page=2", HEX),
         ('curl -H "Authorization: Bearer {}"', drawn(40)),
         (BEGIN + "\n{}", KEY_LINES),

@@ -11,13 +11,16 @@ from ccr.model import Passage, Session
 
 def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None]) -> Masker:
     """A reply may repeat a password that only the output of `cat .env` gives away, so this reads all the text."""
+    from ccr.masking.rules import may_hold_a_key
     from ccr.sources.builder import Builder
 
-    mask, clues = Masker(), clues_in("\n".join(filter(None, (session.title, *shown))))
+    text = "\n".join(filter(None, (session.title, *shown)))
+    mask, clues = Masker(), clues_in(text)
+    with_keys = may_hold_a_key(text)
 
     def learn(passage: Passage) -> None:
         if len(clues) > FEW or any(map(passage.text.__contains__, clues)):
-            mask.learn([passage.text])
+            mask.learn([passage.text], with_keys)
 
     if clues:
         out = Builder("whole", learn)

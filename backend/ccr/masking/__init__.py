@@ -28,8 +28,9 @@ class Masker:
         """How many different secrets it has hidden."""
         return len(self._hidden)
 
-    def learn(self, texts: Iterable[str]) -> None:
-        self._spans("\n\n".join(texts))
+    def learn(self, texts: Iterable[str], with_keys: bool = True) -> None:
+        """`with_keys` is for the long random ones that only the rule set knows."""
+        self._spans("\n\n".join(texts), with_keys)
 
     def __call__(self, text: str) -> str:
         spans = self._spans(text)
@@ -46,12 +47,12 @@ class Masker:
             position = max(position, end)
         return "".join(pieces) + text[position:]
 
-    def _spans(self, text: str) -> list[tuple[int, int]]:
+    def _spans(self, text: str, with_keys: bool = True) -> list[tuple[int, int]]:
         if len(text) < _SHORTEST:
             return []
         from ccr.masking import rules
 
-        spans = rules.secrets_in(text)
+        spans = rules.secrets_in(text, with_keys)
         for secret in (text[start:end] for start, end in spans):
             if len(secret) >= _SHORTEST and (clues := clues_in(secret)):
                 self._known.setdefault(max(clues, key=len), set()).add(secret)

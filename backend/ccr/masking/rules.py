@@ -54,14 +54,27 @@ _is_placeholder = re.compile(
     r"|(?i:none|null|true|false|string|optional|required)$"
 ).match
 _is_code = re.compile(r"(?:[a-z_][\w:]{0,40}|[A-Za-z_]{1,40})(?:[(\[{]|\??\.[A-Za-z_]{1,40}\b)").match
-_has_digit_among_letters = re.compile(r"[A-Za-z]\d|\d[A-Za-z]").search
-_is_words = re.compile(r"(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+(?![a-z]))\d{0,3}+[_/-]?)++").fullmatch
+_is_words = re.compile(
+    r"(?:(?:[A-Z]?[a-z]{2,}+|At|By|Id|If|In|Is|No|Of|On|Or|To|[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]{2,}+s?(?![a-z]))"
+    r"\d{0,3}+[_/-]?)++"
+).fullmatch
 _LONG_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+=-]{15,}")
+_MIXING, _NO_LETTERS = re.compile(r"[A-Za-z]\d|\d[A-Za-z]"), re.compile(r"[^A-Za-z]")
+_is_hash = re.compile(r"[0-9a-f-]+").fullmatch
 _LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
 
-def secrets_in(text: str) -> list[Span]:
-    return [*_by_rule_set(text), *_by_shape(text), *_by_name(text)]
+def may_hold_a_key(text: str) -> bool:
+    """If not, the rule set can find nothing, and need not be loaded, which takes 0.4 s."""
+    for run in _LONG_RUN.finditer(text):
+        before = text[max(run.start() - 3, 0) : run.start()]
+        if _is_jumbled(run[0]) and not (_is_hash(run[0]) and "=" not in before and ":" not in before):
+            return True
+    return False
+
+
+def secrets_in(text: str, with_keys: bool) -> list[Span]:
+    return [*(_by_rule_set(text) if with_keys and may_hold_a_key(text) else ()), *_by_shape(text), *_by_name(text)]
 
 
 @cache
@@ -74,8 +87,6 @@ def scanner() -> "Scanner":
 
 
 def _by_rule_set(text: str) -> Iterator[Span]:
-    if all(_is_words(run[0]) for run in _LONG_RUN.finditer(text)):
-        return  # Loading the rules takes 0.4 s, and nothing here could be a key.
     # One byte for each character, so that its offsets are the text's. NULs would have it guess at UTF-16.
     findings = scanner().scan(text.encode("ascii", "replace").replace(b"\0", b" "))
     for finding in findings:
@@ -112,7 +123,7 @@ def _by_name(text: str) -> Iterator[Span]:
 def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str) -> bool:
     """`before` is what precedes the last word of the name. A constant's name is in upper case."""
     name, sign, is_last_word = found["name"], found["sign"].strip(), before.endswith("_")
-    is_mixed = bool(_has_digit_among_letters(value))
+    is_mixed = bool(_MIXING.search(value))
     if found["suffix"] and not (is_constant and is_mixed and found["suffix"] not in _NOT_THE_SECRET):
         return False
     if " " in value and not (is_constant or name == "passphrase"):
@@ -137,4 +148,8 @@ def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str)
 
 
 def _is_random(value: str) -> bool:
-    return len(value) >= 12 and bool(_has_digit_among_letters(value)) and not _is_words(value)
+    return len(value) >= 12 and bool(_MIXING.search(value)) and _is_jumbled(value)
+
+
+def _is_jumbled(value: str) -> bool:
+    return len(_MIXING.findall(value)) >= 3 or not _is_words(_NO_LETTERS.sub("", value))
