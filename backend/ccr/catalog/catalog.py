@@ -21,6 +21,7 @@ from ccr.sources.discovery import Location
 from ccr.sources.store import Store
 
 if TYPE_CHECKING:
+    from ccr.catalog.changing import Changes
     from ccr.meaning.service import Meaning
     from ccr.search.engine import Searcher
     from ccr.search.query import Query
@@ -85,6 +86,12 @@ class Catalog:
 
     def store_of(self, session: Session) -> Store:
         return self.index.store_of(session)
+
+    @cached_property
+    def changes(self) -> "Changes":
+        from ccr.catalog.changing import Changes
+
+        return Changes(self)
 
     # Refreshing
 

@@ -1,6 +1,5 @@
 """`rename`, `rm`, `prune` and `restore`."""
 
-import os
 import re
 import sys
 import time
@@ -8,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ccr.catalog import finding
 from ccr.catalog.catalog import Catalog
 from ccr.cli.app import App, F, complete_date, folder_options, json_option, scope_from, session_argument
 from ccr.cli.command import command
@@ -46,11 +44,10 @@ def is_agreed(question: str, yes: bool) -> bool:
 @click.argument("words", metavar="TITLE", nargs=-1, required=True)
 @click.pass_obj
 def rename_command(app: App, /, reference: str, words: tuple[str, ...]) -> None:
-    from ccr.manage.rename import rename
     from ccr.manage.titles import quotable
 
     session = app.find(reference, strict=True)
-    title = rename(app.catalog.index, session, " ".join(words))
+    title = app.catalog.changes.rename(session, " ".join(words))
     output.say(t("changes.renamed", old=quotable(session.title), title=title))
 
 
@@ -66,7 +63,7 @@ def rm_command(app: App, /, references: tuple[str, ...], force: bool, yes: bool)
     catalog = app.with_every_agent().catalog.ready()
     found = [app.find(reference, strict=True) for reference in references]
     chosen = list({session.key: session for session in found}.values())
-    warnings = trash.check(catalog.index, chosen, catalog.sessions, force)
+    warnings = catalog.changes.check_trash(chosen, force)
     for session in chosen:
         output.say("  " + brief(session))
     warn(warnings)
@@ -79,7 +76,7 @@ def rm_command(app: App, /, references: tuple[str, ...], force: bool, yes: bool)
     if not yes:
         # While the question was open, a session may have gained files or a fork.
         catalog.refresh()
-        trash.check(catalog.index, chosen, catalog.sessions, force)
+        catalog.changes.check_trash(chosen, force)
     send_to_trash(catalog, chosen, force)
 
 
@@ -96,7 +93,7 @@ def send_to_trash(catalog: Catalog, chosen: list[Session], force: bool = False) 
         # One deletion cannot hold an id twice, as two accounts may.
         batch = {session.id: session for session in chosen}
         chosen = [session for session in chosen if batch[session.id] is not session]
-        if stays_in := trash.release(trash.hold(catalog.index, list(batch.values()), force)):
+        if stays_in := trash.release(catalog.changes.hold(list(batch.values()), force)):
             output.say(t("changes.no_trash", count=len(batch), folder=folder(stays_in)))
         else:
             output.say(t("changes.trashed", count=len(batch)))
@@ -144,8 +141,8 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
     scope = scope_from(here, project, hidden=True, expired=False)
     catalog = app.catalog
     matching, doubts = criteria.choose(app.catalog.select(scope))
-    chosen, refusals, warnings = prune.sort_out(catalog.index, matching, catalog.sessions)
-    freed = prune.space_freed(catalog.index, chosen)
+    chosen, refusals, warnings = catalog.changes.prunable(matching)
+    freed = catalog.changes.space_freed(chosen)
     if chosen:
         output.print_lines(deletions.prune_lines(chosen, freed, _table_width()))
         sys.stdout.flush()
@@ -164,7 +161,7 @@ def prune_command(app: App, /, here: bool, project: str | None, dry_run: bool, y
         matching, _ = criteria.choose([session for session in app.catalog.select(scope) if session.key in shown])
         if len(matching) < len(shown):
             output.say(t("changes.no_longer_match", count=len(shown) - len(matching)))
-        chosen, refusals, later_warnings = prune.sort_out(catalog.index, matching, catalog.sessions)
+        chosen, refusals, later_warnings = catalog.changes.prunable(matching)
         _say_skipped(refusals)
         said = set(map(str, warnings))
         warn([warning for warning in later_warnings if str(warning) not in said])
@@ -186,12 +183,11 @@ def _table_width() -> int | None:
 def _complete_trashed(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
     from click.shell_completion import CompletionItem
 
-    from ccr.manage.restore import restorable
     from ccr.manage.titles import quotable
     from ccr.search.ids import with_id_prefix
 
-    catalog = context.obj.with_every_agent().catalog
-    found = _as_sessions(catalog, restorable(catalog.index))
+    changes = context.obj.with_every_agent().catalog.changes
+    found = changes.sessions_in(changes.restorable())
     return [CompletionItem(s.id, help=quotable(s.title)) for s in with_id_prefix(found, typed)]
 
 
@@ -201,63 +197,26 @@ def _complete_trashed(context: click.Context, parameter: click.Parameter, typed:
 @json_option
 @click.pass_obj
 def restore_command(app: App, /, reference: str | None, as_list: bool, as_json: bool) -> None:
-    from ccr.manage import recovery, restore
+    from ccr.manage import restore
 
     if as_json and not as_list:
         raise MisuseError("changes.json_needs_list")
     if as_list and reference is not None:
         raise MisuseError("changes.list_takes_nothing")
     # Nothing here needs a refresh, and `ccr` puts back what `ccc` trashed.
-    catalog = app.with_every_agent().catalog
-    finished = [deletion for deletion in recovery.finish_interrupted(catalog.index) if deletion.sessions]
+    changes = app.with_every_agent().catalog.changes
+    finished = changes.finish_restores()
     for deletion in finished:
         _say_restored(deletion.titles)
     if as_list:
-        _list_deletions(restore.restorable(catalog.index), as_json)
+        _list_deletions(changes.restorable(), as_json)
         return
-    for deletion in _choose(catalog, reference, finished):
+    for deletion in changes.to_restore(reference, finished):
         try:
-            _say_restored(restore.restore(catalog.index, deletion))
+            _say_restored(changes.restore(deletion))
         except restore.InTheWayError as error:
             _say_restored(error.restored)
             raise
-
-
-def _choose(catalog: Catalog, reference: str | None, finished: "list[Deletion]") -> "list[Deletion]":
-    """What to restore. Someone who repeats an interrupted restore means the one that has just been `finished`."""
-    from ccr.manage import restore
-
-    if reference is not None and os.path.realpath(reference) in {os.path.realpath(d.folder) for d in finished}:
-        return []
-    deletions = restore.restorable(catalog.index)
-    if reference is None:
-        return [] if finished else [restore.latest(deletions)]
-    if named := [deletion for deletion in deletions if deletion.name == reference]:
-        return named
-    try:
-        session = finding.among(_as_sessions(catalog, [*finished, *deletions]), reference)
-    except finding.NoMatchError:
-        if os.path.exists(reference) or os.path.isabs(reference):
-            return [restore.at_path(reference)]
-        raise restore.not_found(CcrError("changes.not_in_trash", reference=reference)) from None
-    if any(session.id in deletion.ids for deletion in finished):
-        return []
-    return restore.with_needs(restore.restorable(catalog.index, session.store), session.id)
-
-
-def _as_sessions(catalog: Catalog, deletions: "list[Deletion]") -> list[Session]:
-    """Trashed sessions, as of their latest deletion, in the form that `finding` takes."""
-    from ccr.manage.restore import origin_of
-
-    found: dict[tuple[str, str], Session] = {}
-    for deletion in deletions:
-        moment = deletion.manifest.deleted_at.timestamp()
-        for entry in deletion.sessions:
-            session = Session(entry.id, entry.agent, "cli", entry.title, entry.cwd, "", moment, moment, number=-1)
-            if store := origin_of(catalog.index, entry):
-                session.store, session.account = store.id, store.account.name
-            found.setdefault((session.store, entry.id), session)
-    return list(found.values())
 
 
 def _say_restored(titles: list[str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ccr.catalog import keeping
 from ccr.errors import CcrError
-from ccr.manage import rename, restore, trash
+from ccr.manage import restore, trash
 from ccr.manage.titles import quotable
 from ccr.manage.trash import Deletion
 from ccr.model import Session
@@ -22,19 +22,19 @@ class Changes:
 
     def __init__(self, view: View, refresh: Callable[[], None]) -> None:
         self._view = view
-        self._index = view.catalog.index
+        self._changes = view.catalog.changes
         view.catalog.include_every_store()
         self._refresh = refresh
         self._held: list[Deletion] = []
         """Kept out of the system Trash until the picker closes, because macOS may not let them be taken back."""
 
     def rename(self, session: Session) -> Question:
-        rename.check(self._index, session)
+        self._changes.check_rename(session)
         old = text.one_line(session.title)
 
         def save(new: str) -> None:
             if new.strip() not in ("", old):
-                stored = rename.rename(self._index, session, new)
+                stored = self._changes.rename(session, new)
                 self._refresh()
                 self._view.notice = t("picker.renamed", title=stored), style.GREEN
 
@@ -58,7 +58,7 @@ class Changes:
         )
 
     def trash(self, sessions: list[Session]) -> Question:
-        warnings = trash.check(self._index, sessions, self._view.catalog.sessions)
+        warnings = self._changes.check_trash(sessions)
         warnings[:0] = trash.pinned(sessions)
         heading = self._view.named(sessions)
         for warning in warnings[:_NAMED_IN_NOTICE]:
@@ -69,8 +69,8 @@ class Changes:
             try:
                 # A fork may have been made, or a transcript moved, while the picker was open.
                 self._refresh()
-                trash.check(self._index, sessions, self._view.catalog.sessions)
-                self._held.append(trash.hold(self._index, sessions))
+                self._changes.check_trash(sessions)
+                self._held.append(self._changes.hold(sessions))
             finally:
                 self._refresh()
             self._view.notice = t("picker.trashed", titles=_quoted(self._held[-1].titles)), style.GREEN
@@ -82,7 +82,7 @@ class Changes:
         if self._held:
             self._restore(self._held[-1])
             return None
-        deletion = restore.latest(restore.restorable(self._index))
+        deletion = restore.latest(self._changes.restorable())
         titles = [text.cut(text.one_line(title), self._view.columns - 4) for title in deletion.titles]
         heading = first_few([self._view.paint(title, style.BOLD) for title in titles])
         age = units.age(deletion.manifest.deleted_at.timestamp())
@@ -91,7 +91,7 @@ class Changes:
 
     def _restore(self, deletion: Deletion) -> None:
         try:
-            titles = restore.restore(self._index, deletion)
+            titles = self._changes.restore(deletion)
         except CcrError as error:
             # Trying again would not help, and would keep Ctrl-Z from the deletion before this one.
             if self._held and error.key in ("changes.in_the_way", "changes.nothing_left"):
