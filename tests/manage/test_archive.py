@@ -215,6 +215,17 @@ def test_a_transcript_that_was_replaced_by_a_shorter_one_keeps_all_its_turns(hom
     assert [prompt.strip() for prompt in prompts(home, one.id)] == whole
 
 
+def test_prune_spares_an_empty_stub_of_an_archived_session(home):
+    one, empty = session(home, "first"), Transcript(home).note("mode", mode="normal").write()
+    home.run("archive", "on")
+    sweep(one)
+    one.note("mode", mode="normal").write()
+    assert "the archive has more" in home.run("prune", "--empty", "-y").stderr
+    assert not empty.path.exists()
+    one.path.unlink()
+    assert prompts(home, one.id) == ["first"]
+
+
 def test_the_copy_follows_a_transcript_to_another_project_folder(home):
     one = session(home, "wanderer")
     add_side_files(one)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from ccr import paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
-from ccr.manage import moving, trash
+from ccr.manage import archive, moving, trash
 from ccr.model import Session
 
 # What is missing from these may be a volume that is not mounted, or a folder of a container or another machine.
@@ -58,9 +58,21 @@ class Criteria(Struct):
 def sort_out(
     index: Index, matching: list[Session], everyone: list[Session]
 ) -> tuple[list[Session], list[CcrError], list[CcrError]]:
-    """As for any trash, but pinned sessions stay."""
-    chosen, refusals, warnings = trash.sort_out(index, [one for one in matching if not one.pinned], everyone)
+    """As for any trash, but pinned sessions stay, and so do stubs of what the archive has."""
+    stubs = {one.key: one for one in matching if not one.pinned and _is_stub(index, one)}
+    rest = [one for one in matching if not one.pinned and one.key not in stubs]
+    chosen, refusals, warnings = trash.sort_out(index, rest, everyone)
+    refusals += [CcrError("keep.is_stub", id=one.id, path=one.path) for one in stubs.values()]
     return chosen, trash.pinned(matching) + refusals, warnings
+
+
+def _is_stub(index: Index, session: Session) -> bool:
+    """An agent that is open when its transcript is deleted starts a new file with the same id."""
+    if session.messages or not (copies := archive.of(index.stores, index.store_of(session))):
+        return False
+    from ccr.manage.archiving import has_more_than_the_agent
+
+    return os.path.isdir(folder := copies.bundle(session.id)) and has_more_than_the_agent(folder)
 
 
 def _is_empty(session: Session) -> bool:

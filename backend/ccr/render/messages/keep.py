@@ -71,6 +71,10 @@ MESSAGES: Messages = {
     "pinned_several": ("Pinned {count:plural:session}.", "已釘選 {count:,} 個工作階段。"),
     "unpinned_several": ("Unpinned {count:plural:session}.", "已取消釘選 {count:,} 個工作階段。"),
     "is_pinned": ('"{title}" is pinned.', "「{title}」已釘選。"),
+    "is_stub": (
+        "{id} is empty, but the archive has more of it. To list that, move {path} away.",
+        "{id} 是空的，但封存區保有更多內容。若要列出它，請將 {path} 移走。",
+    ),
     "ask_trash_pinned": ('"{title}" is pinned. Trash it all the same?', "「{title}」已釘選。仍要移到垃圾桶嗎？"),
     "not_archived": (
         "{id} is not archived, since {agent} gives it no files of its own.",
