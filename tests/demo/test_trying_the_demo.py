@@ -132,7 +132,8 @@ def test_commands_that_reach_outside_are_refused(home):
 def test_enter_on_marked_rows_opens_no_window(home, terminal):
     window = open_demo(terminal)
     window.press("C-o")
-    window.wait_for(r"\[title")
+    # The prompt changes before the rows do, and their arrival clears the marks.
+    window.wait_for(r"\[title.*\n.*Add allergen")
     window.press("Tab", "Tab")
     window.wait_for(r"\(2\)")
     window.press("Enter")
