@@ -72,13 +72,15 @@ def test_a_codex_thread_goes_on_in_claude_code_and_is_listed_there(home):
 
 def test_secrets_are_masked_in_every_part_even_across_a_cut(home):
     talk = Transcript(home).turn("Long ago: DB_PASSWORD=hunter2x9q")
+    for _ in range(60):
+        talk.turn("Go on", "A long answer. " * 300)
     talk.add("system", None, subtype="compact_boundary", logicalParentUuid=talk.last)
     talk.prompt(f"Summary with {SECRET}", isCompactSummary=True).title(f"Rotate {SECRET}")
     talk.prompt("Log in with hunter2x9q")
     for padding in (980, 990):
         talk.tool("Bash", f"{'.' * padding} {SECRET} {'.' * 5000}", command=f"echo {'.' * 130} {SECRET} {'.' * 400}")
     said, text = carry(home, talk.reply(f"Used {SECRET}"), "--print")
-    assert "Masked 2 secrets" in said and "1 earlier turn went as the last compaction's summary" in said
+    assert "Masked 2 secrets" in said and "earlier turns went as the last compaction's summary" in said
     assert "Summary with [masked]" in text and "Long ago" not in text
     assert "ghp_" not in text and "hunter2" not in json.dumps(rollout(home))
     home.run("resume", talk.id, "--with", "claude", "--print")
@@ -95,6 +97,18 @@ def test_a_long_conversation_keeps_its_goal_and_its_newest_turns(home):
     assert [n for n in range(200) if f"問題 {n}." in text] == [0, *range(200 - carried, 200)]
     assert f"{200 - carried} older turns" in said and "older tool calls" in said
     assert "out 199." in text and f"out {200 - carried}." not in text
+
+
+def test_the_last_turns_before_a_compaction_are_carried_since_its_summary_may_not_cover_them(home):
+    talk = Transcript(home)
+    for number in range(100):
+        talk.turn(f"Question {number}.", "A long answer. " * 300)
+    talk.add("system", None, subtype="compact_boundary", logicalParentUuid=talk.last)
+    said, text = carry(home, talk.prompt("The first half, in short", isCompactSummary=True))
+    carried = int(said.split()[1])
+    assert [n for n in range(100) if f"Question {n}." in text] == [*range(100 - carried, 100)]
+    assert text.index("in short") < text.index("Question 99.")
+    assert f"{100 - carried} earlier turns went as" in said and "older turns" not in said
 
 
 def test_one_huge_turn_keeps_its_prompt_and_its_end_within_a_small_context(home):

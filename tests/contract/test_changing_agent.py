@@ -50,7 +50,7 @@ def test_a_summary_and_a_prompt_that_was_never_answered_arrive_too(agent, model)
     fork = talk.last
     talk.turn("say zzrewound").prompt("say zzunanswered", parent=fork).write()
     agent.converse(agent.resume(talk.id, "--with", agent.name), "say zznew")
-    assert model.conversations[-1] == ["zzsummary", "zzkept", "zzunanswered", "zznew"]
+    assert model.conversations[-1] == ["zzsummary", "zzcompacted", "zzkept", "zzunanswered", "zznew"]
 
 
 def test_a_long_conversation_is_sent_whole_as_it_was_fitted(agent, model):

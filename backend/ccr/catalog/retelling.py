@@ -44,23 +44,24 @@ def retell(conversation: Conversation, agent: str, tokens: int, title: str) -> R
     compactions = [step for step in _steps(conversation.preamble, conversation.active) if step.kind == "compaction"]
     # Codex's summaries may be encrypted. The turns before one then serve instead.
     summary = compactions[-1].text if compactions else ""
-    excerpt = turns.choose(conversation, turns.Extent(stitch=not summary))
+    covered = turns.choose(conversation, turns.Extent(stitch=not summary)).first - 1
     room = tokens * BYTES_PER_TOKEN
     teller = _Teller(conversation)
     told = teller.told
 
     opening = [Message("note", _NOTE.format(agent=agent))]
     if summary:
-        opening.append(Message("user", f"A summary of our conversation so far:\n\n{teller.whole(summary, room // 4)}"))
-    # A turn without a prompt holds what the agent went on to do after the summary, or began with.
-    path = [Turn("", steps=excerpt.preamble), *excerpt.turns]
+        opening.append(Message("user", f"A summary of our earlier exchanges:\n\n{teller.whole(summary, room // 4)}"))
+    # Turns before the summary too: most agents keep the last few as they are, and leave them out of it.
+    path = [Turn("", steps=conversation.preamble), *conversation.active]
     goal_bytes = min(_GOAL_BYTES, room // 20)
     kept = teller.newest(path, room * 3 // 4 - _size(opening) - goal_bytes)
-    told.turns, told.summarised = sum(bool(turn.prompt) for turn in kept), excerpt.first - 1
-    told.dropped = len(excerpt.turns) - told.turns
+    told.turns = sum(bool(turn.prompt) for turn in kept)
+    told.summarised = min(covered, len(conversation.active) - told.turns)
+    told.dropped = len(conversation.active) - told.turns - told.summarised
     if told.dropped:
         if not summary:
-            opening.append(Message("user", teller.whole(excerpt.turns[0].prompt, goal_bytes)))
+            opening.append(Message("user", teller.whole(path[1].prompt, goal_bytes)))
         opening.append(Message("note", f"{told.dropped} turns are left out here, for lack of room."))
 
     teller.add_details(kept, room - _size(opening) - sum(_size(teller.messages(turn)) for turn in kept))
