@@ -3,11 +3,26 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
+from support.home import find_tool
+from support.rollouts import Rollout
 from support.shells import PICKER, PROMPT, crashed_claude, running_claude
 from support.tmux import wait_until
+from support.transcripts import session
+
+# As Claude Code does on Ctrl-Z, it stops itself, and draws nothing until it is continued.
+SUSPENDS_ITSELF_TWICE = """
+import os, signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCONT])
+for number in (1, 2):
+    input(f"up {number}")
+    os.kill(0, signal.SIGTSTP)
+    signal.sigwait([signal.SIGCONT])
+print("leaving")
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -94,6 +109,81 @@ def test_reopen_passes_over_a_running_session_and_reports_one_that_fails(picker,
         picker, "Pause.*already running in tmux, in 0:7", "Trace.*status 3", "Arrange.*opened", "1 session did"
     )
     assert picker.state()[1] == 1
+
+
+def test_one_answer_moves_all_of_a_folders_sessions(picker, home, terminal):
+    ids = sorted(session(home, prompt, cwd=home.folder("shop")).id for prompt in ("One", "Two"))
+    moved = (home.path / "shop").rename(home.path / "store")
+    watch(picker.start(), terminal)
+    picker.terminal.enter(f"ccr reopen {' '.join(ids)}")
+    picker.wait_for("Where should it resume")
+    picker.terminal.enter("~/store")
+    picker.wait_for("Move 2 sessions")
+    picker.terminal.enter("y")
+    assert started(home, 2) == [(str(moved), "--resume", id) for id in ids]
+
+
+def test_a_session_that_ended_while_the_picker_was_open_is_opened(picker, store, home, terminal):
+    watch(picker.start(), terminal)
+    with running_claude(home, store.bakery.id):
+        picker.open("ccr", "●.*Pause")
+    picker.press("Tab", "Tab")
+    picker.wait_for(r"\(2\)")
+    picker.press("Enter")
+    assert [call[2] for call in started(home, 2)] == [store.bakery.id, store.ledger.id]
+
+
+@pytest.mark.parametrize("answer", ["n", "y"])
+def test_after_a_cancelled_question_nothing_is_written_or_opened_unasked(picker, store, home, terminal, answer):
+    shutil.rmtree(store.ledger.cwd)
+    watch(picker.start(), terminal)
+    picker.open("ccr --with claude")
+    picker.press("Tab", "Tab")
+    picker.wait_for(r"\(2\)")
+    picker.press("Enter")
+    picker.wait_for("Where should it resume")
+    picker.press("C-c")
+    picker.wait_for("Open the others")
+    picker.terminal.enter(answer)
+    if answer == "y":
+        assert started(home, 1)[0][0] == store.bakery.cwd
+        first_window(picker, "opened in tmux")
+    picker.wait_for_prompt()
+    opened = answer == "y"
+    assert (len(home.calls()), len(home.sessions())) == (opened, 3 + opened)
+
+
+def reopen_in(server, home, id, **variables):
+    return home.run("reopen", id, env={"TMUX": f"{server.socket},0,0", "SHELL": "/bin/sh", **variables})
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish", "sh"])
+def test_ctrl_z_does_not_strand_the_agent(store, home, terminal, name):
+    (home.path / ".zshrc").touch()
+    (home.bin / "claude").write_text(f"#!{sys.executable}\n{SUSPENDS_ITSELF_TWICE}")
+    reopen_in(server := terminal("/bin/sh"), home, store.bakery.id, SHELL=find_tool(name))
+    for number in (1, 2):
+        server.wait_for(f"up {number}")
+        server.press("Enter")
+    server.wait_for("leaving")
+    server.enter("echo at a prompt in $PWD")
+    server.wait_for(f"at a prompt in {store.bakery.cwd}")
+
+
+def test_the_agent_looks_for_its_files_where_ccr_does_and_not_where_tmux_would(home, terminal):
+    thread = Rollout(home).turn("Hello").write()
+    server = terminal("/bin/sh", env={"CODEX_HOME": str(home.path / "another account")})
+    reopen_in(server, home, thread.id, CODEX_SQLITE_HOME=(databases := str(home.folder("databases"))))
+    (call,) = home.calls()
+    assert (call["env"].get("CODEX_HOME"), call["env"].get("CODEX_SQLITE_HOME")) == (None, databases)
+
+
+def test_a_permission_that_is_denied_after_a_while_is_reported(store, home):
+    home.folder("Applications/Terminal.app")
+    (home.bin / "osascript").write_text("#!/bin/sh\nsleep 2\necho Not authorized to send Apple events >&2\nexit 1\n")
+    said = home.run("reopen", store.bakery.id, "--terminal", "terminal", status=1).stderr
+    assert "Terminal did not start: Not authorized" in said
+    assert not list((home.data / "windows").iterdir())
 
 
 def test_outside_tmux_reopen_attaches_to_it(picker, store, home, terminal):

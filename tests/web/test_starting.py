@@ -92,6 +92,8 @@ def test_a_window_without_an_agent_is_not_called_resuming(home, dashboard, tmux,
 
 def test_two_quick_presses_start_one_agent(home, dashboard, tmux, page):
     known = session(home, "Hello")
+    agent = home.bin / "claude"
+    agent.write_text(agent.read_text().replace("sys.exit(", "input(); sys.exit("))
     server = dashboard(env=tmux.env)
     page.goto(server.address)
     page.locator(".row .title").focus()
@@ -105,6 +107,18 @@ def test_two_quick_presses_start_one_agent(home, dashboard, tmux, page):
 
     server.post(f"/api/sessions/{known.id}/resume", fork=True)
     assert wait_until(lambda: home.calls()[1:])[0]["args"][-1] == "--fork-session"
+
+
+def test_a_press_soon_after_the_agent_has_quit_starts_it_again(home, dashboard, tmux, page):
+    known = session(home, "Hello")
+    home.run("pin", known.id)
+    known.path.unlink()  # and the first one takes it from the archive
+    resume(page, dashboard(env=tmux.env))
+    expect(page.get_by_text("Resuming in tmux")).to_be_visible()
+    tmux.wait_for(r"claude ran\n+.*\S")
+    page.get_by_role("button", name="Resume", exact=True).click()
+    assert wait_until(lambda: home.calls()[1:])[0]["args"] == ["--resume", known.id]
+    assert known.path.exists()
 
 
 def test_the_locked_page_has_a_command_that_prints_the_address(home, dashboard, page):

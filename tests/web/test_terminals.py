@@ -9,6 +9,8 @@ import pytest
 
 from ccr.launch import Plan
 from ccr.windows.startup import write_script
+from ccr.windows.terminals import Terminal
+from ccr.windows.window import Window
 from support.home import FIXTURES
 from support.tmux import wait_until
 from support.transcripts import session
@@ -133,6 +135,17 @@ def test_a_terminal_that_fails_is_reported(home, dashboard):
     reply = dashboard(env={"DISPLAY": "stand-in"}).post(f"/api/sessions/{known}/resume", terminal="xterm")
     assert "xterm did not start: cannot open display" in reply.json["error"]
     assert not list((home.data / "windows").iterdir())
+
+
+def test_a_window_is_still_watched_when_macos_will_not_describe_its_process(home, dashboard, monkeypatch):
+    def refuse(process):
+        raise SystemError("proc_cmdline returned a result with an exception set")
+
+    for name, value in (home.env | {"SHELL": "/bin/sh"}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("psutil.Process.cmdline", refuse)
+    window = Window(Terminal("sh", "sh", ("/bin/sh",)), Plan(str(home.path), ["sleep", "2"]), "")
+    assert window.outcome.result(timeout=30)
 
 
 def test_ccc_resumes_a_codex_thread_with_its_own_home(home, dashboard, tmux):

@@ -56,11 +56,11 @@ class Handover(NamedTuple):
 
     store: Receiving
     folder: str
+    intent: Intent
 
-    def plan(self, id: str, intent: Intent) -> Plan:
-        return _under(
-            self.store, self.folder, self.store.agent.resume_command(id, intent.launch) + intent.agent_arguments
-        )
+    def plan(self, id: str) -> Plan:
+        command = self.store.agent.resume_command(id, self.intent.launch) + self.intent.agent_arguments
+        return _under(self.store, self.folder, command)
 
 
 def check(catalog: Catalog, session: Session, intent: Intent) -> None:
@@ -88,7 +88,7 @@ def plan(
     if intent.launch.skip_permissions and agent.remembers_skipped_permissions and not intent.even_if_remembered:
         return WouldRemember(agent.label)
     if receiver:
-        return Handover(receiver, folder)
+        return Handover(receiver, folder, intent)
     if intent.action == "resume" and session.origin == "archived":
         from ccr.catalog.packing import bring_back
 

@@ -21,7 +21,7 @@ T = TypeVar("T")
 # A process that began this long after the file was written is another one with the same pid.
 _CLOCK_SLACK = 5.0
 # On macOS, psutil lets the last two out of its C code.
-_SYSTEM_ERRORS = (OSError, SystemError, RuntimeError)
+SYSTEM_ERRORS = (OSError, SystemError, RuntimeError)
 
 
 class Registration(Struct, rename="camel"):
@@ -76,7 +76,7 @@ def is_alive(pid: int, written: float | None, unless: str = "") -> bool | None:
         return not (unless and unless in process.cmdline())
     except psutil.NoSuchProcess:
         return False
-    except (psutil.Error, *_SYSTEM_ERRORS):
+    except (psutil.Error, *SYSTEM_ERRORS):
         return None
 
 
@@ -97,7 +97,7 @@ def search(describe: "Callable[[Process], T | None]", proc_file: str, holds: byt
     import psutil
 
     for pid in likely or psutil.pids():
-        with suppress(psutil.Error, *_SYSTEM_ERRORS):
+        with suppress(psutil.Error, *SYSTEM_ERRORS):
             if (description := describe(psutil.Process(pid))) is not None:
                 yield description
 

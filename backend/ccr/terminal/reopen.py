@@ -45,24 +45,28 @@ def reopen(catalog: Catalog, sessions: list[Session], intent: Intent, caller: Ca
         report(session, output.explain(error))
 
     plans = []
-    for session in sessions:
+    for listed in sessions:
+        # It may have ended since it was listed, or been moved by the answer about another.
+        session = next(iter(catalog.with_id(listed.id, [catalog.store_of(listed)])), listed)
         try:
             if session.live and intent.action == "resume" and not intent.launch.fork:
                 pane = resume.pane_of(catalog, session)
                 report(session, t("windows.running_in", pane=text.clean(pane.name)) if pane else t("windows.running"))
             elif plan := resume.settle(catalog, session, intent, before_asking=partial(output.say, brief(session))):
                 plans.append((session, plan))
+            elif (plans or listed is not sessions[-1]) and not questions.confirm(t("windows.open_others")):
+                return
         except CcrError as error:
             fail(session, error)
-    catalog.close()
     terminal = _terminal(terminal_id) if plans else None
     windows = []
     for session, plan in plans:
         assert terminal
         try:
-            windows.append((session, Window(terminal, plan, session.title)))
+            windows.append((session, Window(terminal, resume.prepare(catalog, session, plan), session.title)))
         except CcrError as error:
             fail(session, error)
+    catalog.close()
     for session, window in windows:
         try:
             window.outcome.result()

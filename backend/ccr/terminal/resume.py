@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 
 def open_session(catalog: Catalog, session: Session, intent: Intent, caller: Caller) -> None:
     """Returns without doing anything if the user cancels."""
-    if not (plan := settle(catalog, session, intent)):
+    if not (settled := settle(catalog, session, intent)):
         return
+    plan = prepare(catalog, session, settled)
     if intent.only_print:
         _print(plan, intent, caller)
         return
@@ -38,7 +39,7 @@ def open_session(catalog: Catalog, session: Session, intent: Intent, caller: Cal
 
 def settle(
     catalog: Catalog, session: Session, intent: Intent, before_asking: Callable[[], None] = lambda: None
-) -> Plan | None:
+) -> Plan | Handover | None:
     """None if the user cancels, or nothing is left to do."""
     while not isinstance(plan := resuming.plan(catalog, session, intent), Plan | Handover):
         if questions.can_ask():
@@ -57,16 +58,20 @@ def settle(
         output.say(t("resume.later_folder", gone=units.folder(session.folders[0]), folder=units.folder(plan.folder)))
     if session.origin == "archived" and intent.action == "resume":
         output.say(t("keep.brought_back"))
-    return plan if isinstance(plan, Plan) else _hand_over(catalog, session, plan, intent)
+    return plan
 
 
-def _hand_over(catalog: Catalog, session: Session, handover: Handover, intent: Intent) -> Plan:
+def prepare(catalog: Catalog, session: Session, settled: Plan | Handover) -> Plan:
+    """Writes the new session, if there is to be one."""
+    if isinstance(settled, Plan):
+        return settled
+
     from ccr.render.handover import report
 
-    id, told = handing_over.write(catalog, session, handover.store, handover.folder)
-    for line in report(told, handover.store.agent.label, id):
+    id, told = handing_over.write(catalog, session, settled.store, settled.folder)
+    for line in report(told, settled.store.agent.label, id):
         output.say(line)
-    return handover.plan(id, intent)
+    return settled.plan(id)
 
 
 def pane_of(catalog: Catalog, session: Session) -> "Pane | None":

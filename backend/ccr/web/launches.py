@@ -35,4 +35,6 @@ class Launches:
 
 def _is_fresh(window: Window) -> bool:
     outcome = window.outcome
-    return not outcome.done() or (not outcome.exception() and time.monotonic() < outcome.result() + _SAME_PRESS_WITHIN)
+    if not outcome.done():
+        return True
+    return not (outcome.exception() or window.has_ended()) and time.monotonic() < outcome.result() + _SAME_PRESS_WITHIN

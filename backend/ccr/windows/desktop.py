@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import tempfile
 import threading
+from concurrent.futures import Future
+from contextlib import suppress
 
 from ccr import paths
 from ccr.errors import CcrError
@@ -33,31 +35,38 @@ def has_mac_application(name: str) -> bool:
     return any(os.path.isdir(os.path.expanduser(f"{folder}/{name}.app")) for folder in _APPLICATION_FOLDERS)
 
 
-def start(label: str, command: list[str], variables: dict[str, str]) -> None:
-    """Start a program that may outlive ccr. Raises CcrError if it fails at once."""
+def start(label: str, command: list[str], variables: dict[str, str]) -> Future[None]:
+    """Start a program that may outlive ccr. Raises CcrError if it fails at once; the future has a later failure."""
     if os.environ.get(DEMO_VARIABLE):  # A window would have the user's own home, and their real agent.
         raise CcrError("demo.no_windows")
-    # A file, because a pipe that nobody reads would stall the program, and a closed one would kill it.
-    with tempfile.TemporaryFile() as complaints:
+    ending: Future[None] = Future()
+
+    def run() -> None:
         try:
-            process = subprocess.Popen(
-                command,
-                env=variables,
-                cwd=paths.home(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=complaints,
-                start_new_session=True,
-            )
+            # A file, because a pipe that nobody reads would stall the program, and a closed one would kill it.
+            with tempfile.TemporaryFile() as complaints:
+                status = subprocess.call(
+                    command,
+                    env=variables,
+                    cwd=paths.home(),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=complaints,
+                    start_new_session=True,
+                )
+                complaints.seek(0)
+                reason = complaints.read(400).decode(errors="replace").strip() or f"exit {status}"
         except OSError as error:
-            raise CcrError("windows.cannot_start", name=label, reason=error.strerror) from error
-        waiter = threading.Thread(target=process.wait, daemon=True)
-        waiter.start()
-        waiter.join(_FAILS_WITHIN)
-        if process.returncode:
-            complaints.seek(0)
-            reason = complaints.read(400).decode(errors="replace").strip() or f"exit {process.returncode}"
-            raise CcrError("windows.cannot_start", name=label, reason=reason)
+            status, reason = 1, error.strerror or ""
+        if status:
+            ending.set_exception(CcrError("windows.cannot_start", name=label, reason=reason))
+        else:
+            ending.set_result(None)
+
+    threading.Thread(target=run, daemon=True).start()
+    with suppress(TimeoutError):
+        ending.result(_FAILS_WITHIN)
+    return ending
 
 
 def open_in_editor(folder: str) -> None:

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import NamedTuple
 
 from ccr.errors import CcrError
@@ -124,10 +125,10 @@ def named(terminal_id: str, chosen: str = "") -> Terminal:
     raise CcrError("windows.terminal_gone" if terminal_id else "windows.no_terminal")
 
 
-def run(terminal: Terminal, script: str, title: str) -> None:
+def run(terminal: Terminal, script: str, title: str) -> Future[None]:
     words = [terminal.option + shlex.quote(script) if terminal.option else script]
     if terminal.beside:
         # Words only, since tmux would expand a format in it.
         name = " ".join(re.findall(r"\w+", title))[:_TITLE_LENGTH].strip()
         words = [*(("-n", name) if name else ()), "--", "/bin/sh", script]
-    desktop.start(terminal.label, [*terminal.command, *words], desktop.environment())
+    return desktop.start(terminal.label, [*terminal.command, *words], desktop.environment())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ccr.errors import CcrError
 from ccr.launch import Plan
+from ccr.sources.pids import SYSTEM_ERRORS
 from ccr.windows import desktop
 
 _VARIABLES = ("TMUX", "TMUX_PANE", "TMUX_TMPDIR")
@@ -69,7 +70,7 @@ def pane_of(pid: int) -> Pane | None:
         process = psutil.Process(pid)
         socket = _socket_in(process.environ().get("TMUX", ""))
         on_its_terminal = [one for one in (process, *process.parents()) if one.terminal() == process.terminal()]
-    except (psutil.Error, OSError):
+    except (psutil.Error, *SYSTEM_ERRORS):
         return None
     panes = _panes(*(("-S", socket) if socket else ()))
     pane = next((panes[one.pid] for one in on_its_terminal if one.pid in panes), None)

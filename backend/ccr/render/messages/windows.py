@@ -23,6 +23,7 @@ MESSAGES: Messages = {
     ),
     "needs_yes": ("there is no terminal to ask in; add -y to open them", "沒有終端機可供詢問；加上 -y 即可開啟"),
     "open_marked": ("Open {count} sessions, each in its own window?", "要把 {count} 個工作階段各自開在新視窗嗎？"),
+    "open_others": ("Open the others all the same?", "仍要開啟其他工作階段嗎？"),
     "opened": ("opened in {terminal}", "已在 {terminal} 開啟"),
     "running": ("already running", "已在執行中"),
     "running_in": ("already running in tmux, in {pane}", "已在 tmux 的 {pane} 執行中"),
