@@ -1,3 +1,3 @@
 """Find any Claude Code or Codex session and resume it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
