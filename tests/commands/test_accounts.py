@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from support.changes import bundles, mark_running, needs_private_trash
+from ccr.errors import CcrError
+from ccr.manage import trash
+from support.changes import bundles, mark_running, needs_private_trash, refreshed
 from support.home import FIXTURES, snapshot
 from support.rollouts import Rollout
 from support.transcripts import session
@@ -61,6 +63,8 @@ def test_the_same_id_twice_is_two_rows_and_each_changes_alone(home, work):
     before = snapshot(home.claude)
     assert len(home.json("list")) == 2
     assert f"work:{work.id[:8]}" in home.run("rm", "-y", work.id, status=1).stderr
+    with refreshed() as catalog, pytest.raises(CcrError, match="twins"):  # as when both are marked in the picker
+        trash.hold(catalog.index, catalog.sessions)
     home.run("rename", f"work:{work.id}", "Renamed")
     assert accounts(home) == {"Renamed": "work", "file the invoices": None}
     home.run("rm", "-y", f"work:{work.id}")

@@ -58,6 +58,14 @@ def test_a_pipe_carries_side_files_and_maps_the_home_folder(home, box):
     assert not list(box.data.glob("incoming/*"))
 
 
+def test_a_link_among_the_side_files_brings_nothing_into_a_pack(home, box):
+    saved, *_ = add_side_files(one := session(home, "first"))
+    (home.path / "diary").write_text("not the session's")
+    saved.with_name("b2.txt").symlink_to(home.path / "diary")
+    carry(home, box, one.id)
+    assert [path.name for path in box.claude.rglob("tool-results/*")] == [saved.name]
+
+
 def test_map_and_account_choose_where_it_goes(home, box):
     one = session(home, "first", cwd="/srv/shop/api")
     box.run("accounts", "add", "work", box.folder(".claude-work"))
@@ -204,8 +212,12 @@ BAD_PACKS = {
     "too deep": lambda data: adding("{id}/projects/p/{id}/" + "a/" * 1400 + "x")(
         adding("{id}/projects/p/{id}/" + "a/" * 700 + "x")(data)
     ),
+    "a folder": adding("{id}/projects/p/{id}/x", tarfile.DIRTYPE),
     "a huge name": adding("{id}/projects/p/{id}/" + "x" * 300_000),
 }
+
+# These would be refused anyway, but only after they had filled the disk or the memory.
+EARLY_REASONS = {"over the limit": "8 GiB", "a huge name": "oversized header"}
 
 
 def test_a_bad_pack_is_refused_whole(home, box):
@@ -215,6 +227,7 @@ def test_a_bad_pack_is_refused_whole(home, box):
         bad.write_bytes(spoil(good))
         result = box.run("unpack", bad, status=None)
         assert result.returncode == 1 and "did not finish" not in result.stderr, name
+        assert EARLY_REASONS.get(name, "") in result.stderr, name
         assert {path for path in snapshot(box.path) if not path.startswith(("bin/", ".cache/"))} <= {
             ".local/share/ccr/trash.lock"
         }, name

@@ -251,6 +251,7 @@ def test_a_manifest_cannot_name_what_its_session_could_not_own(home, path, reaso
         (f'"id": "{STORED_ID}"', '"id": ".."', "bad_manifest"),
         ('"name": "ccr', '"name": "../ccr', "bad_manifest"),
         ("{", "[", "bad_manifest"),
+        ('"deleted_at": "20', '"deleted_at": "00', "bad_manifest"),
     ],
 )
 def test_a_manifest_that_makes_no_sense_is_refused(home, old, new, reason):
@@ -264,6 +265,20 @@ def test_a_strange_bundle_may_have_no_links(home, linked):
     folder = shutil.copytree(STORED, home.path / "bundle")
     inside = folder / STORED_ID / linked
     inside.symlink_to(inside.rename(home.path / "private"))
+    assert_refused(home, folder, "unsafe_bundle")
+
+
+def test_even_a_bundle_that_was_made_here_takes_nothing_through_a_link(home):
+    add_side_files(one := session(home, "one"))
+    home.run("rm", "-y", one.id)
+    inside = bundles(home)[0] / one.id / "config"
+    inside.symlink_to(inside.rename(home.path / "private"))
+    assert_refused(home, bundles(home)[0], "unsafe_bundle")
+
+
+def test_a_bundle_is_not_restored_into_itself(home, monkeypatch):
+    folder = shutil.copytree(STORED, home.path / "bundle")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / STORED_ID / "config/file-history" / STORED_ID))
     assert_refused(home, folder, "unsafe_bundle")
 
 

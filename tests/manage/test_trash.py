@@ -13,6 +13,7 @@ from ccr.manage import record, restore, trash
 from support import codex
 from support.changes import add_side_files, bundles, by_id, mark_running, needs_private_trash, refreshed, tree
 from support.home import BIN, CLAUDE_EXPECTED, snapshot
+from support.rollouts import Rollout
 from support.transcripts import Transcript, session
 
 pytestmark = needs_private_trash
@@ -226,6 +227,17 @@ def test_a_codex_thread_goes_only_with_its_fork(home):
     assert not bundles(home)
     home.run("rm", "-y", codex.PARENT, codex.FORK, program="ccc")
     assert not {codex.PARENT, codex.FORK} & set(home.sessions(program="ccc"))
+
+
+def test_a_thread_that_stays_for_its_fork_keeps_its_own_base(home):
+    base = Rollout(home).turn("first").write()
+    middle = base.fork().turn("second").write()
+    # Rewound to its start, so that the last fork inherits nothing from the base.
+    middle.rewind(None).turn("anew").write().fork().turn("third").write()
+    with refreshed(every_agent=True) as catalog:
+        chosen = [by_id(catalog)[one.id] for one in (base, middle)]
+        going, refusals, _ = trash.sort_out(catalog.index, chosen, catalog.sessions)
+    assert going == [] and refusals[-1].values["fork_id"] == middle.id
 
 
 def traces(home, *words):

@@ -52,6 +52,15 @@ def test_a_secret_that_only_a_tools_output_gives_away_is_masked_in_all_that_leav
         assert "ogged in with [masked]" in printed and PASSWORD not in printed, command
 
 
+@pytest.mark.parametrize("kind", ["md", "json", "html"])
+def test_a_replaced_line_a_commits_subject_and_a_named_argument_are_masked(home, kind):
+    made = Transcript(home).prompt("Tidy up").tool("Edit", file_path="/srv/.env", old_string=API_KEY, new_string="x")
+    made.tool("Bash", f"[main abc1234] Drop {AWS_KEY}", command="git commit -F message")
+    made.tool("mcp__db__connect", password=PASSWORD).write()
+    assert len(leaks(home.run("export", "--tools", "-f", kind, "--no-mask").stdout)) == 4
+    assert not leaks(home.run("export", "--tools", "-f", kind).stdout)
+
+
 def test_an_export_marks_an_image_and_holds_a_long_command_whole(home):
     image = {"type": "image", "source": {"type": "base64", "data": "AAAA"}}
     made = Transcript(home).prompt([{"type": "text", "text": "Like this"}, image, image])

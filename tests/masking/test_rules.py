@@ -1,6 +1,6 @@
 import pytest
 
-from ccr.masking import Masker
+from ccr.masking import FEW, Masker
 from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
 
 HEX = drawn(32, "0123456789abcdef")
@@ -18,6 +18,8 @@ def mask(text):
         ("use {} now", API_KEY),
         ("金鑰是{}。", API_KEY),
         ("a\0b\0 {} # gitleaks:allow", "AIza" + drawn(35)),
+        ("A\0{}\0", "gsk_" + drawn(52)),
+        ("İİİ password: {}\n", "hunter2"),
         ("émoji 🎉 {} here", "gsk_" + drawn(52)),
         ("it began {}", API_KEY[:40]),
         ("id {}.", AWS_KEY),
@@ -88,3 +90,10 @@ def test_a_secret_that_is_recognised_once_is_hidden_everywhere_and_counted_once(
         "postgres://postgres:[masked]@db runs postgres",
     ]
     assert masker.count == 2
+
+
+def test_each_of_many_secrets_is_known_elsewhere():
+    passwords = [f"Xk{number}fjq7z" for number in range(FEW + 1)]
+    masker = Masker()
+    masker.learn(f"DB_PASSWORD={one}" for one in passwords)
+    assert {masker(f"try {one} then") for one in passwords} == {"try [masked] then"}

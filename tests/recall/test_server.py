@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from support.home import BIN
+from support.rollouts import Rollout
 from support.secrets import API_KEY, DATABASE, PASSWORD
 from support.transcripts import Transcript, session
 
@@ -98,12 +99,25 @@ def test_this_project_comes_first_and_the_asking_session_is_left_out(home, clien
 
 def test_an_agent_sees_only_its_own_account(home, client):
     own, work = session(home, "Webhook at home"), Transcript(home).turn("Webhook at work")
+    (home.path / "hook.py").write_text(code := "RETRIES_AT_WORK = 12\n")
+    work.tool("Write", file_path=f"{home.path}/hook.py", content=code)
     work.path = home.folder("work") / work.path.relative_to(home.claude)
     work.write()
     home.run("accounts", "add", "work", home.path / "work")
     agent = client()
     assert work.id not in agent.call("search", query="webhook account:work") + agent.call("recap")
     assert "at work" not in agent.call("read", fails=True, session=work.id)
+    assert agent.call("blame", target="hook.py") == "No recorded session wrote that."
+    assert "at work" in home.run("mcp", "--all-accounts", "blame", "hook.py").stdout
     answer = home.run("mcp", "search", "webhook", env={"CLAUDE_CONFIG_DIR": str(home.path / "work")}).stdout
     assert f"work:{work.id}" in answer and own.id not in answer
     assert "at work" in home.run("mcp", "--all-accounts", "read", f"work:{work.id}").stdout
+
+
+def test_another_agents_account_follows_the_one_with_the_same_name(home):
+    work = Rollout(home).turn("Webhook at work").write()
+    home.run("accounts", "add", "work", home.codex.rename(home.path / "codex-work"), "--agent", "codex")
+    home.run("accounts", "add", "work", home.folder("claude-work/projects").parent)
+    own = Rollout(home).turn("Webhook at home").write()
+    answer = home.run("mcp", "search", "webhook", env={"CLAUDE_CONFIG_DIR": str(home.path / "claude-work")}).stdout
+    assert work.id in answer and own.id not in answer

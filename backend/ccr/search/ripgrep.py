@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from ccr import tools
 
-# Left to itself, ripgrep reads the user's config, stops at binary-looking bytes, and transcodes after a BOM.
-_OPTIONS = ("--no-config", "--text", "--encoding=none", "--no-messages")
+# Left to itself, ripgrep reads the user's config, and transcodes after a BOM.
+_OPTIONS = ("--no-config", "--encoding=none")
 
 
 def files_matching(pattern: str, files: Sequence[str]) -> set[str] | None:
