@@ -11,13 +11,15 @@ from ccr.model import Edit
 _OLD = ("old_string", "oldString", "old_str", "oldText", "old_text", "old", "before")
 _NEW = ("new_string", "newString", "new_str", "newText", "new_text", "new", "after", "new_source", "insert_text")
 _CONTENT = ("content", "file_text", "diff")
-_BLOCK = r"(?ms)^[<-]{3,} SEARCH\n(.*?)^={3,}\n(.*?)^[>+]{3,} REPLACE"
+# An unfinished block matches too, or the search would start over from each marker in it.
+_BLOCK = r"(?ms)^[<-]{3,} SEARCH\n(.*?)(?:^={3,}\n|\Z)(.*?)(^[>+]{3,} REPLACE|\Z)"
 PATCH = "*** Begin Patch"
 _APPLYING = r"(?:cd [^\n;&]+&& *)?apply_?patch\b"
 _PATCHED_FILE = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move to: (.+)\n?)?"
 _HERE_DOCUMENT = r"""(?<!<)<<-? ?\\?(['"]?)(\w+)\1.*\n"""
 _TARGET = r"""(?:(?<![\d&>])(>>?)|\btee( -a)?) ?(['"]?)((?:(?<=['"])[^'"]+|[^\s'"<>|&;)]+))"""
-_ENTERED_FOLDER = r"""(?:^|[\n;&] *)cd (["']?)([^\n"';&]+?)\1 *(?=&&|;|\n)"""
+_ENTERED_FOLDER = r"""(?:^|[\n;&] *)cd (["']?)([^\n"';&]++)\1 *(?=&&|;|\n)"""
+_LONGEST_PATH = 4096
 
 
 def in_fields(given: Any, path: str) -> list[Edit]:
@@ -33,7 +35,7 @@ def _in_fields(given: Any, path: str) -> Iterator[Edit]:
             yield Edit(path, text_in(fields, _OLD), fields[new])
         elif content := text_in(fields, _CONTENT):
             blocks = re.findall(_BLOCK, content) if content.lstrip("<-`\n").startswith(" SEARCH") else []
-            yield from [Edit(path, old, new) for old, new in blocks] or [Edit(path, None, content)]
+            yield from [Edit(path, old, new) for old, new, end in blocks if end] or [Edit(path, None, content)]
         else:
             for name in ("edits", "edit", "content"):
                 yield from _in_fields(fields.get(name), path)
@@ -69,7 +71,8 @@ def in_hunks(diff: str, path: str) -> list[Edit]:
 def in_command(command: str, cwd: str) -> list[Edit]:
     """Here-documents that `cat` or `tee` put in a file."""
     edits, position, opening = [], 0, re.compile(_HERE_DOCUMENT)
-    while found := opening.search(command, position):
+    last_line = command.rfind("\n") + 1  # Nothing opens there, and each `<<` would be read to its end.
+    while found := opening.search(command, position, last_line):
         cwd = _folder_after(command[position : found.start()], cwd)
         line = command[command.rfind("\n", 0, found.start()) + 1 : found.end()]
         end = re.compile(rf"(?m)^\t*{found[2]}$|\Z").search(command, found.end())
@@ -85,8 +88,8 @@ def in_command(command: str, cwd: str) -> list[Edit]:
 
 
 def _folder_after(script: str, cwd: str) -> str:
-    for _, folder in re.findall(_ENTERED_FOLDER, script) if "cd " in script else ():
-        cwd = resolved(folder, cwd)
+    for quote, folder in re.findall(_ENTERED_FOLDER, script) if "cd " in script else ():
+        cwd = resolved(folder if quote else folder.rstrip(" "), cwd[:_LONGEST_PATH])
     return cwd
 
 
