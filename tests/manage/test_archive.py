@@ -70,6 +70,17 @@ def test_pins_that_cannot_be_read_are_neither_overwritten_nor_ignored(home, cont
     assert one.path.exists()
 
 
+@pytest.mark.parametrize("place", ["/x\0", "/x\ud800"], ids=["nul", "surrogate"])
+def test_a_remembered_path_that_no_system_could_have_costs_only_its_file(home, place):
+    one = session(home, "keep this")
+    mark = {"agent": "claude", "store": place, "id": one.id, "started_at": 0}
+    moved = mark | {"store": str(home.projects), "folders": {one.cwd: place}}
+    for name, row in (("pins.json", mark), ("folders.json", moved)):
+        (home.folder(home.data) / name).write_text(json.dumps({"version": 1, "sessions": [row]}))
+    assert home.sessions()[one.id]["cwd"] == one.cwd
+    assert "pins.json is damaged" in home.run("pin", one.id, status=1).stderr
+
+
 def test_a_pin_does_not_pass_to_another_session_with_a_reused_id(home):
     id = next(iter(expected.lay_out(home, "goose")))
     assert "not archived" in home.run("pin", id).stderr

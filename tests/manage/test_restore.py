@@ -251,6 +251,10 @@ def test_a_manifest_cannot_name_what_its_session_could_not_own(home, path, reaso
         (f'"id": "{STORED_ID}"', '"id": ".."', "bad_manifest"),
         ('"name": "ccr', '"name": "../ccr', "bad_manifest"),
         ("{", "[", "bad_manifest"),
+        ("/tmp/demo", r"/tmp/\u0000", "bad_manifest"),
+        ("/tmp/demo", r"/tmp/\ud800", "bad_manifest"),
+        ('"id": "', r'"id": "\ud800', "bad_manifest"),
+        ('"projects/', r'"projects/\ud800', "bad_manifest"),
         ('"deleted_at": "20', '"deleted_at": "00', "bad_manifest"),
     ],
 )

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from ccr import atomic, paths
 from ccr.manage import moving
-from ccr.manage.versioned import VERSION, decode, encode
+from ccr.manage.versioned import VERSION, check_paths, decode, encode
 from ccr.sources.discovery import stat_file
 from ccr.sources.store import Trashing
 
@@ -43,6 +43,7 @@ class Entry(Struct):
     """The sessions without which this one cannot resume."""
 
     def __post_init__(self) -> None:
+        check_paths(self.id, *self.folders.values(), *self.paths)
         for path in self.paths:
             if path.partition("/")[0] not in self.folders or not is_safe(path):
                 raise ValueError(f"unsafe path {path!r}")

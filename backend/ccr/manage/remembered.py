@@ -26,6 +26,9 @@ class Mark(Struct):
     id: str
     started_at: float
 
+    def __post_init__(self) -> None:
+        versioned.check_paths(self.store)
+
     def is_of(self, session: Session, store: Store) -> bool:
         # Goose uses a deleted session's id again. A UUID never is, and its session may lose its first lines.
         is_same = is_uuid(self.id) or abs(self.started_at - session.started_at) < 1
@@ -35,6 +38,9 @@ class Mark(Struct):
 class Moved(Mark):
     folders: dict[str, str]
     """By each folder that the agent has on record, where that is now."""
+
+    def __post_init__(self) -> None:
+        versioned.check_paths(self.store, *self.folders.values())
 
 
 class Pins(Struct):

@@ -1,5 +1,6 @@
 """The JSON files that ccr stores. Each has a version, and a newer one is refused."""
 
+import os
 from typing import TypeVar
 
 import msgspec
@@ -8,6 +9,13 @@ from ccr.errors import CcrError
 
 VERSION = 1
 T = TypeVar("T")
+
+
+def check_paths(*paths: str) -> None:
+    """For a `__post_init__`. JSON can spell a NUL or a lone surrogate, and no call to the system takes either."""
+    for path in paths:
+        if b"\0" in os.fsencode(path):
+            raise ValueError(f"impossible path {path!r}")
 
 
 def encode(value: object) -> bytes:
