@@ -21,6 +21,11 @@ def saved_screens_dir() -> str:
     return os.path.join(cache_dir(), "screens")
 
 
+def secret_rules_dir() -> str:
+    """The compiled rules of Kingfisher, whose variable this is."""
+    return from_env("KF_RULE_CACHE_DIR", os.path.join(cache_dir(), "secret-rules"))
+
+
 def data_dir() -> str:
     return os.path.join(from_env("XDG_DATA_HOME", "~/.local/share"), "ccr")
 

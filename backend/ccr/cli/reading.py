@@ -198,6 +198,8 @@ def export_command(app: App, /, reference: str | None, kind: str | None, target:
     from ccr.render.text import one_line
 
     options["mask"] = not options["no_mask"]
+    if options["mask"] and sys.stderr.isatty() and not os.path.isdir(paths.secret_rules_dir()):
+        output.say(t("reader.first_mask"))
     session, excerpt, detail = _excerpt(app, reference, options)
     mask = options["masker"]
     kind = kind or os.path.splitext(target or "")[1][1:].lower()

@@ -1,6 +1,5 @@
 """Where the secrets in a text are."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -82,8 +81,7 @@ def scanner() -> "Scanner":
     """Compiling the rules takes seconds, so they are kept in the cache."""
     from kingfisher_sdk import Rules, Scanner
 
-    folder = paths.from_env("KF_RULE_CACHE_DIR", os.path.join(paths.cache_dir(), "secret-rules"))
-    return Scanner(Rules(cache_dir=folder), base64=False)
+    return Scanner(Rules(cache_dir=paths.secret_rules_dir()), base64=False)
 
 
 def _by_rule_set(text: str) -> Iterator[Span]:

@@ -44,6 +44,10 @@ MESSAGES: Messages = {
         "Keep keys, tokens and passwords, which are otherwise hidden.",
         "保留金鑰、權杖與密碼（預設會遮蔽）。",
     ),
+    "first_mask": (
+        "Looking for secrets. The first time can take a few seconds.",
+        "正在尋找機密。第一次可能需要幾秒鐘。",
+    ),
     "masked": ("Masked {count:plural:secret}; --no-mask keeps them.", "已遮蔽 {count} 項機密；--no-mask 可保留。"),
     "images": ("[{count:plural:image} attached]", "［附有 {count} 張圖片］"),
     "more_lines": ("… {count:plural:more line}", "… 還有 {count} 行"),
