@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from ccr import atomic, paths
 from ccr.catalog import selection
+from ccr.catalog.projects import adopt_worktrees
 from ccr.catalog.selection import Scope
 from ccr.errors import CcrError
 from ccr.index.cache import FAILURES
@@ -255,7 +256,7 @@ class Catalog:
                     session.cwd = next(filter(exists, session.folders), session.cwd)
                 session.cwd_exists = exists(session.cwd)
                 sessions.append(session)
-        return sessions
+        return adopt_worktrees(sessions, self.index.rows.folders)
 
     def select(self, scope: Scope, sort: str = "time") -> list[Session]:
         return selection.select(self.ready(scope.expired).sessions, scope, sort)
@@ -329,7 +330,8 @@ class Catalog:
 
     def unlisted(self) -> list[Session]:
         """The subagents whose parent is gone. What they spent counts all the same."""
-        return self._from_cache(lambda: self.ready().index.rows.subagents([store.id for store in self.stores]))
+        found = self._from_cache(lambda: self.ready().index.rows.subagents([store.id for store in self.stores]))
+        return adopt_worktrees(found, self.folders)
 
     def cache_files(self, folder: str, files: dict[str, bytes]) -> None:
         """Keep something that was made from the rows, unless any of them has changed or been trashed since."""

@@ -1,12 +1,14 @@
 """Sessions by where they ran."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
 from ccr import paths
 from ccr.model import Session, Total
+from ccr.sources.worktrees import likely_repository, repository_of
 
 
 class Folder(Struct):
@@ -21,6 +23,17 @@ class Folder(Struct):
 def project_of(session: Session) -> str:
     """A worktree belongs to its repository."""
     return session.repository or session.cwd
+
+
+def adopt_worktrees(sessions: list[Session], every_folder: Callable[[], set[str]]) -> list[Session]:
+    """Gives the sessions of deleted worktrees their repository, which the folders of other sessions reveal."""
+    orphans = [session for session in sessions if not session.repository and "worktrees/" in session.cwd]
+    if gone := {cwd for cwd in {session.cwd for session in orphans} if not os.path.isdir(cwd)}:
+        projects = {repository_of(folder) or folder for folder in every_folder() - gone}
+        repositories = {cwd: likely_repository(cwd, projects) for cwd in gone}
+        for session in orphans:
+            session.repository = repositories.get(session.cwd)
+    return sessions
 
 
 def labels(sessions: Iterable[Session]) -> dict[str, str]:
