@@ -60,6 +60,50 @@ def test_a_date_in_the_search_is_the_period(autumn, dashboard, page):
     expect(page.locator("#month")).to_be_disabled()
 
 
+def test_a_negated_date_leaves_out_what_was_spent_then(autumn, dashboard, page):
+    page.goto(dashboard().address + "&view=costs&days=0")
+    for query, cost in {"not:date:2025-11": 45, "not:since:2025-12": 39, "since:2025-11 not:date:2025-11": 15}.items():
+        page.fill("#search", query)
+        total(page).to_have_text(f"${cost}.00")
+        expect(page.locator("#by-model b").first).to_have_text(f"${cost - 6 * (cost == 39)}.00")
+    page.fill("#search", "not:since:2025 not:before:2025")
+    total(page).to_have_text("$0.00")
+
+
+def test_typing_a_date_keeps_the_other_and_is_one_step_for_back(autumn, dashboard, page):
+    page.goto(dashboard().address + "&view=costs&since=2025-11-01&until=2025-11-30")
+    total(page).to_have_text("$9.00")
+    page.focus("#until")
+    page.keyboard.press("1")  # January, on its way to December
+    expect(page.get_by_text("There is no period")).to_be_visible()
+    page.keyboard.press("2")
+    total(page).to_have_text("$24.00")
+    page.go_back()
+    total(page).to_have_text("$9.00")
+    expect(page.locator("#until")).to_have_value("2025-11-30")
+
+
+def test_a_deleted_worktree_joins_the_project_that_its_path_names(home, dashboard, page):
+    trees = [
+        "code/shop-worktrees/a",
+        "code/shop.worktrees/b/src",
+        "worktrees/shop/c",
+        ".worktrees/shop/d",
+        ".codex/worktrees/1f2e/shop",
+    ]
+    # Nothing shows the first to be a project, and the second could be either of two.
+    strays = ["code/blog-worktrees/shop2", "worktrees/api/e"]
+    home.folder("worktrees/shop/exists")
+    for folder in ["code/shop", *trees, *strays, "one/api", "two/api", "worktrees/shop/exists"]:
+        session(home, "Work", cwd=home.path / folder)
+    page.goto(dashboard().address)
+    page.get_by_role("button", name="shop 6").click()
+    expect(page.locator(".row")).to_have_count(6)
+    projects = [row["key"] for row in home.json("stats", "--by", "project")["rows"]]
+    apart = ["code/shop", *strays, "one/api", "two/api", "worktrees/shop/exists"]
+    assert sorted(projects) == sorted(str(home.path / folder) for folder in apart)
+
+
 def test_the_rest_of_a_ranking_opens(home, dashboard, page):
     for n in range(14):
         session(home, "Work", cwd=home.folder(f"project{n}"))

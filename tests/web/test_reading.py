@@ -1,3 +1,4 @@
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -232,3 +233,47 @@ def test_an_edit_unfolds_to_a_diff_with_the_match_in_it(home, dashboard, page):
     expect(page.locator(".diff > span")).to_have_text(['-a = "rye"', f'+a = "spelt" {MARKUP}', "kept"])
     expect(page.locator(".diff .gi mark")).to_be_focused()
     expect(page.locator(".step")).not_to_contain_text("old_string")
+
+
+def test_a_match_in_a_line_that_the_diff_leaves_out_is_shown(home, dashboard, page):
+    kept = "the spelt line\n" + "".join(f"line {n}\n" for n in range(20))
+    transcript = Transcript(home).prompt("Change it")
+    transcript.tool("Edit", file_path="app.py", old_string=f"{kept}a", new_string=f"{kept}b").write()
+    read(page, dashboard(), transcript, "spelt in:all")
+    expect(page.locator("pre mark:focus")).to_have_text("spelt")
+
+
+def test_a_match_in_a_subagent_is_quoted_above_the_transcript(home, dashboard, page):
+    transcript = Transcript(home).turn("Delegate it").write()
+    helper = Transcript(home, id=transcript.id).prompt("Look", isSidechain=True)
+    helper.path = transcript.path.with_suffix("") / "subagents/agent-a1.jsonl"
+    helper.reply(f"Found spelt {MARKUP}", isSidechain=True).write()
+    read(page, dashboard(), transcript, "spelt in:all")
+    expect(page.locator("#elsewhere")).to_contain_text(f"not shown here: Found spelt {MARKUP}")
+    expect(page.locator("#elsewhere mark")).to_have_text("spelt")
+
+
+def test_a_reload_stays_on_a_rewound_branch(home, dashboard, page):
+    transcript = Transcript(home).turn("Start")
+    fork = transcript.last
+    transcript.turn("First try", "A rye loaf.").prompt("Instead", parent=fork).write()
+    read(page, dashboard(), transcript, "rye")
+    expect(page.locator(".reply mark")).to_be_focused()
+    page.reload()
+    expect(page.locator(".asked p")).to_have_text(["Start", "First try"])
+
+
+def test_a_slow_list_does_not_take_the_focus_from_someone_typing(home, dashboard, page):
+    transcript = Transcript(home).turn("Bake rye bread").write()
+    held = []
+    page.route("**/api/sessions?*", lambda route: held.append(route))
+    read(page, dashboard(), transcript, "rye")
+    page.keyboard.press("Escape")
+    expect(page).not_to_have_url(re.compile("session="))
+    page.fill("#search", "bread")
+    for route in held:
+        route.continue_()
+    page.unroute("**/api/sessions?*")
+    expect(page.locator(".row .title mark")).to_have_text("bread")
+    page.keyboard.type(" dip")
+    expect(page.locator("#search")).to_have_value("bread dip")

@@ -44,5 +44,12 @@ class Spot(NamedTuple):
 
 
 def best_spot(results: Results | None, session: Session) -> Spot | None:
-    matches = results.matches(session, _PASSAGES_TRIED) if results else []
+    return spot_among(best_passages(results, session))
+
+
+def best_passages(results: Results | None, session: Session) -> list[Match]:
+    return results.matches(session, _PASSAGES_TRIED) if results else []
+
+
+def spot_among(matches: list[Match]) -> Spot | None:
     return next((Spot(match) for match in matches if match.turn), None)

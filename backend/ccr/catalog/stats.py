@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from functools import partial
+from typing import Literal
 
 from msgspec import Struct
 
 from ccr.catalog import selection
-from ccr.catalog.catalog import ALL_TIME, Catalog
+from ccr.catalog.catalog import Catalog
 from ccr.catalog.projects import labels, project_of
 from ccr.model import Session, Total
 
@@ -36,19 +37,21 @@ def spenders(catalog: Catalog, folder: str | None = None) -> list[Session]:
     return selection.in_folder(everyone, folder) if folder else everyone
 
 
-def summarise(
-    catalog: Catalog, sessions: list[Session] | None, by: str, period: tuple[float, float] = ALL_TIME
-) -> Stats:
-    """`sessions` is None for all. Days are local, and a period is widened to whole quarters of an hour."""
-    period = max(period[0], 0) // _QUARTER_HOUR * _QUARTER_HOUR, period[1]
+def summarise(catalog: Catalog, sessions: list[Session] | None, by: str, *periods: tuple[float, float]) -> Stats:
+    """`sessions` is None for all. Days are local, and each period is widened to whole quarters of an hour."""
+    widened = [(max(start, 0) // _QUARTER_HOUR * _QUARTER_HOUR, end) for start, end in periods]
+
+    def spent(column: Literal["time", "model", "key"], among: list[Session] | None) -> list[Total]:
+        return [total for period in widened for total in catalog.totals(column, among, period)]
+
     named: dict[str, Session] = {}
     if by in PERIODS:
-        rows = merged(catalog.totals("time", sessions, period), partial(_period_of, by))
+        rows = merged(spent("time", sessions), partial(_period_of, by))
     elif by == "model":
-        rows = catalog.totals("model", sessions, period)
+        rows = merged(spent("model", sessions), str)
     else:
         by_key = {session.key: session for session in (spenders(catalog) if sessions is None else sessions)}
-        totals = catalog.totals("key", by_key.values(), period)
+        totals = spent("key", list(by_key.values()))
         rows = merged(totals, lambda key: project_of(by_key[key]) if by == "project" else _name_of(by_key[key]))
         named = {_name_of(session): session for session in by_key.values()}
     rows = [row for row in rows if row.tokens.total or row.priced_cost]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
-from ccr.catalog.catalog import Catalog
+from ccr.catalog.catalog import ALL_TIME, Catalog
 from ccr.catalog.stats import first_day, merged, spenders, summarise
 from ccr.errors import MisuseError
 from ccr.model import Total
@@ -42,15 +42,17 @@ class Period(Struct):
 def charts(catalog: Catalog, filters: Listed, chosen: Period) -> dict[str, Any]:
     # A date in the search says when the money was spent. To choose sessions by it would count all that they ever cost.
     query = filters.query
-    dated = [rule for rule in query.filters if rule.name in ("date", "since", "before") and not rule.is_negated]
+    dated = [rule for rule in query.filters if rule.name in ("date", "since", "before")]
     query.filters = [rule for rule in query.filters if rule not in dated]
-    period = _common_to(dated) if dated else chosen.moments()
+    asked, gaps = ([_period_of(rule) for rule in dated if rule.is_negated == is_gap] for is_gap in (False, True))
+    period = (max(start for start, _ in asked), min(end for _, end in asked)) if asked else chosen.moments()
     # Headless runs are noise in a list, but they cost as much as any other. Subagents have no text to search.
     everything = structs.replace(filters, all=True, expired=False, sort="")
     found = find(catalog, everything, query, spenders(catalog) if query.is_empty else catalog.sessions)
     by_day, by_session, by_model, by_project = (
-        summarise(catalog, found.sessions, by, period) for by in ("day", "session", "model", "project")
+        summarise(catalog, found.sessions, by, *_without(gaps, period)) for by in ("day", "session", "model", "project")
     )
+    months = summarise(catalog, found.sessions, "month", *_without(gaps, ALL_TIME)).rows
     sessions, total = by_session.sessions, by_day.total
     counted = found._replace(sessions=[sessions[row.key] for row in by_session.rows])
     agents = {store.agent.name: store.agent.label for store in catalog.stores}
@@ -65,9 +67,9 @@ def charts(catalog: Catalog, filters: Listed, chosen: Period) -> dict[str, Any]:
     return {
         "since": first or "",
         "until": last or "",
-        "is_from_search": bool(dated),
-        "caveats": [t("web.period_from_search")] * bool(dated) + counted.caveats,
-        "months": [_figures(row) for row in reversed(summarise(catalog, found.sessions, "month").rows)],
+        "is_from_search": bool(asked),
+        "caveats": [t("web.period_from_search")] * bool(asked) + counted.caveats,
+        "months": [_figures(row) for row in reversed(months)],
         "total": _figures(total),
         "sessions": len(by_session.rows),
         "daily": units.money(total.priced_cost / max(len(by_day.rows), 1), total.unpriced_tokens),
@@ -83,11 +85,16 @@ def charts(catalog: Catalog, filters: Listed, chosen: Period) -> dict[str, Any]:
     }
 
 
-def _common_to(rules: list[Filter]) -> dates.Period:
-    periods = [
-        {"since": (rule.period[0], inf), "before": (-inf, rule.period[0])}.get(rule.name, rule.period) for rule in rules
-    ]
-    return max(start for start, _ in periods), min(end for _, end in periods)
+def _period_of(rule: Filter) -> dates.Period:
+    return {"since": (rule.period[0], inf), "before": (-inf, rule.period[0])}.get(rule.name, rule.period)
+
+
+def _without(gaps: list[dates.Period], period: dates.Period) -> list[dates.Period]:
+    parts = [period]
+    for opens, closes in gaps:
+        parts = [part for start, end in parts for part in ((start, min(end, opens)), (max(start, closes), end))]
+        parts = [(start, end) for start, end in parts if start < end]
+    return parts
 
 
 def _day_of(moment: float) -> date | None:

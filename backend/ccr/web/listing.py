@@ -17,8 +17,9 @@ from ccr.render import units
 from ccr.render.messages import t
 from ccr.render.session_json import encode_array
 from ccr.search.query import Query
+from ccr.search.results import Results
 from ccr.terminal.output import explain
-from ccr.web.filters import Count, Found, Listed, account_of, find
+from ccr.web.filters import Count, Found, Listed, account_of, find, search
 from ccr.web.library import Library
 from ccr.web.rows import names_in, row
 
@@ -42,10 +43,17 @@ class Listing:
         self._found = Found([], None, Query())
 
     def find(self, catalog: Catalog, filters: Listed, version: str, window: Window) -> Found:
-        """Scrolling asks for more of the same list, which needs no second search."""
-        if not window.offset or self._key != (filters, version):
+        """Scrolling asks for more of the same list, which needs no second search. Nor is a deep one run twice."""
+        if self._key != (filters, version) or not (window.offset or self._found.query.deep):
             self._found, self._key = find(catalog, filters, filters.query, catalog.sessions), (filters, version)
         return self._found
+
+    def results_for(self, catalog: Catalog, filters: Listed, version: str, session: Session) -> Results | None:
+        """The list's own if it has that session, so that the reader marks what the row does."""
+        is_current = self._key and (self._key[0].q, self._key[1]) == (filters.q, version)
+        if is_current and any(one.key == session.key for one in self._found.sessions):
+            return self._found.results
+        return search(catalog, filters.query, [session])
 
 
 def page(library: Library, found: Found, window: Window) -> Iterator[bytes]:

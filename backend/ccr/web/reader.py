@@ -1,14 +1,14 @@
 """A transcript for the reader, a page of turns at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from ccr import turns
 from ccr.catalog.catalog import Catalog
-from ccr.catalog.reading import Spot
+from ccr.catalog.reading import Spot, best_passages, spot_among
 from ccr.errors import MisuseError
 from ccr.model import Passage, Role, Session, Step, Turn
 from ccr.render import diff, units
@@ -16,6 +16,7 @@ from ccr.render.html import diff_to_html, markdown_to_html
 from ccr.render.messages import t
 from ccr.render.steps import glimpse, images, tool_input, tool_target
 from ccr.render.text import clean, one_line
+from ccr.search.excerpts import Match
 from ccr.search.folding import fold_case
 from ccr.search.results import Results
 from ccr.sources.discovery import Location
@@ -37,11 +38,26 @@ class Bookmark(Struct):
     """From 1. With neither, the reader opens at the best passage, or else at the start."""
 
 
+class Hits(NamedTuple):
+    results: Results | None
+    matches: list[Match]
+    """The best first."""
+
+
 class Reader:
-    """Keeps the last transcript that it parsed, since turning a page or opening a tool call needs it again."""
+    """Keeps its last transcript and search, since turning a page or opening a tool call needs both again."""
 
     def __init__(self) -> None:
         self._last: tuple[tuple[str, int], Places] | None = None
+        self._searched: tuple[tuple[str, int, float, str], Hits] | None = None
+
+    def hits(self, session: Session, typed: str, search: Callable[[], Results | None]) -> Hits:
+        """Call it with the catalog's lock. With `in:all`, both the search and its passages decode the transcript."""
+        key = session.key, session.size, session.last_active, typed
+        if self._searched is None or self._searched[0] != key:
+            results = search()
+            self._searched = key, Hits(results, best_passages(results, session))
+        return self._searched[1]
 
     def read(self, catalog: Catalog, session: Session, location: Location) -> Places:
         key, last = (session.key, location.version), self._last
@@ -50,11 +66,9 @@ class Reader:
         return last[1]
 
 
-def page(
-    places: Places, session: Session, wanted: Bookmark, results: Results | None, spot: Spot | None
-) -> dict[str, Any]:
-    conversation = places.conversation
-    best = _key_of(places, spot) if spot else ""
+def page(places: Places, session: Session, wanted: Bookmark, hits: Hits) -> dict[str, Any]:
+    conversation, results = places.conversation, hits.results
+    best = _key_of(places, spot) if (spot := spot_among(hits.matches)) else ""
     place = places.find(wanted.at) or (None if wanted.page else places.find(best))
     node = conversation.turns.index(place.turn) + 1 if place and place.turn is not places.opening else 0
     turn_number, branch = turns.place_of(conversation, Passage("user", "", node))
@@ -68,9 +82,19 @@ def page(
         "branch": excerpt.rewound_branch,
         "branch_end": places.key_of(excerpt.turns[-1]) if excerpt.rewound_branch else "",
         "best": best,
+        "elsewhere": _in_subagent(hits),
         "matches": _matches(places, results, best) if results else [],
         "turns": [_turn(places, n, turn, session, results) for n, turn in numbered if _page_of(n) == number],
     }
+
+
+def _in_subagent(hits: Hits) -> list[str]:
+    """The passage that the session's row shows, if it is one that the transcript lacks."""
+    match = next((match for match in hits.matches if match.role != "title"), None)
+    if not match or match.role != "subagent":
+        return []
+    first, *rest = marks.pieces(match.text, match.spans)
+    return [t("web.in_subagent") + first, *rest]
 
 
 def _page_of(turn: int) -> int:
@@ -147,12 +171,19 @@ def step_parts(places: Places, key: str, session: Session, results: Results | No
     place = places.find(key)
     if not (place and place.step):
         raise MisuseError("web.unknown_step")
-    parts = [marks.in_html(f"<pre>{escape(_shortened(text))}</pre>", results) for text in _texts(place.step) if text]
+    parts = [_preformatted(text, results) for text in _texts(place.step) if text]
     if lines := diff.lines(place.step, session.cwd):
         if (rest := len(lines) - _LONGEST_DIFF) > 0:
             lines[_LONGEST_DIFF:] = [diff.DiffLine("@", t("sessions.more", count=rest))]
         parts.insert(0, marks.in_html(diff_to_html(lines), results))
+    if results and results.query.deep and not any("<mark>" in part for part in parts):
+        # A diff leaves out unchanged lines, and the match may be in one.
+        parts += [_preformatted(edit.new, results) for edit in place.step.edits if results.spans(edit.new)]
     return parts
+
+
+def _preformatted(text: str, results: Results | None) -> str:
+    return marks.in_html(f"<pre>{escape(_shortened(text))}</pre>", results)
 
 
 def _texts(step: Step) -> tuple[str, str]:

@@ -2,12 +2,12 @@
 
 import json
 import os
+from functools import partial
 
 from flask import Flask, Response, make_response, render_template, request
 
 from ccr.catalog import keeping
 from ccr.catalog.catalog import Catalog, GoneError
-from ccr.catalog.reading import best_spot
 from ccr.errors import CcrError, MisuseError
 from ccr.launch import Plan, command_line
 from ccr.model import Session
@@ -15,12 +15,11 @@ from ccr.render import messages, units
 from ccr.render.messages import t
 from ccr.render.messages.web import MESSAGES
 from ccr.render.session_json import encode
-from ccr.search.results import Results
 from ccr.terminal.caller import Caller
 from ccr.terminal.output import explain
 from ccr.web import costs, listing, opening, reader, storage
 from ccr.web.access import Gate, harden
-from ccr.web.filters import Listed, parameters, search
+from ccr.web.filters import Listed, parameters
 from ccr.web.launches import Launches
 from ccr.web.library import Library, UnknownSessionError
 from ccr.web.opening import Answers, UndecidedError
@@ -35,8 +34,9 @@ def create_app(caller: Caller, library: Library, gate: Gate) -> Flask:
     app.register_error_handler(CcrError, _explained)
     app.register_error_handler(UndecidedError, lambda error: _json({"question": error.question}, 409))
     _add_page(app, caller, library, gate)
-    _add_lists(app, library)
-    _add_reader(app, library)
+    lists = listing.Listing()
+    _add_lists(app, library, lists)
+    _add_reader(app, library, lists)
     _add_pinning(app, library)
     _add_launching(app, library)
     return app
@@ -88,9 +88,7 @@ def _add_page(app: Flask, caller: Caller, library: Library, gate: Gate) -> None:
         return progress()
 
 
-def _add_lists(app: Flask, library: Library) -> None:
-    lists = listing.Listing()
-
+def _add_lists(app: Flask, library: Library, lists: listing.Listing) -> None:
     def prepared() -> tuple[Listed, listing.Window]:
         given = request.args.to_dict()
         filters, window = parameters(given, Listed), parameters(given, listing.Window)
@@ -125,30 +123,31 @@ def _add_lists(app: Flask, library: Library) -> None:
             return _json(costs.charts(catalog, filters, period))
 
 
-def _add_reader(app: Flask, library: Library) -> None:
+def _add_reader(app: Flask, library: Library, lists: listing.Listing) -> None:
     transcripts = reader.Reader()
 
-    def searched(catalog: Catalog, session: Session) -> Results | None:
-        return search(catalog, parameters(request.args.to_dict(), Listed).query, [session])
+    def searched(catalog: Catalog, session: Session) -> reader.Hits:
+        filters = parameters(request.args.to_dict(), Listed)
+        search = partial(lists.results_for, catalog, filters, library.version, session)
+        return transcripts.hits(session, filters.q, search)
 
     @app.get("/api/sessions/<path:session_id>")
     def transcript(session_id: str) -> Response:
         wanted = parameters(request.args.to_dict(), reader.Bookmark)
         with library.holding(session_id) as (catalog, session):
-            results = searched(catalog, session)
-            spot = best_spot(results, session)
-            heading, location = row(catalog, session, catalog.details(session)), catalog.locate(session)
+            hits, location = searched(catalog, session), catalog.locate(session)
+            heading = row(catalog, session, catalog.details(session))
         # Parsing touches nothing that the lock guards, and a huge transcript must not hold up the list.
         places = transcripts.read(catalog, session, location)
-        page, agent = reader.page(places, session, wanted, results, spot), catalog.store_of(session).agent.label
+        page, agent = reader.page(places, session, wanted, hits), catalog.store_of(session).agent.label
         warning = t("sessions.skipped_lines", count=session.skipped_lines) if session.skipped_lines else ""
         return _json({"session": heading, "warning": warning, "agent": agent, **page})
 
     @app.get("/api/sessions/<path:session_id>/steps/<place>")
     def step(session_id: str, place: str) -> Response:
         with library.holding(session_id) as (catalog, session):
-            results, location = searched(catalog, session), catalog.locate(session)
-        return _json(reader.step_parts(transcripts.read(catalog, session, location), place, session, results))
+            hits, location = searched(catalog, session), catalog.locate(session)
+        return _json(reader.step_parts(transcripts.read(catalog, session, location), place, session, hits.results))
 
 
 def _add_pinning(app: Flask, library: Library) -> None:

@@ -166,6 +166,7 @@ MESSAGES: Messages = {
     "next_match": ("Next match", "下一個符合處"),
     "previous_match": ("Previous match", "上一個符合處"),
     "page_match_position": ("Match {number} of {count}", "第 {number} 處，共 {count} 處"),
+    "in_subagent": ("In a subagent's work, which is not shown here: ", "出現在子代理的工作中，這裡不會顯示："),
     "page_rewound": (
         "This is branch {branch}, which was rewound. Latest goes to the current one.",
         "這是已倒回的分支 {branch}。按「最新」可回到目前的分支。",

@@ -22,8 +22,9 @@ const brief = new Intl.NumberFormat("en", { notation: "compact", style: "currenc
 const unfolded = new Set();
 let drawn = "";
 let pointed = 0;
+let isTyping = false;
 
-const choose = (period) => update({ days: "", since: "", until: "", ...period });
+const choose = (period, how) => update({ days: "", since: "", until: "", ...period }, how);
 
 function sized(node, value) {
   node.style.setProperty("--value", value);
@@ -157,6 +158,7 @@ export const loadCosts = oneAtATime(async () => {
   } catch (error) {
     // The last figures would pass for those that were asked for.
     $("#costs").classList.add("failed");
+    $("#period").disabled = false;
     showNotices($("#cost-caveats"), [error.name === "Trouble" ? t("not_loaded") : error.message]);
     drawn = "";
   }
@@ -170,10 +172,12 @@ for (const input of [since, until]) {
   input.addEventListener("change", () => {
     // A year is 0002 and 0020 on its way to 2026.
     if (!input.validity.valid) return;
-    const isBackwards = until.value && since.value > until.value;
-    const ends = isBackwards ? { [input.id]: input.value } : { since: since.value, until: until.value };
-    choose(ends.since || ends.until ? ends : { days: "0" });
+    // Typing a date is one step for Back.
+    choose(since.value || until.value ? { since: since.value, until: until.value } : { days: "0" }, { replace: isTyping });
+    isTyping = true;
   });
+  input.addEventListener("blur", () => (isTyping = false));
+  addEventListener("popstate", () => input.blur());
 }
 bars.addEventListener("keydown", ({ key }) => {
   if (key === "Enter") bars.children[pointed].click();

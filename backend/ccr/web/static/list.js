@@ -220,7 +220,10 @@ function scaleCosts() {
 /** Moves by a number of rows or screens. From outside the list, the first move only enters it. */
 export async function move({ by = 0, screens = 0 }) {
   // Keys typed ahead act on the rows of the whole query, not on those of its first letters.
+  const [query, focused] = [state.q, document.activeElement];
   if (!isShowing(filters())) await loading;
+  // Someone has gone back to typing, and in the list those letters would be commands.
+  if (document.activeElement === $("#search") && (state.q !== query || focused !== document.activeElement)) return;
   const [first, last] = onScreen();
   const isInList = wantsFocus || container.contains(document.activeElement);
   if (isInList || !Number.isFinite(by)) current += by + screens * Math.max(last - first, 1);
@@ -250,6 +253,7 @@ container.addEventListener("click", (event) => {
   update({ session: row.dataset.id });
 });
 
+$("#search").addEventListener("input", () => (wantsFocus = false));
 scroller.addEventListener("scroll", draw, { passive: true });
 scroller.addEventListener("pointerleave", catchUp);
 $("#changed").addEventListener("click", catchUp);

@@ -1,7 +1,7 @@
 // The transcript, in a sheet over the list.
 
 import { get, oneAtATime, report } from "./api.js";
-import { $, $$, element, locale, setChildren, t } from "./dom.js";
+import { $, $$, element, locale, marked, setChildren, t } from "./dom.js";
 import { move } from "./list.js";
 import { describe, dot } from "./row.js";
 import { recall, remember, state, update, watch } from "./state.js";
@@ -36,6 +36,7 @@ async function load(wanted) {
   const families = Object.entries(session.shown.families);
   $("#models").replaceChildren(...families.map(([family, names]) => element("span", {}, dot(family), names.join(", "))));
   Object.assign($("#warning"), { hidden: !data.warning, textContent: data.warning });
+  Object.assign($("#elsewhere"), { hidden: !data.elsewhere.length }).replaceChildren(...marked(data.elsewhere));
   Object.assign($("#rewound"), { hidden: !data.branch, textContent: data.branch && t("rewound", data) });
   setChildren(container, data.turns.length ? turns.nodes(data.turns, data.agent) : [aside(t("no_turns"))]);
   $("#pager").hidden = data.pages < 2;
@@ -66,7 +67,8 @@ function inTurn(step) {
 
 async function open() {
   const place = recall("reader");
-  await load({ at: place?.at ?? "" });
+  // The turn at the top may be one that a rewound branch shares with the current one.
+  await load(place?.branch ?? { at: place?.at ?? "" });
   scroller.scrollTop = 0;
   if (place && nodeAt(place.at)) await returnTo(place);
   else if (shown.best) await goToMatch(shown.best, fullest);
@@ -86,7 +88,8 @@ function rememberPlace() {
   const nodes = $$("[data-place]", container).filter((node) => !node.matches(".steps:not([open]) *") && node.offsetHeight);
   const top = nodes.findLast((node) => offsetOf(node) <= 0) ?? nodes[0];
   const unfolded = nodes.filter(({ open }) => open).map(({ dataset }) => dataset.place);
-  if (top) remember("reader", { at: top.dataset.place, offset: offsetOf(top), unfolded, match });
+  const branch = shown.branch ? { at: shown.branch_end, page: shown.page } : null;
+  if (top) remember("reader", { at: top.dataset.place, offset: offsetOf(top), unfolded, match, branch });
 }
 
 /** Shows what has changed on disk. Someone who is at the end stays at the end. */
