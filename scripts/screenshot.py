@@ -1,19 +1,24 @@
-"""Captures a search and a blame in the demo, and has Chromium draw them a cell at a time. Run `scripts/screenshot`."""
+"""Captures a search and a blame in the demo, and has Chromium draw them a cell at a time. Then the dashboard.
+
+Run `scripts/screenshot`.
+"""
 
 import html
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
+from ccr.demo import showcase
 from support.home import BIN, Home
 from support.tmux import Terminal
 
@@ -76,13 +81,31 @@ def _cell(character: str) -> str:
     return f'<i style="width: {9 * cell_len(character)}px">{html.escape(character)}</i>'
 
 
+def dashboard(home: Home, page: Page, picture: Path) -> None:
+    showcase.write(str(home.path))
+    home.stand_in("kitty")
+    command = [str(BIN / "ccc"), "web", "--no-open", "--port", "0"]
+    with subprocess.Popen(command, env={**home.env, "DISPLAY": ":0"}, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            page.goto(server.stdout.readline().strip())
+            page.wait_for_selector("body:not(.scanning) .row >> nth=8")
+            page.wait_for_load_state("networkidle")
+            page.screenshot(path=picture)
+        finally:
+            server.terminate()
+
+
 def main(picture: str) -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         home = Home(Path(folder).resolve())
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=chromium).new_page(device_scale_factor=2)
+        page = playwright.chromium.launch(executable_path=chromium).new_page(
+            device_scale_factor=2, viewport={"width": 1360, "height": 800}
+        )
         page.set_content(f"{_PAGE}<main>{to_html(search(home))}{to_html(blame(home))}</main>")
         page.locator("main").screenshot(path=picture, omit_background=True)
+        dashboard(home, page, Path(picture).with_name("dashboard.png"))
     print(picture)
 
 
