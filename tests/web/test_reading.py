@@ -277,3 +277,11 @@ def test_a_slow_list_does_not_take_the_focus_from_someone_typing(home, dashboard
     expect(page.locator(".row .title mark")).to_have_text("bread")
     page.keyboard.type(" dip")
     expect(page.locator("#search")).to_have_value("bread dip")
+
+
+def test_an_exported_command_that_does_not_unfold_is_never_cut(home, page):
+    transcript = Transcript(home).prompt("Say it").tool("Bash", command="echo " + "很長的說明" * 10).write()
+    home.run("export", transcript.id, "-o", "out.html")
+    page.set_viewport_size({"width": 400, "height": 600})
+    page.set_content((home.path / "out.html").read_text())
+    assert page.locator(".call span").evaluate("line => line.scrollWidth <= line.clientWidth")
