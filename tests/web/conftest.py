@@ -94,7 +94,7 @@ def tmux(terminal):
     return server
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     assert BROWSER, "install chromium, or name a browser in CCR_TEST_BROWSER"
     scratch = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.defpath}
