@@ -67,4 +67,5 @@ def test_an_export_marks_an_image_and_holds_a_long_command_whole(home):
     made.tool("Bash", command="echo " + "word " * 500 + "finally").write()
     page = home.run("export", "-f", "html").stdout
     assert "[2 images attached]" in page and "finally</pre>" in page
-    assert "[2 images attached]" in home.run("export").stdout
+    document = home.run("export").stdout
+    assert "[2 images attached]" in document and "finally\n```" in document

@@ -113,6 +113,8 @@ def _agents_steps(session: Session, happened: list[Step], detail: Detail) -> Ite
             if detail.tools:
                 blocks = [_fenced("\n".join(map(str, diff.lines(step, session.cwd))), "diff")] if step.edits else []
                 blocks += map(_fenced, filter(None, (steps.tool_input(step), step.output)))
+            elif call.rstrip("` ").endswith("…"):
+                blocks = [_fenced(step.text)]
         elif step.kind == "command":
             calls.append(f"- ❯ {as_code(text.one_line(step.text))}")
         elif step.kind == "reply":
