@@ -142,6 +142,9 @@ def test_no_match_exits_1_and_points_at_hidden_sessions(home):
     assert home.json("search", "absent", status=1) == []
 
 
+NEEDLE = '"needle"'  # Unquoted, a miss would be tried again as a typo, and found that way.
+
+
 @pytest.mark.parametrize("opening", [b"\0" * 100_000, b"\xff\xfe"], ids=["binary", "bom"])
 def test_ripgreps_own_habits_change_nothing(home, opening):
     one = session(home, "first")
@@ -149,20 +152,20 @@ def test_ripgreps_own_habits_change_nothing(home, opening):
     (home.path / ".ignore").write_text("*\n")
     (home.path / "rgrc").write_text("--fixed-strings\n")
     config = {"RIPGREP_CONFIG_PATH": os.fspath(home.path / "rgrc")}
-    assert found(home, "--deep", "needle", env=config) == [one.id]
+    assert found(home, "--deep", NEEDLE, env=config) == [one.id]
 
 
 def test_a_ripgrep_that_fails_rules_nothing_out(home):
     one = Transcript(home).prompt("p").tool("Bash", output="a needle").write()
     home.stand_in("rg")
-    assert found(home, "--deep", "needle", env={"STAND_IN_STATUS": "2"}) == [one.id]
+    assert found(home, "--deep", NEEDLE, env={"STAND_IN_STATUS": "2"}) == [one.id]
     assert home.calls()
 
 
 def test_deep_search_finds_a_plain_letter_that_json_escaped(home):
     one = Transcript(home).prompt("p").tool("Bash", output="a needle").write()
     one.path.write_text(one.path.read_text().replace("needle", r"nee\u0064le"))
-    assert found(home, "--deep", "needle") == [one.id]
+    assert found(home, "--deep", NEEDLE) == [one.id]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
