@@ -181,7 +181,12 @@ def test_an_outage_is_said_once_and_the_page_then_catches_up(sessions, dashboard
     server = dashboard()
     page.goto(server.address)
     titles(page).to_have_count(4)
+    scanning = {"scanning": True, "is_long": True, "done": 1, "total": 5, "version": 0, "failure": None}
+    page.route("**/api/status*", lambda route: route.fulfill(json=scanning))
+    page.get_by_role("button", name="Rescan").click()
+    expect(page.locator("#scan")).to_be_visible()
     server.stop()
+    page.unroute("**/api/status*")
     page.locator("#search").press_sequentially("subscription")
     expect(page.get_by_text("This could not be loaded")).to_be_visible()
     expect(page.get_by_text("The dashboard is not answering")).to_have_count(1)

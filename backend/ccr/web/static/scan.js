@@ -55,6 +55,8 @@ async function poll() {
 /** Whatever failed to load meanwhile is loaded when the server is back. */
 function recover(message) {
   showTrouble(message);
+  $("#scan").hidden = true;
+  setScanning(false);
   drawn.version = null;
   pollIn(WHILE_IN_TROUBLE_MS);
 }
