@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
 
+import genai_prices.data  # noqa: F401  (so that it is loaded ahead too, and not at the first lookup)
 from genai_prices import Usage, data_snapshot, types
 
 from ccr.pricing.tariff import Rates, Tariff

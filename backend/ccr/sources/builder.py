@@ -83,7 +83,9 @@ class Saved(Struct):
 
 
 class Builder:
-    def __init__(self, depth: Depth = "row", take_deep: Callable[[Passage], None] | None = None) -> None:
+    def __init__(
+        self, depth: Depth = "row", take_deep: Callable[[Passage], None] | None = None, tally: Tally | None = None
+    ) -> None:
         """`take_deep` gets the text that only a deep search covers, which is then not kept."""
         self.depth = depth
         self.earlier: tuple[Saved, list[Passage]] | None = None
@@ -97,7 +99,7 @@ class Builder:
         self._keeps_steps = depth != "row" and take_deep is None
         self._is_subagent = False
         self._parents_node = work.IN_A_SUBAGENT
-        self.start(Draft(), [])
+        self.start(Draft(tally=tally) if tally else Draft(), [])
 
     def start(self, draft: Draft, passages: list[Passage]) -> None:
         """Begin again, from nothing or from a saved point."""
@@ -192,10 +194,18 @@ class Builder:
         """`given` is the tool's input. The command, paths or edits need naming only if it lacks the usual fields."""
         fields = given if isinstance(given, dict) else {}
         if not (command or paths):
-            command = text_in(fields, ("command",))
+            command = text_in(fields, ("command",)) if "command" in fields else ""
             paths = [path] if (path := text_in(fields, _PATH_FIELDS)) else ()
         written: list[Edit] = []
-        if edits or "<<" in command or editing.PATCH in command:
+        if edits is True and paths and self.depth == "row" and not self.wants_lines:
+            # The usual case, in which only the file's name is wanted.
+            self._say("path", paths[0])
+            node, time = self._now()
+            self.tally.pending[id or f" {len(self.tally.pending)}"] = Pending(
+                node, time, [Change(node, time, paths[0])]
+            )
+            return
+        if edits or (command and ("<<" in command or editing.PATCH in command)):
             written = self._edits_in(given, command, paths, edits, cwd or self.facts.cwd)
             if written and (edits or editing.is_patch(command)):
                 command, paths = "", list({edit.path: None for edit in written})
@@ -221,8 +231,7 @@ class Builder:
         self, given: Any, command: str, paths: Sequence[str], edits: bool | list[Edit], cwd: str
     ) -> list[Edit]:
         if edits is True and paths:
-            needs_text = self.wants_lines or self.depth != "row"
-            return editing.in_fields(given if needs_text else None, paths[0])
+            return editing.in_fields(given, paths[0])
         if edits is True or (not edits and editing.is_patch(command)):
             return editing.in_patch(command or strings_in(given), cwd)
         return edits or editing.in_command(command, cwd)
@@ -233,8 +242,13 @@ class Builder:
             return list(work.changes(node, time, edits))
         return [Change(node, time, path) for path in {edit.path: None for edit in edits}]
 
+    def awaits(self, id: str) -> bool:
+        """Whether `result` has any use for that call's, if it went well."""
+        self.tally.has_results = True
+        return self.depth != "row" or id in self.tally.pending
+
     def needs_output(self, id: str) -> bool:
-        """Whether `result` has any use for that call's."""
+        """Whether `result` has any use for that call's output."""
         call = self.tally.pending.get(id)
         return self.depth == "whole" or bool(call and (call.subjects is not None or call.opens_pull_request))
 
@@ -307,8 +321,9 @@ class Builder:
 
     def aside(self, tally: Tally | None = None) -> "Builder":
         """A builder for a subagent's events that lie among its parent's. They make no turns here."""
-        child = Builder("whole" if self._take_deep else "row", self._take_deep and self._take_from_subagent)
-        child.start(Draft(tally=self.tally if tally is None else tally), [])
+        child = Builder(
+            "whole" if self._take_deep else "row", self._take_deep and self._take_from_subagent, tally or self.tally
+        )
         child._is_subagent, child.wants_lines = True, self.wants_lines
         if tally is None:
             child._parents_node, child.facts.last_active = self._now()

@@ -24,7 +24,7 @@ _LONGEST_PATH = 4096
 
 def in_fields(given: Any, path: str) -> list[Edit]:
     """There is always one, so that the file counts as edited even if the tool is unknown."""
-    return (given and list(_in_fields(given, path))) or [Edit(path, "", "")]
+    return list(_in_fields(given, path)) or [Edit(path, "", "")]
 
 
 def _in_fields(given: Any, path: str) -> Iterator[Edit]:

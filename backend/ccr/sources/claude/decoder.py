@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from itertools import chain
+from operator import attrgetter
 
 from msgspec import Struct, field
 from msgspec.json import Decoder
@@ -21,6 +22,8 @@ from ccr.sources.tree import Tree, parents_first
 from ccr.sources.wrappers import element, without_element
 
 _EDITING_TOOLS = frozenset(("Edit", "MultiEdit", "Write", "NotebookEdit"))
+_CHANGING_TOOLS = _EDITING_TOOLS | {"Bash"}
+_kind_of = attrgetter("type")
 _IN_THE_TREE = frozenset(("user", "assistant", "system", "attachment"))
 # All that a session can hold and still be known to be empty.
 _BOOKKEEPING = frozenset(
@@ -84,15 +87,22 @@ class _Reader(Struct):
     """By the latest message, which in a file that was copied under another name is not the file's."""
     prompts_by_entrypoint: dict[str, int] = {}
     kinds: set[str] = set()
+    last_block: tuple[str | None, str | None, records.ResponseUsage | None] = (None, None, None)
 
     def feed(self, out: Builder, batch: list[Record]) -> None:
         tree, facts, whereabouts = self.tree, out.facts, self.whereabouts
-        self.kinds.update([record.type for record in batch])
+        self.kinds.update(map(_kind_of, batch))
         for record in batch:
             kind, message = record.type, record.message
             if kind not in _IN_THE_TREE:
-                if not record.uuid or tree.enter(out, record.uuid, record.parent_uuid or ""):
+                if record.uuid and not tree.enter(out, record.uuid, record.parent_uuid or ""):
+                    continue
+                if kind != "progress":
                     self._note(out, record)
+                elif record.data and isinstance(quoted := record.data.message, Record):
+                    # Some versions keep a subagent's messages nowhere else.
+                    quoted.timestamp = quoted.timestamp or record.timestamp
+                    self._aside(out, quoted, record)
                 continue
             if record.is_sidechain and not self.is_subagent:
                 self._aside(out, record)
@@ -100,8 +110,7 @@ class _Reader(Struct):
             if record.git_branch:
                 facts.branch = record.git_branch
             if kind == "assistant" and message:
-                if self._enter(out, record, record.parent_uuid or ""):
-                    self._pay(out, record, message)
+                if tree.enter(out, record.uuid or f" {len(tree.points)}", record.parent_uuid or ""):
                     self._response(out, record, message)
             elif kind == "user" and message:
                 self._user_message(out, record, message.content)
@@ -141,12 +150,6 @@ class _Reader(Struct):
     def _note(self, out: Builder, record: Record) -> None:
         """A record that is no message. Most are repeated, and the last one counts."""
         facts = out.facts
-        if record.type == "progress":
-            # Some versions keep a subagent's messages nowhere else.
-            if record.data and isinstance(record.data.message, Record):
-                record.data.message.timestamp = record.data.message.timestamp or record.timestamp
-                self._aside(out, record.data.message, record)
-            return
         if record.session_id not in (None, self.session_id, self.named_session):
             return
         match record.type:
@@ -170,7 +173,9 @@ class _Reader(Struct):
                 facts.pull_requests[record.pr_number] = None
                 out.pull_request(record.pr_url or "")
 
-    def _pay(self, out: Builder, record: Record, message: Message, carrier: Record | None = None) -> None:
+    def _pay(
+        self, out: Builder, record: Record, message: Message, time: float | None, carrier: Record | None = None
+    ) -> None:
         """Unless it is a fork's copy. `carrier` is the record that quotes this one."""
         outer = carrier or record
         if record.request_session_id not in (None, "", self.session_id):
@@ -179,19 +184,25 @@ class _Reader(Struct):
         elif not outer.forked_from:
             if outer.session_id and outer.session_id != self.session_id:
                 self.copied_from.add(outer.session_id)
-            self.meter.count(out, record, message)
+            self.meter.count(out, record, message, time or 0.0)
 
     def _response(self, out: Builder, record: Record, message: Message) -> None:
         self.stops_at_leaf, self.named_session = False, record.session_id
-        if message.model != "<synthetic>":
-            self.tree.response(out, message.id)
-            if message.model:
-                out.facts.models[message.model] = None
-        out.touch(seconds(record.timestamp))
+        time = seconds(record.timestamp)
+        # Each block of a response is a record, and most repeat what the one before said of it.
+        uuid, id, usage = self.last_block
+        if not id or message.id != id or record.parent_uuid != uuid or message.usage != usage:
+            self._pay(out, record, message, time)
+            if message.model != "<synthetic>":
+                self.tree.response(out, message.id)
+                if message.model:
+                    out.facts.models[message.model] = None
+        self.last_block = record.uuid, message.id, message.usage
+        out.touch(time)
         _tell_blocks(out, message, record.cwd)
 
     def _user_message(self, out: Builder, record: Record, content: str | list[Block]) -> None:
-        if isinstance(content, list) and any([block.type == "tool_result" for block in content]):  # noqa: C419
+        if content and isinstance(content, list) and (content[0].type == "tool_result" or _has_result(content)):
             if self._enter(out, record, record.parent_uuid or ""):
                 self.meter.results += 1
                 _tell_results(out, record, content)
@@ -254,14 +265,22 @@ class _Reader(Struct):
         """A subagent's record in its parent's file."""
         if not (message := record.message):
             return
-        aside = out.aside()
+        blocks = message.content if isinstance(message.content, list) else []
+        # Unless its text is wanted, only what it changes matters.
         if record.type == "assistant":
-            self._pay(out, record, message, carrier)
-            _tell_blocks(aside, message, (carrier or record).cwd)
+            self._pay(out, record, message, seconds(record.timestamp), carrier)
+            if out.wants_deep or any(block.name in _CHANGING_TOOLS for block in blocks):
+                _tell_blocks(out.aside(), message, (carrier or record).cwd)
         else:
             self.meter.results += 1
-            aside.prompt(prompts.typed_text(message.content))
-            _tell_results(aside, record, message.content if isinstance(message.content, list) else [])
+            if out.wants_deep or any(block.tool_use_id in out.tally.pending for block in blocks):
+                aside = out.aside()
+                aside.prompt(prompts.typed_text(message.content))
+                _tell_results(aside, record, blocks)
+
+
+def _has_result(blocks: list[Block]) -> bool:
+    return any(block.type == "tool_result" for block in blocks)
 
 
 def _tell_blocks(out: Builder, message: Message, cwd: str | None) -> None:
@@ -277,7 +296,7 @@ def _tell_blocks(out: Builder, message: Message, cwd: str | None) -> None:
 def _tell_results(out: Builder, record: Record, blocks: list[Block]) -> None:
     outcome = record.tool_use_result
     for block in blocks:
-        if block.type == "tool_result":
+        if block.type == "tool_result" and (block.is_error or out.awaits(block.tool_use_id)):
             if isinstance(outcome, records.Outcome) and outcome.original_file:
                 out.overwrote(block.tool_use_id, partial(records.text_of, outcome.original_file))
             is_needed = block.is_error or out.needs_output(block.tool_use_id)
@@ -285,6 +304,6 @@ def _tell_results(out: Builder, record: Record, blocks: list[Block]) -> None:
             out.result(block.tool_use_id, output, bool(block.is_error))
             if block.is_error:
                 out.answer(prompts.refusal_in(output))
-    if isinstance(outcome, records.Outcome):
+    if isinstance(outcome, records.Outcome) and outcome.answers:
         for question, answer in outcome.typed():
             out.answer(answer, question)

@@ -5,7 +5,6 @@ from msgspec import Struct
 from ccr.model import Request
 from ccr.sources.builder import Builder
 from ccr.sources.claude.records import Message, Record, Tokens
-from ccr.sources.times import seconds
 
 _SHORTEST_UNIQUE_ID = 16
 
@@ -27,7 +26,7 @@ class Meter(Struct):
     results: int = 0
     """How many the decoder has met. A new response cannot begin without one or the other."""
 
-    def count(self, out: Builder, record: Record, message: Message) -> None:
+    def count(self, out: Builder, record: Record, message: Message, time: float) -> None:
         usage, model = message.usage, message.model or ""
         if usage is None or model == "<synthetic>":
             return
@@ -43,7 +42,6 @@ class Meter(Struct):
             is_unique = not known and len(id) >= _SHORTEST_UNIQUE_ID
             name = id if is_unique else f"{id} {record.timestamp} {self.prompts} {self.results}"
         self.latest[id] = _Response(name, record.request_id, inputs, output, self.prompts, self.results)
-        time = seconds(record.timestamp) or 0.0
         out.usage(name, _request(time, model, usage))
         for number, iteration in enumerate(usage.iterations or ()):
             if iteration.type == "advisor_message":
