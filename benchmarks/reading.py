@@ -12,7 +12,12 @@ def deep_search(bench: Bench) -> Iterator[Result]:
     found = {session["id"] for session in bench.json("ccc", "search", "--deep", "--json", RARE_OUTPUT_WORD)}
     expect(found == {session.id for session in bench.store.facts.with_rare_word}, "--deep found the wrong sessions")
     for kind, word, target in (("rare", RARE_OUTPUT_WORD, Target("within", 1.5)), ("common", COMMON_WORD, None)):
-        bare = ("rg", "-l", word, ".claude/projects", ".codex/sessions")
+        bare = (
+            "rg",
+            "-l",
+            word,
+            *filter(lambda name: (bench.store.home / name).exists(), (".claude/projects", ".codex/sessions")),
+        )
         ours, ripgrep, listing = bench.warm(("ccc", "search", "--deep", word), bare, LIST)
         yield Result(f"`search --deep`, {kind} word", ours, "`rg -l` + `list`", ripgrep + listing, target)
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MOST_FOUND = 300
 _SHORTEST_ID = 4  # a wrong guess costs less in a list that changes with each key
 _QUICK_TO_FINISH = 0.002
-_FEW_SESSIONS = 1000
+_FEW_SESSIONS, _A_SHORT_LIST = 1000, 20
 _QUICK_TO_RELOAD = 3000
 _PAUSE_IN_TYPING = 0.25
 
@@ -104,7 +104,8 @@ class Listing:
         self._take(self._known, self._limit if is_quick else count)
         self.is_complete |= is_quick
         deadline = time.monotonic() + _QUICK_TO_FINISH
-        while len(self._scope) <= _FEW_SESSIONS and not self.is_complete and time.monotonic() < deadline:
+        is_short = len(self._scope) <= _FEW_SESSIONS and len(self.sessions) < min(count, _A_SHORT_LIST)
+        while is_short and not self.is_complete and time.monotonic() < deadline:
             self.make_more()
 
     def at(self, position: int) -> list[Session]:

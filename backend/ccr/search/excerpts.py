@@ -39,7 +39,7 @@ class Match(NamedTuple):
     def beyond(self, title: str) -> "Match | None":
         """Less what it repeats of a title as shown, which is often a prompt's start. None if no match is left."""
         ending = _WORD.findall(_CUT_WORD.sub("", title))[-_WORDS_OF_A_REPEAT:]
-        if self.role != "user" or not ending:
+        if self.role != "user" or not ending or ending[-1] not in self.text:
             return None if self.role == "title" else self
         words = list(_WORD.finditer(self.text))
         runs = (words[n : n + len(ending)] for n in range(len(words)))

@@ -46,7 +46,7 @@ class Word(Term):
         return self._find(text, self.clues, self.needle)
 
     def written_in(self, text: str) -> Iterator[Span]:
-        return self._find(text, self._spelled, self.text)
+        return self._find(text, self._spelled, self.text) if any(map(text.__contains__, self._spelled)) else iter(())
 
     def is_in(self, text: bytes) -> bool:
         return any(self.occurrences(text))

@@ -42,9 +42,15 @@ class SessionText:
     def _lines_with(self, term: Term) -> list[int]:
         clues = tuple(term.clues)
         if clues not in self._clued:
-            found = [[n for n, line in enumerate(self._lines) if clue in line] for clue in clues]
+            found = list(map(self._lines_holding, clues))
             self._clued[clues] = found[0] if len(found) == 1 else sorted(set().union(*found))
         return self._clued[clues]
+
+    def _lines_holding(self, clue: bytes) -> list[int]:
+        lines, before = self._lines, self._clued.get((clue[:-1],))
+        if before is not None:
+            return [n for n in before if clue in lines[n]]
+        return [n for n, line in enumerate(lines) if clue in line]
 
     def holds(self, term: Term) -> bool:
         return any(term.is_in(self._lines[number]) for number in self._lines_with(term))

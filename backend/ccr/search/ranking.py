@@ -119,6 +119,7 @@ class Ranking:
         self.terms = [word.term for word in words]
         self.wanted = Wanted(self.terms, [word.weight for word in words], phrase)
         self._corpus, self._words, self._scope, self._likeness = corpus, words, scope, likeness
+        self._rarest_first = sorted(words, key=lambda word: word.count)
         clauses = [clause for word in words for clause in word.clauses]
         if len(words) > 1 and len(stems := language.in_order(phrase.decode())) > 1:
             clauses.append(Clause(stems, _PHRASE))
@@ -187,4 +188,6 @@ class Ranking:
 
     def _holds_all(self, key: str) -> bool:
         text = self._corpus.folded(key)
-        return not forms.missing_from(self.terms, [term.is_in(text) for term in self.terms])
+        if any(term.is_bridge for term in self.terms):
+            return not forms.missing_from(self.terms, [term.is_in(text) for term in self.terms])
+        return all(word.term.is_in(text) for word in self._rarest_first)

@@ -6,6 +6,7 @@ command's name.
 """
 
 import os
+from functools import cache
 from importlib import import_module
 from string import Formatter
 
@@ -53,5 +54,12 @@ def in_language(pair: tuple[str, str]) -> str:
 
 def t(key: str, /, **values: object) -> str:
     topic, _, name = key.partition(".")
+    template, values = in_language(_messages_of(topic)[name]), {"program": _program, **values}
+    # A picker's row may have a message, and the built-in formatter is ten times as quick.
+    return _Formatter().vformat(template, (), values) if ":plural:" in template else template.format_map(values)
+
+
+@cache
+def _messages_of(topic: str) -> Messages:
     messages: Messages = import_module(f"{__name__}.{topic}").MESSAGES
-    return _Formatter().vformat(in_language(messages[name]), (), {"program": _program, **values})
+    return messages
