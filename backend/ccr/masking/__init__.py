@@ -5,14 +5,18 @@ from collections.abc import Iterable
 
 MASK = "[masked]"
 _SHORTEST = 6
+# A short hash, a quantity, e2e and its like, or the name of a standard.
+_NO_CLUE = (
+    r"(?i)[0-9a-f]{7,12}|\d{1,6}[a-z]{1,3}|[a-z]\d{1,2}[a-z]?|(?:sha|md|utf|base|u?int|float|http|ipv|oauth|amd|arm)\d+"
+)
 FEW = 50
 """As many strings as it is quicker to look for one by one."""
 
 
 def clues_in(text: str) -> set[str]:
-    """The runs that mix letters and digits, but for short hashes. A secret needs one to be known elsewhere."""
+    """The runs that mix letters and digits, but for everyday ones. A secret needs one to be known elsewhere."""
     runs = set(re.findall(r"[A-Za-z0-9]{3,}", text))
-    return {run for run in runs if not (run.isalpha() or run.isdigit() or re.fullmatch(r"[0-9a-f]{7,12}", run))}
+    return {run for run in runs if not (run.isalpha() or run.isdigit() or re.fullmatch(_NO_CLUE, run))}
 
 
 class Masker:
