@@ -5,10 +5,10 @@ from functools import cache
 from unicodedata import category, east_asian_width
 
 # C0 and C1 controls but tab and newline, the bidi controls, and the surrogates that stand for undecodable bytes.
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,40}m")
+_UNSAFE = "[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_COLOUR_CODE = r"\x1b\[[0-9;]{0,40}m"
 # Terminals disagree on how wide joined or restyled emoji are; their plain parts line up everywhere.
-_UNSURE_WIDTH = re.compile("[\u200d\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
+_UNSURE_WIDTH = "[\u200d\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]"
 
 
 def _visible(match: re.Match[str]) -> str:
@@ -22,7 +22,7 @@ def clean(text: str) -> str:
         return text
     for line_break in ("\r\n", "\r", "\x85", "\u2028", "\u2029"):
         text = text.replace(line_break, "\n")
-    return _UNSAFE.sub(_visible, _COLOUR_CODE.sub("", text))
+    return re.sub(_UNSAFE, _visible, re.sub(_COLOUR_CODE, "", text))
 
 
 def path_line(path: str) -> str:
@@ -71,7 +71,7 @@ def _head(text: str, cells: int) -> str:
 def cut(text: str, cells: int, keep_end: bool = False) -> str:
     """One line of clean text, no wider than `cells`, with an ellipsis where it was cut."""
     if not text.isascii():
-        text = _UNSURE_WIDTH.sub("", text)
+        text = re.sub(_UNSURE_WIDTH, "", text)
     ordered = text[::-1] if keep_end else text
     if len(_head(ordered, cells)) == len(text):
         return text

@@ -1,7 +1,6 @@
 """Where Claude Code keeps things, and which files make up a session."""
 
 import os
-import re
 from operator import attrgetter
 
 from msgspec import Struct
@@ -10,11 +9,10 @@ from msgspec.json import Decoder
 from ccr import paths
 from ccr.model import Problem
 from ccr.sources.agent import Account
-from ccr.sources.discovery import UUID, Discovery, File, Location
+from ccr.sources.discovery import Discovery, File, Location, is_uuid
 from ccr.sources.jsonl import first_record
 
 TITLE_SIDECAR = "custom-title.json"
-_is_transcript = re.compile(UUID + r"\.jsonl").fullmatch
 
 
 class Parts(Struct, gc=False):
@@ -57,7 +55,12 @@ def find_sessions(projects: str, found: Discovery) -> dict[str, Parts]:
         for name, path in entries.items():
             if _is_subagent(name):
                 loose_subagents += filter(None, [found.stat(path)])
-            elif found.only in (None, id := name[:-6]) and _is_transcript(name) and (transcript := found.stat(path)):
+            elif (
+                found.only in (None, id := name[:-6])
+                and name.endswith(".jsonl")
+                and is_uuid(id)
+                and (transcript := found.stat(path))
+            ):
                 parts = Parts(transcript)
                 if id in entries:
                     _add_side_files(parts, found)

@@ -7,6 +7,7 @@ names its base, and the ordinal at which it leaves it.
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any, cast
 
 from msgspec import Struct, field
@@ -17,7 +18,8 @@ from ccr.sources.discovery import UUID, Discovery, File
 from ccr.sources.jsonl import first_record
 
 COMPRESSED = ".zst"
-_ROLLOUT_NAME = re.compile(rf"rollout-.*?({UUID})(?:_({UUID}))?\.jsonl(?:\.zst)?")
+# Compiled when it is first used, since most commands look at no rollout.
+_rollout_name = partial(re.fullmatch, rf"rollout-.*?({UUID})(?:_({UUID}))?\.jsonl(?:\.zst)?")
 _Listed = tuple[str, str, bool]
 """A rollout's name, its path, and whether it is archived."""
 
@@ -144,7 +146,7 @@ def find_threads(home: str, found: Discovery) -> dict[str, Thread]:
     ]
     rollouts: dict[str, Rollout] = {}
     for name, path, is_archived in _related(listed, found) if found.only else listed:
-        named = _ROLLOUT_NAME.fullmatch(name)
+        named = _rollout_name(name)
         if named and (file := found.stat(path)) and (links := found.recall(file, _links)) is not None:
             rollout = Rollout(file, named[1], named[2] or named[1], is_archived, *links)
             twin = rollouts.get(rollout.id)
@@ -177,11 +179,11 @@ def _rollout_files(folder: str, depth: int, found: Discovery) -> Iterator[os.Dir
 
 def _related(listed: list[_Listed], found: Discovery) -> list[_Listed]:
     """The rollouts that may be tied to the one thread that is wanted, going by what was remembered of their links."""
-    if any(map(_ROLLOUT_NAME.fullmatch, {one[0] for one in listed} - found.remembered.keys())):
+    if any(map(_rollout_name, {one[0] for one in listed} - found.remembered.keys())):
         return listed
     ties: dict[str, set[str]] = {}
     for name, (_, links) in found.remembered.items():
-        if links and (named := _ROLLOUT_NAME.fullmatch(name)):
+        if links and (named := _rollout_name(name)):
             for other in filter(None, (named[2], *links[::3])):  # its base and its parent
                 ties.setdefault(named[1], set()).add(other)
                 ties.setdefault(other, set()).add(named[1])
