@@ -66,7 +66,7 @@ def stores_and_archives(agents: Iterable[str]) -> list[Store]:
             return any(map(held_in, roots(agent)))
         return True
 
-    return with_archives(stores_of(agents, has_any))
+    return with_archives(stores_of(agents, has_any) if roots() else stores_of(agents))
 
 
 def with_archives(stores: Iterable[Store]) -> list[Store]:

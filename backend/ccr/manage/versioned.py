@@ -1,6 +1,7 @@
 """The JSON files that ccr stores. Each has a version, and a newer one is refused."""
 
 import os
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -25,12 +26,19 @@ def encode(value: object) -> bytes:
     return json.dumps(msgspec.to_builtins(value), indent=2).encode() + b"\n"
 
 
-def decode(content: bytes, kind: type[T], path: str, if_damaged: str) -> T:
-    """`if_damaged` is the key of the error to raise."""
+def _loaded(content: bytes) -> object:
+    """Every command reads the pins, and importing json takes 3 ms."""
+    with suppress(ValueError, msgspec.MsgspecError):
+        return msgspec.json.decode(content)
     import json
 
+    return json.loads(content)
+
+
+def decode(content: bytes, kind: type[T], path: str, if_damaged: str) -> T:
+    """`if_damaged` is the key of the error to raise."""
     try:
-        fields = json.loads(content)
+        fields = _loaded(content)
         if msgspec.convert(msgspec.convert(fields, dict).get("version"), int) > VERSION:
             raise CcrError("changes.newer_format", path=path)
         return msgspec.convert(fields, kind)

@@ -10,22 +10,21 @@ from ccr.sources.agent import Account, Agent
 from ccr.sources.store import Store
 
 
-def accounts_of(agent: Agent) -> list[Account]:
+def accounts_of(agent: Agent, settings: config.Config | None = None) -> list[Account]:
     """The folder that the agent would use here; and, once any account is configured, those and the default one."""
-    default = os.path.abspath(os.path.expanduser(agent.default_home))
-    named = config.load().folders_of(agent.name)
-    candidates = [(None, default, ""), *((name, folder, folder) for name, folder in named.items())]
-    by_target: dict[str, Account] = {}
-    for name, folder, variable in candidates:
-        by_target.setdefault(os.path.realpath(folder), Account(agent, folder, name, variable, is_current=False))
-
-    folder = paths.from_env(agent.home_variable, default)
-    known = by_target.pop(os.path.realpath(folder), None)
-    name = known.name if known else _name_for(folder, named) if named else None
+    folder = paths.from_env(agent.home_variable, agent.default_home)
     # Claude Code on macOS keys its sign-in on the variable's very text, so that is passed on as it is.
     setting = os.environ.get(agent.home_variable, "")
-    current = Account(agent, folder, name, setting and (setting if os.path.isabs(setting) else folder))
-    return [current, *by_target.values()] if named else [current]
+    setting = setting and (setting if os.path.isabs(setting) else folder)
+    if not (named := (settings or config.load()).folders_of(agent.name)):
+        return [Account(agent, folder, None, setting)]
+
+    default = os.path.abspath(os.path.expanduser(agent.default_home))
+    by_target: dict[str, Account] = {}
+    for name, path, variable in [(None, default, ""), *((name, path, path) for name, path in named.items())]:
+        by_target.setdefault(os.path.realpath(path), Account(agent, path, name, variable, is_current=False))
+    known = by_target.pop(os.path.realpath(folder), None)
+    return [Account(agent, folder, known.name if known else _name_for(folder, named), setting), *by_target.values()]
 
 
 def _name_for(folder: str, taken: Collection[str]) -> str:
@@ -50,8 +49,9 @@ def stores_in(account: Account) -> list[Store]:
 def stores_of(agents: Iterable[str], is_wanted: Callable[[str], bool] = lambda agent: False) -> list[Store]:
     """Even without a folder: a wanted agent's, and the first agent's, so that ccr can say where it looked."""
     found: dict[str, Store] = {}
+    settings = config.load()
     for name in agents:
-        for account in accounts_of(agent_named(name)):
+        for account in accounts_of(agent_named(name), settings):
             if is_in_use(account) or name == next(iter(AGENTS)) or is_wanted(name):
                 for store in stores_in(account):
                     if found.setdefault(store.id, store) is not store:

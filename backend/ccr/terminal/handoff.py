@@ -1,7 +1,6 @@
 """Hands a plan to the shell function, or carries it out when there is none."""
 
 import os
-import signal
 import sys
 import time
 from contextlib import suppress
@@ -46,6 +45,8 @@ def _become(plan: Plan) -> None:
         del environment["LC_CTYPE"]
     environment = hooks.applied_to(environment) | dict(plan.variables)
     environment = {name: value for name, value in environment.items() if value or name not in plan.variables}
+    import signal
+
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execvpe(plan.command[0], plan.command, environment)
