@@ -17,7 +17,7 @@ _WEIGHT_PER_TASK = 4 << 20
 
 
 def in_parallel(
-    work: Callable[[T], R], items: Sequence[T], weigh: Callable[[T], int]
+    work: Callable[[T], R], items: Sequence[T], weigh: Callable[[T], int] = lambda item: _WEIGHT_PER_TASK
 ) -> Generator[list[tuple[T, R | None]], None, None]:
     """Yield batches of items with their results, started in order. `weigh` gives about how many bytes one reads.
 

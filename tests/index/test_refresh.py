@@ -174,8 +174,12 @@ DAMAGE = {
     "a table": sql("DROP TABLE details"),
     "a value": sql("UPDATE sessions SET summary = x'c1'"),
     "the text": lambda home: shutil.rmtree(home.cache / "text"),
-    "short text": lambda home: [os.truncate(path, 5) for path in (home.cache / "text").iterdir()],
-    "text of the same length": lambda home: (path := home.cache / "text/folded").write_bytes(path.read_bytes().upper()),
+    "short text": lambda home: [os.truncate(path, 5) for path in home.cache.glob("text/*/*")],
+    "text of the same length": lambda home: [
+        path.write_bytes(path.read_bytes().upper()) for path in home.cache.glob("text/*/text")
+    ],
+    "the links": lambda home: shutil.rmtree(home.cache / "words"),
+    "a stray file": lambda home: (home.cache / "text/.DS_Store").touch() or shutil.rmtree(home.cache / "words"),
     "everything": lambda home: shutil.rmtree(home.cache),
 }
 
@@ -188,7 +192,7 @@ def test_a_damaged_cache_is_rebuilt(home, damage):
     assert home.json("search", "--all", "limit") == results
     assert home.sessions() == sessions
     home.run("search", "limit")
-    assert (home.cache / "text/folded").stat().st_size > 1000
+    assert sum(path.stat().st_size for path in home.cache.glob("text/*/text")) > 1000
 
 
 @pytest.mark.parametrize("is_warm", [False, True])

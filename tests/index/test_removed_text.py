@@ -85,7 +85,15 @@ def test_the_next_run_finishes_a_removal_that_was_cut_short(home, monkeypatch):
 def test_a_damaged_search_file_is_made_again(home, damage):
     session(home, "first words", reply=SECRET)
     indexed(home)
-    for pattern in ("text/folded", "text/contents", "words/meta.json", "words/*.term", "words/*.idx"):
+    for pattern in (
+        "text/*/text",
+        "text/*/contents",
+        "text/*/meta.json",
+        "words/contents",
+        "words/meta.json",
+        "words/*.term",
+        "words/*.idx",
+    ):
         path = next(home.cache.glob(pattern))
         path.write_bytes(damage(path.read_bytes()))
         assert home.json("search", SECRET) and home.json("search", SECRET[2:-2])

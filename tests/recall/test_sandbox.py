@@ -6,7 +6,7 @@ from ccr.catalog.catalog import Catalog
 from ccr.index import scanning
 from ccr.index.cache import CacheWriteError
 from ccr.recall.tools import Tools
-from ccr.search.word_index import WordIndex
+from ccr.search import word_index
 from support.home import snapshot
 from support.transcripts import session
 
@@ -18,7 +18,7 @@ def test_a_cache_that_cannot_be_written_is_read_and_caught_up_with(home, monkeyp
     other = sqlite3.connect(home.cache / "index.sqlite")
     other.execute("SELECT 1 FROM sessions").fetchall()
     is_open_elsewhere or other.close()
-    new, before, work = session(home, "Webhook again"), snapshot(home.cache / "words"), []
+    new, before, work = session(home, "Webhook again"), snapshot(home.cache / "text"), []
 
     def refuse(_):  # File modes would not stop root.
         raise CacheWriteError("read-only")
@@ -28,9 +28,9 @@ def test_a_cache_that_cannot_be_written_is_read_and_caught_up_with(home, monkeyp
 
     monkeypatch.setattr("ccr.index.cache._try_lock", refuse)
     monkeypatch.setattr(scanning, "_scan", counted(scanning._scan))
-    monkeypatch.setattr(WordIndex, "add", counted(WordIndex.add))
+    monkeypatch.setattr(word_index, "_document", counted(word_index._document))
     answer = Tools(Catalog(), all_accounts=False).search("webhook")
     assert all(one.id in answer for one in (*old, new))
-    assert work == ["_scan", "add"]
-    assert snapshot(home.cache / "words") == before and not list(home.tmp.iterdir())
+    assert work == ["_scan", "_document"]
+    assert snapshot(home.cache / "text") == before and not list(home.tmp.iterdir())
     other.close()

@@ -5,17 +5,18 @@ import os
 import sqlite3
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import msgspec
 
-from ccr import paths
+from ccr import atomic, paths
 from ccr.index import database
 
 # A holder that has written nothing for this long is probably suspended, so waiting would be for ever.
 _LOCK_PATIENCE = 20.0
 _LOCK_POLL = 0.01
+_ROWS = "rows"
 
 
 class CacheWriteError(Exception):
@@ -30,8 +31,9 @@ class Cache:
     def __init__(self) -> None:
         self.folder = paths.cache_dir()
         self.text_folder = os.path.join(self.folder, "text")
+        """Has the folders that searches derive from the database; see `mark_derived`."""
         self.words_folder = os.path.join(self.folder, "words")
-        """This and `text_folder` hold what searches derive from the database."""
+        """Links that join those."""
         self.unusable_because: str | None = None
         """Set once this process has given up on the disk and keeps its index in memory."""
         self.path = os.path.join(self.folder, database.FILE_NAME)
@@ -100,26 +102,38 @@ class Cache:
                 self.set_note("is_unsettled", True)
                 self.set_note("state", os.urandom(8))
 
+    def note_loss(self, row: int) -> None:
+        """In the transaction that takes text from a row, so that a `purge` follows even if this process is killed."""
+        self.db.execute("INSERT OR IGNORE INTO losses VALUES (?)", (row,))
+
+    def losses(self) -> set[int]:
+        return {row for (row,) in self.db.execute("SELECT row FROM losses")}
+
     def purge(self) -> None:
         """Leave no trace in any file of the text that has left the tables. Call it with the lock."""
         if self.unusable_because:
             return
         try:
-            self._remove_derived()
+            self._remove_derived(self.losses())
         except OSError as error:
             raise CacheWriteError(str(error)) from error
         # secure_delete misses the copies that SQLite leaves in a page when it moves rows to another.
         self.db.execute("VACUUM")
         if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise sqlite3.OperationalError("the log is in use")
+        self.db.execute("DELETE FROM losses")
 
     def delete(self) -> None:
         self._remove_derived()
         database.delete(self.path)
 
-    def _remove_derived(self) -> None:
-        for folder in (self.text_folder, self.words_folder, paths.saved_screens_dir()):
-            empty_folder(folder)
+    def _remove_derived(self, rows: set[int] | None = None) -> None:
+        """All of it, or what may hold the text of these rows."""
+        remove(self.words_folder)
+        remove(paths.saved_screens_dir())
+        for folder in _entries(self.text_folder):
+            if rows is None or _may_hold(folder, rows):
+                remove(folder)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -184,6 +198,26 @@ def _try_lock(descriptor: int) -> bool:
     return True
 
 
-def empty_folder(folder: str) -> None:
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        os.unlink(os.path.join(folder, name))
+def mark_derived(folder: str, rows: list[int]) -> None:
+    """Say whose text a folder will hold. A `purge` removes it for any of them, or if it does not say."""
+    atomic.write(os.path.join(folder, _ROWS), msgspec.msgpack.encode(rows))
+
+
+def _may_hold(folder: str, rows: set[int]) -> bool:
+    try:
+        with open(os.path.join(folder, _ROWS), "rb") as file:
+            return not rows.isdisjoint(msgspec.msgpack.decode(file.read(), type=list[int]))
+    except (OSError, msgspec.DecodeError):
+        return True
+
+
+def _entries(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
+
+
+def remove(path: str) -> None:
+    """A file, or a folder of files."""
+    for inside in _entries(path):
+        os.unlink(inside)
+    with suppress(FileNotFoundError):
+        (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.unlink)(path)

@@ -37,6 +37,7 @@ CREATE TABLE spending (row INTEGER, time, model, is_priced, input, output, cache
 CREATE INDEX spenders ON spending (row);
 CREATE TABLE means (row INTEGER PRIMARY KEY, model, of_title, of_checksum, mean);
 CREATE TABLE vectors (row INTEGER PRIMARY KEY, digests, vectors);
+CREATE TABLE losses (row INTEGER PRIMARY KEY);
 CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 """
 )

@@ -202,22 +202,19 @@ class Index:
             self.ledger.release(row)
             if outcome.has_lost_text or self.rows.name_of(row) not in (None, outcome.title):
                 self.rows.delete(row, database.VECTOR_TABLES)
-                self.cache.set_note("has_remnants", True)
+                self.cache.note_loss(row)
         self.rows.save(next(iter(before), None), job.store.id, job.location, outcome)
 
     def _delete(self, rows: list[int]) -> None:
         for row in rows:
             self.ledger.release(row)
             self.rows.delete(row)
-        if rows:
-            self.cache.set_note("has_remnants", True)
+            self.cache.note_loss(row)
 
     def _settle(self) -> None:
         """What follows from changed rows. If this process is killed first, the next one does it."""
         with database.transaction(self.cache.db):
             self.rows.tell_titles_apart()
-        if self.cache.note("has_remnants", bool):
+        if self.cache.losses():
             self.cache.purge()
-        with database.transaction(self.cache.db):
-            for note in ("has_remnants", "is_unsettled"):
-                self.cache.set_note(note, False)
+        self.cache.set_note("is_unsettled", False)

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Raw, json, msgpack
+from msgspec import Raw, Struct, json, msgpack
 
 from ccr.index import database
 from ccr.index.cache import Cache
@@ -22,6 +23,14 @@ _ENCODED_PASSAGES, _PASSAGE = msgpack.Decoder(list[Raw]), msgpack.Decoder(Passag
 _NO_DETAILS = Details()
 _MANY_SESSIONS = 3
 EACH = "(SELECT value FROM json_each(?))"
+
+
+class TextVersion(Struct, gc=False):
+    row: int
+    key: str
+    title: str
+    checksum: int
+    """Of its passages."""
 
 
 def as_json(values: Collection[str]) -> str:
@@ -90,9 +99,14 @@ class Rows:
         found = self._all(f"SELECT key, work FROM sessions JOIN works USING (row) WHERE key IN {EACH}", as_json(keys))
         return {key: msgpack.decode(data, type=Work) for key, data in found}
 
-    def text_versions(self) -> list[tuple[str, str, int]]:
-        """Every store's sessions, newest first: the key, the title and a checksum of the passages."""
-        return self._all("SELECT key, title, checksum FROM sessions ORDER BY last_active DESC, key")
+    def text_versions(self) -> list[TextVersion]:
+        """Every store's sessions, newest first."""
+        query = "SELECT row, key, title, checksum FROM sessions ORDER BY last_active DESC, key"
+        return list(starmap(TextVersion, self._cache.db.execute(query)))
+
+    def text_sizes(self, keys: Collection[str]) -> dict[str, int]:
+        query = f"SELECT key, length(title) + length(passages) FROM sessions JOIN texts USING (row) WHERE key IN {EACH}"
+        return dict(self._all(query, as_json(keys)))
 
     def problems(self, stores: Collection[str]) -> Iterator[Problem]:
         query = f"SELECT problems FROM sessions WHERE problems NOT NULL AND +store IN {EACH}"

@@ -1,71 +1,50 @@
-"""What searches derive from the database when first needed: all the folded text in one file, and its word index.
-
-A session's title and passages are followed by a NUL. One that changes is appended anew, until half the file is stale.
-The word index knows a session by where its text starts.
-"""
+"""All the shards as one: each session's folded text, and the word index."""
 
 import os
 from collections.abc import Collection, Generator, Iterator
-from contextlib import suppress
-from functools import cached_property, lru_cache
+from contextlib import closing, suppress
+from functools import cached_property, lru_cache, partial
 from io import BytesIO
 from typing import IO
 
-from msgspec import DecodeError, Struct, msgpack
-
-from ccr import atomic, paths
-from ccr.index.cache import CacheWriteError, empty_folder
+from ccr.index.cache import CacheWriteError, remove
 from ccr.index.index import Index
 from ccr.model import Passage
-from ccr.search import ripgrep
-from ccr.search.folding import fold_passages
+from ccr.search import ripgrep, shards, word_index
 from ccr.search.passages import SessionText
+from ccr.search.shards import Order, Stretches
 from ccr.search.terms import Term, bytes_pattern
 from ccr.search.word_index import ERRORS, WordIndex
-from ccr.sources.discovery import digest, stamp_of
 
 WORTH_RIPGREP = 12 << 20
+WORTH_A_POOL = 400_000
 _BYTES_PER_SESSION = 8_000  # what reading one costs, as bytes scanned
-_BYTES_PER_STEP = 100_000
 _TEXTS_KEPT = _PAIRS_KEPT = 100
 
 
-class Stretch(Struct, array_like=True, gc=False):
-    version: int
-    start: int
-    length: int
-
-
-class _Contents(Struct):
-    state: bytes = b""
-    """The database's, when this was written."""
-    stamp: int = 0
-    """Of the files, as ccr left them."""
-    stretches: dict[str, Stretch] = {}
-
-
 class Corpus:
-    """Valid until the next refresh. It keeps its file open, so other processes may replace that meanwhile."""
+    """Valid until the next refresh. It keeps its files open, so other processes may delete them meanwhile."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._path = os.path.join(index.cache.text_folder, "folded")
-        self._contents_path = os.path.join(index.cache.text_folder, "contents")
-        self._file: IO[bytes] = BytesIO()
-        self.stretches: dict[str, Stretch] = {}
-        """By key."""
+        self._root, self._joined = index.cache.text_folder, index.cache.words_folder
+        self._texts: dict[int, IO[bytes]] = {}
+        """By shard."""
+        self._paths: dict[str, int] = {}
+        """Where ripgrep finds them. Empty unless they are all in the cache."""
+        self.stretches: Stretches = {}
         self.words: WordIndex
         self.text = lru_cache(_TEXTS_KEPT)(lambda key: SessionText(self.folded(key)))
         self.pair_scores = lru_cache(_PAIRS_KEPT)(lambda stems, only_user: self.words.pair_scores(stems, only_user))
 
     def passages(self, key: str, title: str) -> list[Passage]:
-        """As they were written, one for each line of the folded text."""
-        return [Passage("title", title), *self._index.rows.passages(key)]
+        return shards.passages_of(self._index.rows, key, title)
 
     def folded(self, key: str) -> bytes:
         if stretch := self.stretches.get(key):
-            self._file.seek(stretch.start)
-            return self._file.read(stretch.length)
+            shard, start = shards.place_of(stretch.address)
+            self._texts[shard].seek(start)
+            return self._texts[shard].read(stretch.length)
         return b""
 
     def holders(self, term: Term, candidates: Collection[str]) -> set[str]:
@@ -81,122 +60,106 @@ class Corpus:
         return set(candidates) if found is None else found
 
     def close(self) -> None:
-        self._file.close()
+        while self._texts:
+            self._texts.popitem()[1].close()
+        self._paths = {}
 
     __del__ = close  # results may outlive a refresh
 
-    def _is_worth_ripgrep(self, candidates: Collection[str]) -> bool:
-        each = _BYTES_PER_SESSION + self._file.seek(0, os.SEEK_END) // max(len(self.stretches), 1)
-        return len(candidates) * each >= WORTH_RIPGREP and not isinstance(self._file, BytesIO)
+    @cached_property
+    def keys_by_address(self) -> dict[int, str]:
+        return {stretch.address: key for key, stretch in self.stretches.items()}
 
     @cached_property
-    def keys_by_start(self) -> dict[int, str]:
-        return {stretch.start: key for key, stretch in self.stretches.items()}
+    def _cost_of_one(self) -> int:
+        size = sum(text.seek(0, os.SEEK_END) for text in self._texts.values())
+        return _BYTES_PER_SESSION + size // max(len(self.stretches), 1)
 
     def _ask_ripgrep(self, term: Term, candidates: Collection[str]) -> set[str] | None:
-        if not self._is_worth_ripgrep(candidates):
+        if not self._paths or len(candidates) * self._cost_of_one < WORTH_RIPGREP:
             return None
-        starts = ripgrep.records_matching(f"(?-u){bytes_pattern(term.spellings).decode()}", self._path)
-        with suppress(OSError):
-            if starts is not None and os.path.samestat(os.stat(self._path), os.fstat(self._file.fileno())):
-                return {key for key in map(self.keys_by_start.get, starts) if key and key in candidates}
-        return None
+        found = ripgrep.records_matching(f"(?-u){bytes_pattern(term.spellings).decode()}", list(self._paths))
+        if found is None:
+            return None
+        keys = (self.keys_by_address.get(shards.address_of(self._paths[path], start)) for path, start in found)
+        return {key for key in keys if key and key in candidates}
 
     def opening(self) -> Generator[None, None, None]:
         """Bring the files up to date, in short steps. If they cannot be written, the result is in memory."""
         cache = self._index.cache
-        if self._open() == self._database_state():
+        if self._open_if_current():
             return
         if not cache.unusable_because:
             with suppress(*ERRORS, CacheWriteError), cache.locking() as waiting:
                 yield from waiting
-                for _ in self._updating():
-                    cache.show_progress()
-                    yield
+                cache.reopen_if_replaced()
+                if not self._open_if_current():
+                    yield from self._updating()
                 return
-        with suppress(*ERRORS, DecodeError):
+        with suppress(*ERRORS):
             yield from self._borrowing()
             return
         self.close()
-        self._file, self.stretches, self.words = BytesIO(), {}, WordIndex(None)
-        yield from self._appending()
+        self._texts = {0: BytesIO()}
+        everything = Order(0, self._index.rows.text_versions())
+        self.stretches, self.words = shards.fill(everything, self._index.rows, self._texts[0], None)
+
+    def _database_state(self) -> bytes:
+        return self._index.cache.note("state", bytes) or b"no rows"
+
+    def _open_if_current(self) -> bool:
+        joined = self._joined
+        if (contents := shards.contents_of(joined)) and contents.state == self._database_state():
+            with suppress(*ERRORS):
+                self._open(joined, contents.stretches, is_lasting=True)
+                return shards.is_as_sealed(joined, contents)  # Another process may have been at work meanwhile.
+        return False
+
+    def _open(self, joined: str, stretches: Stretches, is_lasting: bool) -> None:
+        self.close()
+        for name in filter(str.isdigit, os.listdir(joined)):
+            self._texts[int(name)] = open(f"{joined}/{name}", "rb", buffering=0)  # noqa: SIM115
+        self._paths = {f"{joined}/{number}": number for number in self._texts if is_lasting}
+        self.words, self.stretches = word_index.open_joined(joined), stretches
+
+    def _updating(self) -> Iterator[None]:
+        root, joined, state = self._root, self._joined, self._database_state()
+        remove(joined)
+        stretches, orders = shards.plan(shards.found_in(root), self._index.rows, may_tidy=True)
+        for name in set(os.listdir(root) if os.path.isdir(root) else ()) - set(map(str, shards.numbers_in(stretches))):
+            remove(f"{root}/{name}")
+        with closing(self._writing(orders)) as steps:
+            for written in steps:
+                stretches |= written
+                self._index.cache.show_progress()
+                yield
+        shards.join([f"{root}/{number}" for number in shards.numbers_in(stretches)], joined)
+        shards.seal(joined, stretches, state)
+        self._open(joined, stretches, is_lasting=True)
+
+    def _writing(self, orders: list[Order]) -> Generator[Stretches, None, None]:
+        if sum(order.size for order in orders) < WORTH_A_POOL:
+            yield from (shards.write(self._root, order, self._index.rows) for order in orders)
+            return
+        from ccr.parallel import in_parallel
+
+        self._index.cache.close()  # An open database must not be carried into a fork.
+        with closing(in_parallel(partial(shards.write, self._root), orders)) as batches:
+            for batch in batches:
+                if any(written is None for _, written in batch):
+                    raise MemoryError
+                yield {key: one for _, written in batch for key, one in (written or {}).items()}
 
     def _borrowing(self) -> Iterator[None]:
         """For a read-only cache. tantivy writes a lock even to read, so it gets a folder of links for a moment."""
         from tempfile import TemporaryDirectory
 
-        self.close()
-        with TemporaryDirectory() as folder, open(self._path, "rb") as text:
-            self._file, self.stretches = BytesIO(text.read()), self._contents().stretches
-            self._file.seek(0, os.SEEK_END)
-            for path in self._word_files():
-                os.symlink(path, os.path.join(folder, os.path.basename(path)))
-            self.words = WordIndex(folder)
-            yield from self._appending()
-
-    def _database_state(self) -> bytes:
-        return self._index.cache.note("state", bytes) or b"no rows"
-
-    def _word_files(self) -> list[str]:
-        folder = self._index.cache.words_folder
-        return sorted(f"{folder}/{name}" for name in os.listdir(folder) if not name.endswith(".lock"))
-
-    def _stamp(self) -> int:
-        return digest(list(map(stamp_of, (self._path, *self._word_files()))))
-
-    def _contents(self) -> _Contents:
-        with open(self._contents_path, "rb") as listing:
-            contents = msgpack.decode(listing.read(), type=_Contents)
-        if contents.stamp != self._stamp():
-            raise DecodeError("the files are not as ccr left them")
-        return contents
-
-    def _open(self) -> bytes:
-        """The state that the files are in. Empty if they are missing, or not exactly as ccr left them."""
-        self.close()
-        with suppress(*ERRORS, DecodeError):
-            contents = self._contents()
-            self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
-            self.words, self.stretches = WordIndex(self._index.cache.words_folder), contents.stretches
-            if contents.stamp == self._stamp():
-                return contents.state
-        self.close()
-        self._file, self.stretches = BytesIO(), {}
-        return b""
-
-    def _updating(self) -> Iterator[None]:
-        cache, wanted = self._index.cache, self._database_state()
-        if (state := self._open()) == wanted:
-            return
-        if not state or os.path.getsize(self._path) > 2 * sum(one.length + 1 for one in self.stretches.values()):
-            for folder in (cache.text_folder, cache.words_folder):
-                empty_folder(paths.make_private_dir(folder))
-            self.stretches, self.words = {}, WordIndex(cache.words_folder)
-        self.close()
-        with open(self._path, "ab", opener=paths.open_private) as self._file:
-            yield from self._appending()
-        contents = _Contents(wanted, self._stamp(), self.stretches)
-        atomic.write(self._contents_path, msgpack.encode(contents))
-        self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
-
-    def _appending(self) -> Iterator[None]:
-        before, self.stretches, paused_at = self.stretches, {}, self._file.tell()
-        try:
-            for key, title, checksum in self._index.rows.text_versions():
-                version = digest((title, checksum))
-                if key in before and before[key].version == version:
-                    self.stretches[key] = before.pop(key)
-                    continue
-                passages, start = self.passages(key, title), self._file.tell()
-                text = fold_passages(passages)
-                self._file.write(text + b"\0")
-                self.words.add(start, passages)
-                self.stretches[key] = Stretch(version, start, len(text))
-                if start - paused_at > _BYTES_PER_STEP:
-                    paused_at = start
-                    yield
-            for stale in before.values():
-                self.words.remove(stale.start)
-            self.words.commit()
-        finally:
-            self.words.abandon()
+        stretches, orders = shards.plan(shards.found_in(self._root), self._index.rows, may_tidy=False)
+        folders = [f"{self._root}/{number}" for number in shards.numbers_in(stretches)]
+        with TemporaryDirectory() as root:
+            for order in orders:
+                stretches |= shards.write(root, order, self._index.rows)
+                folders.append(f"{root}/{order.number}")
+                yield
+            shards.join(folders, joined := f"{root}/joined")
+            self._open(joined, stretches, is_lasting=False)

@@ -80,7 +80,7 @@ class Lexicon:
     def _is_written(self, term: Term, clauses: list[Clause]) -> bool:
         """In one of the likeliest few sessions."""
         corpus, hits = self._corpus, next(self._corpus.words.hits(clauses, _is_only_user(term)), [])
-        return any(term.is_in(corpus.folded(corpus.keys_by_start.get(id, ""))) for _, id in hits[:_SAMPLED])
+        return any(term.is_in(corpus.folded(corpus.keys_by_address.get(id, ""))) for _, id in hits[:_SAMPLED])
 
     def _scanned(self, term: Term, share: float) -> Resolved:
         """The index knows no such word. The text may hold it inside others, which then stand in for it."""
@@ -135,7 +135,7 @@ class Ranking:
     def _more_hits(self) -> list[str] | None:
         if (batch := next(self._batches, None)) is None:
             return None
-        keys = self._corpus.keys_by_start
+        keys = self._corpus.keys_by_address
         scores = {
             key: score + _PAIR * sum(pair.get(id, 0) for pair in self._pairs)
             for score, id in batch

@@ -1,7 +1,6 @@
 """Asks ripgrep what matches. An answer is None if there is no ripgrep or it failed."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 
 from ccr import tools
@@ -19,10 +18,13 @@ def files_matching(pattern: str, files: Sequence[str]) -> set[str] | None:
     return found
 
 
-def records_matching(pattern: str, path: str) -> list[int] | None:
-    """Where each matching record starts, in a file of records that end in NUL."""
-    printed = _run(["--null-data", "--byte-offset", "--no-line-number", "--max-columns=1"], pattern, [path])
-    return None if printed is None else list(map(int, re.findall(rb"(\d+):", printed)))
+def records_matching(pattern: str, files: Sequence[str]) -> list[tuple[str, int]] | None:
+    """Each matching record's file and start, in files of records that end in NUL."""
+    options = ["--null-data", "--with-filename", "--null", "--byte-offset", "--no-line-number", "--max-columns=1"]
+    if (printed := _run(options, pattern, files)) is None:
+        return None
+    fields = os.fsdecode(printed).split("\0")
+    return [(path, int(rest.partition(":")[0])) for path, rest in zip(fields[::2], fields[1::2], strict=False)]
 
 
 def _run(options: list[str], pattern: str, files: Sequence[str]) -> bytes | None:

@@ -7,8 +7,10 @@ from math import log
 from typing import NamedTuple
 
 import tantivy
+from msgspec import json
 from tantivy import Document, Occur, Query, Schema, SchemaBuilder
 
+from ccr import atomic
 from ccr.model import Passage
 from ccr.search import language
 
@@ -20,7 +22,8 @@ _ROLES = {
     "title": ("title",),
     "tools": ("command", "path"),
 }
-_WRITER_MEMORY = 32_000_000
+_WRITER_MEMORY = 40_000_000
+_SEGMENT_LIST = "meta.json"
 _FIRST_HITS = 48
 _MOST_WITH_A_PAIR = 500
 ERRORS = (ValueError, OSError)
@@ -35,55 +38,65 @@ class Clause(NamedTuple):
 
 @cache
 def _schema() -> Schema:
-    builder = SchemaBuilder().add_unsigned_field("id", indexed=True, fast=True)
+    builder = SchemaBuilder().add_unsigned_field("id", fast=True)
     for field in _FIELDS:
-        builder.add_text_field(field, tokenizer_name="words")
+        builder.add_text_field(field, tokenizer_name="whitespace")
     return builder.build()
 
 
+def build(documents: Iterable[tuple[int, list[Passage]]], folder: str | None) -> "WordIndex":
+    """Each has an id. Without a folder, the index is in memory."""
+    index = tantivy.Index(_schema(), folder)
+    index.config_reader("manual")
+    writer = index.writer(_WRITER_MEMORY, num_threads=1)
+    for id, passages in documents:
+        writer.add_document(_document(id, passages))
+    writer.commit()
+    writer.wait_merging_threads()
+    for entry in os.scandir(folder) if folder else ():
+        os.chmod(entry.path, 0o600)
+    index.reload()
+    return WordIndex(index)
+
+
+def _document(id: int, passages: list[Passage]) -> Document:
+    by_role: dict[str, list[str]] = {}
+    for passage in passages:
+        by_role.setdefault(passage.role, []).append(passage.text)
+    texts = {role: language.indexable("\n".join(said)) for role, said in by_role.items()}
+    document = Document()
+    document.add_unsigned("id", id)
+    for field, roles in _ROLES.items():
+        for role in texts.keys() & roles:
+            document.add_text(field, texts[role])
+    return document
+
+
+def join(folders: list[str], into: str) -> None:
+    """An index is a list of segments, which stand alone. In one list, they share BM25's statistics."""
+    listing = {}
+    segments = []
+    for folder in folders:
+        with open(f"{folder}/{_SEGMENT_LIST}", "rb") as file:
+            listing = json.decode(file.read())
+        segments += listing["segments"]
+        own = tuple(segment["segment_id"].replace("-", "") for segment in listing["segments"])
+        for name in os.listdir(folder):
+            if name.startswith(own):
+                os.symlink(f"{folder}/{name}", f"{into}/{name}")
+    if folders:
+        atomic.write(f"{into}/{_SEGMENT_LIST}", json.encode(listing | {"segments": segments}))
+
+
+def open_joined(folder: str) -> "WordIndex":
+    index = tantivy.Index.open(folder) if tantivy.Index.exists(folder) else tantivy.Index(_schema())
+    index.config_reader("manual")
+    return WordIndex(index)
+
+
 class WordIndex:
-    def __init__(self, folder: str | None) -> None:
-        """Opens the one in that folder, or begins one there. None keeps it in memory."""
-        self._folder = folder
-        self._index = tantivy.Index(_schema(), folder)
-        self._index.config_reader("manual")
-        self._index.register_tokenizer("words", language.analyzer())
-        self._searcher = self._index.searcher()
-        self._writer: tantivy.IndexWriter | None = None
-
-    def _writing(self) -> tantivy.IndexWriter:
-        self._writer = self._writer or self._index.writer(_WRITER_MEMORY, num_threads=2)
-        return self._writer
-
-    def add(self, id: int, passages: list[Passage]) -> None:
-        by_role: dict[str, list[str]] = {}
-        for passage in passages:
-            by_role.setdefault(passage.role, []).append(passage.text)
-        texts = {role: language.indexable("\n".join(said)) for role, said in by_role.items()}
-        document = Document()
-        document.add_unsigned("id", id)
-        for field, roles in _ROLES.items():
-            for role in texts.keys() & roles:
-                document.add_text(field, texts[role])
-        self._writing().add_document(document)
-
-    def remove(self, id: int) -> None:
-        self._writing().delete_documents_by_query(Query.term_query(_schema(), "id", id))
-
-    def commit(self) -> None:
-        if writer := self._writer:
-            self._writer = None
-            writer.commit()
-            writer.wait_merging_threads()
-            self._index.reload()
-            self._searcher = self._index.searcher()
-        for entry in os.scandir(self._folder) if self._folder else ():
-            if not entry.is_symlink():
-                os.chmod(entry.path, 0o600)
-
-    def abandon(self) -> None:
-        """Let go of an unfinished change, so that another process can write."""
-        self._writer = None
+    def __init__(self, index: tantivy.Index) -> None:
+        self._searcher = index.searcher()
 
     def count(self, stems: Sequence[str]) -> int:
         """About how many sessions hold a word or a phrase."""

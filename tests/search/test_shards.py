@@ -1,0 +1,76 @@
+"""However the text is split into shards, a search gives the same, and a change costs only a few of them."""
+
+import random
+import shutil
+
+import pytest
+
+from ccr.search import corpus, shards
+from ccr.search.query import parse
+from support.changes import refreshed
+from support.home import snapshot
+from support.transcripts import session
+
+WORDS = ["webhook", "retries", "parseConfig", "migration", "cache", "日誌輪替", "timeout", "deploying"]
+QUERIES = ["webhook", "retry config", "the deploy timeout", "ebhoo", '"cache migration"', "輪替", "migrat"]
+
+
+@pytest.fixture
+def talks(home, monkeypatch):
+    monkeypatch.setattr(shards, "SMALLEST", 1)
+    monkeypatch.setattr(corpus, "WORTH_RIPGREP", 0)
+    draw = random.Random(1)
+    return [session(home, f"Job only{n}x", reply=" ".join(draw.choices(WORDS, k=10 + n))) for n in range(48)]
+
+
+def found():
+    with refreshed() as catalog:
+        return {query: [one.id for one in catalog.search(parse(query), catalog.sessions).sessions] for query in QUERIES}
+
+
+def shards_in(home):
+    return {folder.name for folder in (home.cache / "text").iterdir()}
+
+
+@pytest.mark.parametrize("worth_a_pool", [0, 10**9])
+def test_many_shards_rank_as_one_does(home, talks, monkeypatch, worth_a_pool):
+    monkeypatch.setattr(corpus, "WORTH_A_POOL", worth_a_pool)
+    split = found()
+    assert all(split.values()) and len(shards_in(home)) > 8
+    shutil.rmtree(home.cache)
+    monkeypatch.setattr(shards, "SMALLEST", 10**9)
+    assert found() == split and len(shards_in(home)) == 1
+
+
+def test_a_trash_takes_every_shard_that_ever_held_the_session_and_no_other(home, talks):
+    found()
+    talks[5].turn("and then").write()
+    found()
+    before = shards_in(home)
+    holding = {
+        name.split("/")[1] for name, data in snapshot(home.cache).items() if "text/" in name and b"only5x" in data
+    }
+    home.run("rm", talks[5].id, "-y")
+    assert len(holding) == 2 and shards_in(home) == before - holding
+    assert not any(b"only5x" in data for data in snapshot(home.cache).values())
+    after = found()
+    shutil.rmtree(home.cache)
+    assert after == found()
+
+
+def test_shards_do_not_pile_up_as_sessions_come_and_grow(home, talks):
+    found()
+    at_first = len(shards_in(home))
+    for number in range(24):
+        session(home, "x" * (24 - number))
+        talks[0].turn("more").write()
+        found()
+    assert len(shards_in(home)) <= at_first + 8
+
+
+def test_a_shard_that_was_left_half_written_goes_with_a_trash(home, talks):
+    found()
+    (left := home.cache / "text/1").mkdir()
+    (left / "text").write_text("only5x")
+    home.run("rm", talks[5].id, "-y")
+    assert not left.exists()
