@@ -121,3 +121,9 @@ def test_another_agents_account_follows_the_one_with_the_same_name(home):
     own = Rollout(home).turn("Webhook at home").write()
     answer = home.run("mcp", "search", "webhook", env={"CLAUDE_CONFIG_DIR": str(home.path / "claude-work")}).stdout
     assert work.id in answer and own.id not in answer
+
+
+def test_the_projects_folder_may_be_given_as_a_relative_path(home):
+    near, far = (session(home, "Webhook retries", cwd=home.folder(name)) for name in ("shop", "blog"))
+    answer = home.run("mcp", "search", "--here", "webhook", env={"CLAUDE_PROJECT_DIR": "shop"}).stdout
+    assert near.id in answer and far.id not in answer

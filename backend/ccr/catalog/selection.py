@@ -37,10 +37,11 @@ def in_folder(sessions: Iterable[Session], folder: str) -> list[Session]:
 
 def project_around(folder: str) -> str:
     """The main checkout of the repository that it is in; or else the folder itself."""
-    top = folder
-    while not os.path.lexists(f"{top}/.git") and top not in ("/", paths.home()):
+    top = folder = os.path.abspath(folder)
+    ends = ("/", "//", paths.home())
+    while not os.path.lexists(f"{top}/.git") and top not in ends:
         top = os.path.dirname(top)
-    return repository_of(folder) or (folder if top in ("/", paths.home()) else top)
+    return repository_of(folder) or (folder if top in ends else top)
 
 
 def select(sessions: list[Session], scope: Scope, sort: str = "time") -> list[Session]:
