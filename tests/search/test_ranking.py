@@ -188,6 +188,9 @@ def test_words_that_stand_side_by_side_count_for_more(home):
     [
         'why "rate limit"?',
         '"rate limit", redis',
+        '"rate limit"\'s redis',
+        "redis, and “rate limit”\u2019s?",
+        '"rate limit"-in-redis',
         '"rate limit", "in redis".',
         '"rate limit"? and "in redis"',
         'redis (the "rate limit")',

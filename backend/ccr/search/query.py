@@ -38,11 +38,10 @@ _SPEAKERS: dict[str, tuple[Role, ...]] = {
 # A quote opens a phrase only at the start of a word or a filter's value, so `say("hi")` can be searched for as it is.
 _TOKEN = re.compile(rf'((?:not:)?(?:(?:{"|".join(FILTERS)}):)?)(?:"((?:\\"(?!\s*\Z)|[^"]|"(?=\S))*)("?)|(\S*))', re.I)
 _WIDE_PUNCTUATION = "[\u3001\u3002\uff01\uff09\uff0c\uff1a\uff1b\uff1f]+"
+_AFTER_A_PHRASE = r"(?:['\u2019][a-z]{1,2}|[.,;:!?)])[.,;:!?)]*(?!\S)|-(?=\w)|(?=[^\0-\x7f])"
 # A quote that ends a phrase though no space follows it. Unless the punctuation is wide, no later quote may end it.
 # Pasted JSON, as in `"name": "value"`, stays one phrase.
-_CLOSING = re.compile(
-    rf'(?<=[^\s\\])"(?!: ")(?:{_WIDE_PUNCTUATION}|(?:[.,;:!?)]+(?!\S)|(?=[^\0-\x7f]))(?=[^"]*(?:\Z|[\s:]"\S)))'
-)
+_CLOSING = re.compile(rf'(?<=[^\s\\])"(?!: ")(?:{_WIDE_PUNCTUATION}|(?:{_AFTER_A_PHRASE})(?=[^"]*(?:\Z|[\s:]"\S)))')
 
 
 class Filter(Struct):
