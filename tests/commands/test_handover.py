@@ -160,3 +160,19 @@ def test_nor_does_an_empty_session_or_a_missing_agent(home):
     (home.bin / "codex").unlink()
     refused = home.run("resume", session(home, "Hello").id, "--with", "codex", status=1, env={"PATH": str(home.bin)})
     assert "Codex is not installed" in refused.stderr and not home.codex.exists()
+
+
+def test_a_secret_that_only_a_rewound_turn_gives_away_is_masked(home):
+    talk = Transcript(home).turn("Look around")
+    fork = talk.last
+    talk.prompt("Read it").tool("Bash", "DB_PASSWORD=hunter2x9q", command="cat .env")
+    _, text = carry(home, talk.prompt("Log in with hunter2x9q", parent=fork), "--print")
+    assert "Log in with [masked]" in text
+
+
+def test_a_cut_title_without_spaces_loses_only_what_may_be_half_a_secret(home):
+    talk = Transcript(home).turn("請" * 480 + SECRET).write()
+    assert home.json("view", talk.id, "--mask")["session"]["title"] == "請" * 480 + "…"
+    wordy = Transcript(home).turn("請" * 600).write()
+    home.run("resume", wordy.id, "--with", "claude")
+    assert home.sessions()[home.calls()[-1]["args"][1]]["title"] == "請" * 99 + "…"

@@ -69,3 +69,10 @@ def test_an_export_marks_an_image_and_holds_a_long_command_whole(home):
     assert "[2 images attached]" in page and "finally</pre>" in page
     document = home.run("export").stdout
     assert "[2 images attached]" in document and "finally\n```" in document
+
+
+def test_a_secret_that_only_an_arguments_name_gives_away_is_masked_where_it_is_repeated(home):
+    made = Transcript(home).prompt(f"Use {PASSWORD}").tool("mcp__db__connect", login={"password": PASSWORD}).write()
+    assert "Use [masked]" in home.run("export", made.id).stdout
+    home.run("resume", made.id, "--with", "codex", "--print")
+    assert PASSWORD not in next(home.codex.rglob("rollout-*")).read_text()

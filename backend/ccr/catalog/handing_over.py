@@ -46,12 +46,12 @@ def receiver(reference: str) -> Receiving:
 
 def write(catalog: Catalog, session: Session, store: Receiving, folder: str) -> "tuple[str, Retelling]":
     """The new session's id, and what it was told."""
-    from ccr.catalog.retelling import retell
+    from ccr.catalog.retelling import retell, texts_of
+    from ccr.catalog.secrets import masker_for
 
-    source = catalog.store_of(session).agent.label
-    told = retell(
-        catalog.read(session, full=True), source, int(store.context_window() * _SHARE_OF_CONTEXT), session.title
-    )
+    source, conversation = catalog.store_of(session).agent.label, catalog.read(session, full=True)
+    mask = masker_for(catalog, session, texts_of(conversation))
+    told = retell(conversation, source, int(store.context_window() * _SHARE_OF_CONTEXT), session.title, mask)
     if not told.messages:
         raise CcrError("handover.empty", id=session.id)
     return store.receive(folder, told.title, told.messages), told

@@ -1,6 +1,5 @@
 """A conversation as plain messages that fit another model's context. What the model reads is always in English."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -39,14 +38,21 @@ class Retelling(Struct):
     secrets: int = 0
 
 
-def retell(conversation: Conversation, agent: str, tokens: int, title: str) -> Retelling:
+def texts_of(conversation: Conversation) -> Iterator[str]:
+    """All that `retell` may take."""
+    yield from (turn.prompt for turn in conversation.active)
+    for step in _steps(conversation.preamble, conversation.active):
+        yield from (step.text, step.name, step.arguments, step.output)
+
+
+def retell(conversation: Conversation, agent: str, tokens: int, title: str, mask: Masker) -> Retelling:
     """The last summary, then as many of the newest turns as fit, and the newest calls' input and output."""
     compactions = [step for step in _steps(conversation.preamble, conversation.active) if step.kind == "compaction"]
     # Codex's summaries may be encrypted. The turns before one then serve instead.
     summary = compactions[-1].text if compactions else ""
     covered = turns.choose(conversation, turns.Extent(stitch=not summary)).first - 1
     room = tokens * BYTES_PER_TOKEN
-    teller = _Teller(conversation)
+    teller = _Teller(mask)
     told = teller.told
 
     opening = [Message("note", _NOTE.format(agent=agent))]
@@ -67,23 +73,18 @@ def retell(conversation: Conversation, agent: str, tokens: int, title: str) -> R
     teller.add_details(kept, room - _size(opening) - sum(_size(teller.messages(turn)) for turn in kept))
     if (body := [message for turn in kept for message in teller.messages(turn)]) or summary:
         told.messages = opening + body
-    # A title that was cut may end in half a secret.
-    told.title = titles.abridged(teller.mask(re.sub(r"\S*…$", "…", title)), _TITLE_LENGTH)
-    told.secrets = teller.mask.count
+    told.title = titles.abridged(mask(titles.without_cut_word(title)), _TITLE_LENGTH)
+    told.secrets = mask.count
     return told
 
 
 class _Teller:
     """Its turns are copies, masked and cut. In those, a call's `output` is whatever detail there is room for."""
 
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self, mask: Masker) -> None:
         self.told = Retelling()
-        self.mask = Masker()
+        self.mask = mask
         self._originals: dict[int, Step] = {}
-        # A secret may be recognisable only in a part that is left out.
-        self.mask.learn(turn.prompt for turn in conversation.active)
-        steps = _steps(conversation.preamble, conversation.active)
-        self.mask.learn(text for step in steps for text in (step.text, step.arguments, step.output) if text)
 
     def whole(self, text: str, limit: int) -> str:
         masked = self.mask(text)

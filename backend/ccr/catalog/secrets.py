@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
+
+import msgspec
 
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
 from ccr.masking import FEW, Masker, clues_in
 from ccr.model import Passage, Session
+
+_SHORT_INPUT = 4000
+"""Bytes. A longer input is a file's text, or a script, and is read as such."""
 
 
 def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None]) -> Masker:
@@ -22,8 +28,15 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None]) 
         if len(clues) > FEW or any(map(passage.text.__contains__, clues)):
             mask.learn([passage.text], with_keys)
 
+    class Learner(Builder):
+        def call(self, id: str, name: str, given: Any, **details: Any) -> None:
+            """A field's name tells too, and is no part of the text that a builder gives."""
+            super().call(id, name, given, **details)
+            if isinstance(given, dict) and len(fields := msgspec.json.encode(given)) < _SHORT_INPUT:
+                self.deep("output", fields.decode())
+
     if clues:
-        out = Builder("whole", learn)
+        out = Learner("whole", learn)
         with suppress(CcrError):  # It may have gone since it was listed.
             catalog.decode(session, out)
         for passage in out.passages:

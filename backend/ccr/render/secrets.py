@@ -1,6 +1,5 @@
 """Sessions and conversations with their secrets masked, for whatever renders them next."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -13,6 +12,7 @@ from ccr.catalog.secrets import masker_for
 from ccr.masking import Masker
 from ccr.model import Details, Session, Step
 from ccr.render.session_json import session_json
+from ccr.sources.titles import without_cut_word
 from ccr.turns import Excerpt
 
 if TYPE_CHECKING:
@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 
 
 def masked_session(session: Session, mask: Masker | None) -> Session:
-    # A title may have been cut through a secret.
-    return replace(session, title=mask(re.sub(r"(?<!\S)[!-~]{4,}…$", "…", session.title))) if mask else session
+    return replace(session, title=mask(without_cut_word(session.title))) if mask else session
 
 
 def masked_json(session: Session, details: Details, mask: Masker | None) -> dict[str, Any]:

@@ -25,6 +25,11 @@ def abridged(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def without_cut_word(title: str) -> str:
+    """For masking: a title that was abridged may end in half a secret, which no rule would recognise."""
+    return re.sub(r"(?<![!-~])[!-~]{4,}…$", "…", title)
+
+
 def from_prompt(prompt: str) -> str:
     text = _after_tag_blocks(prompt).lstrip()
     if text.startswith(_PLAN_OPENING):
