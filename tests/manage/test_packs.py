@@ -252,3 +252,20 @@ def test_the_first_version_of_each_format_is_still_read(home):
         ("Loose", "archived", False, "/srv/store"),
         ("Packed", "cli", False, str(home.path / "shop")),
     ]
+
+
+def test_a_codex_rollout_cannot_take_the_id_of_another_threads(home, box):
+    theirs, mine = Rollout(box).turn("theirs").write(), Rollout(home).turn("mine").write()
+    rewind = mine.rewind(mine.mark()).turn("longer " * 200)
+    rewind.path = mine.path.with_name(f"rollout-1-{mine.id}_{theirs.id}.jsonl")
+    rewind.write()
+    assert carry(home, box, mine.id, status=1) == {mine.id: "refused"}
+    assert box.sessions(program="ccc").keys() == {theirs.id}
+
+
+def test_a_codex_pack_plants_no_other_threads_rollout(home, box):
+    mine, stray = Rollout(home).turn("mine").write(), Rollout(home)
+    home.run("pack", mine.id, "-o", file := home.path / "odd.ccr")
+    file.write_bytes(adding(f"{{id}}/home/sessions/{stray.path.name}")(file.read_bytes()))
+    box.run("unpack", file)
+    assert [path.name for path in box.codex.rglob("rollout-*")] == [mine.path.name]

@@ -10,6 +10,7 @@ from ccr.manage import record, restore, trash
 from support import codex
 from support.changes import add_side_files, bundles, needs_private_trash, refreshed, tree
 from support.home import FIXTURES, snapshot
+from support.rollouts import Rollout
 from support.transcripts import line, session
 
 pytestmark = needs_private_trash
@@ -212,7 +213,7 @@ def assert_refused(home, folder, reason):
         return {path: what for path, what in tree(home.path).items() if not path.startswith((".local", ".cache"))}
 
     before = everything()
-    with refreshed() as catalog, pytest.raises(CcrError, match=reason):
+    with refreshed(every_agent=True) as catalog, pytest.raises(CcrError, match=reason):
         restore.restore(catalog.index, restore.at_path(str(folder)))
     assert everything() == before
 
@@ -290,3 +291,46 @@ def test_misuse(home):
     home.run("restore", "--json", status=2)
     home.run("restore", "--list", "x", status=2)
     assert "manifest.json" in home.run("restore", home.folder("empty"), status=1).stderr
+
+
+def trashed_thread(home):
+    """Its bundle's folder. It has a subagent, which has one too."""
+    thread = Rollout(home).turn("mine").write()
+    thread.subagent().turn("job").write().subagent().turn("smaller job").write()
+    home.run("rm", "-y", thread.id)
+    return thread, bundles(home)[0]
+
+
+def add_to(folder, name, content):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    (entry,) = manifest["sessions"]
+    entry["paths"].append(path := f"home/sessions/{name}")
+    (folder / entry["id"] / path).write_bytes(content)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_a_codex_thread_from_another_machine_comes_back_with_its_subagents(home):
+    _, folder = trashed_thread(home)
+    (home.data / "deletions.json").unlink()
+    home.run("restore", folder)
+    assert len(snapshot(home.codex / "sessions")) == 3
+
+
+@pytest.mark.parametrize("is_recorded", [True, False])
+def test_a_codex_bundle_cannot_plant_another_threads_rollout(home, is_recorded):
+    other = Rollout(home).turn("theirs").write()
+    rewind = other.rewind(other.mark()).turn("planted")
+    add_to(folder := trashed_thread(home)[1], rewind.path.name, b"".join(map(line, rewind.records)))
+    if not is_recorded:
+        (home.data / "deletions.json").unlink()
+    assert_refused(home, folder, "unsafe_bundle")
+
+
+@pytest.mark.parametrize("name", ["{other}", "{other}_{new}", "{own}_{other}"])
+def test_nor_one_that_passes_for_its_own_under_another_threads_id(home, name):
+    other, (thread, folder) = Rollout(home).turn("theirs").write(), trashed_thread(home)
+    subagent = thread.subagent().turn("planted " * 99)
+    name = name.format(other=other.id, own=thread.id, new=subagent.id)
+    add_to(folder, f"rollout-1-{name}.jsonl", b"".join(map(line, subagent.records)))
+    (home.data / "deletions.json").unlink()
+    assert_refused(home, folder, "does_not_fit")

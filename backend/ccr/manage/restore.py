@@ -3,6 +3,7 @@
 import os
 import stat
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
@@ -14,8 +15,12 @@ from ccr.index.index import Index
 from ccr.manage import archive, bundle, journal, moving, record, system_trash
 from ccr.manage.bundle import Deletion, Entry
 from ccr.manage.titles import quotable
-from ccr.sources.discovery import Discovery
+from ccr.sources.accounts import stores_in
+from ccr.sources.agent import Account
+from ccr.sources.discovery import Discovery, Location
 from ccr.sources.store import Trashing
+
+_Locations = Callable[[Trashing], dict[str, Location]]
 
 
 class InTheWayError(CcrError):
@@ -86,8 +91,9 @@ def restore(index: Index, deletion: Deletion) -> list[str]:
             if not os.access(present.folder, os.W_OK):
                 raise CcrError("changes.bundle_read_only", path=present.folder)
             is_recorded = present.name in record.read()
-            entries = [_vetted(present, entry, index, is_recorded) for entry in present.sessions]
-            taken = _in_the_way(entries, index)
+            here = cache(_locations)
+            entries = [_vetted(present, entry, index, is_recorded, here) for entry in present.sessions]
+            taken = _in_the_way(entries, index, here)
             free = present.with_only([entry for entry in entries if entry.original(entry.paths[0]) not in taken])
             if free.sessions:
                 journal.restore(free)
@@ -162,7 +168,7 @@ def _still_held(deletion: Deletion) -> Deletion:
     return deletion.with_only(held)
 
 
-def _vetted(deletion: Deletion, entry: Entry, index: Index, is_recorded: bool) -> Entry:
+def _vetted(deletion: Deletion, entry: Entry, index: Index, is_recorded: bool, here: _Locations) -> Entry:
     """The entry, aimed at the account that it came from, or else the present one. No other folder is trusted."""
     if not (store := origin_of(index, entry) or next(iter(_stores_for(index, entry)), None)):
         raise CcrError("changes.newer_format", path=deletion.folder)
@@ -183,20 +189,40 @@ def _vetted(deletion: Deletion, entry: Entry, index: Index, is_recorded: bool) -
         for path, status in moving.walk(deletion.stored(entry)):
             if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
                 raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=path)
+    incoming = _as_found(deletion, entry, store)
+    if incoming and not (is_recorded or entry.id in here(store) or store.fits(incoming, here(store).values())):
+        raise CcrError("carrying.does_not_fit", title=quotable(entry.title), id=entry.id, agent=store.agent.label)
     return msgspec.structs.replace(entry, folders=folders)
 
 
-def _in_the_way(entries: list[Entry], index: Index) -> dict[str, str]:
+def _as_found(deletion: Deletion, entry: Entry, store: Trashing) -> Location | None:
+    """Where a bundle is laid out as an account is, the agent's own store must find each file to be the session's."""
+    held = [deletion.stored(entry, path) for path in entry.paths if path.startswith("home/")]
+    # A relative link leads nowhere from a bundle.
+    if store.folders().keys() != {"home"} or not held or any(map(os.path.islink, held)):
+        return None
+    account = Account(store.agent, deletion.stored(entry, "home"), is_current=False)
+    inside = next(one for one in stores_in(account) if isinstance(one, Trashing))
+    location = _locations(inside).get(entry.id)
+    owned = inside.removable_paths(location) if location else []
+    for path in held:
+        if path not in owned and moving.status_of(path):
+            raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=path)
+    return location
+
+
+def _locations(store: Trashing) -> dict[str, Location]:
+    store.discover(found := Discovery())
+    return {location.id: location for location in found.locations}
+
+
+def _in_the_way(entries: list[Entry], index: Index, here: _Locations) -> dict[str, str]:
     """By an entry's transcript, the one that already has its id in that store, in whichever folder."""
-
-    @cache
-    def present(store: Trashing) -> dict[str, str]:
-        store.discover(found := Discovery())
-        return {location.id: location.path for location in found.locations}
-
     taken = {}
     for entry in entries:
         path, store = entry.original(entry.paths[0]), origin_of(index, entry)
-        if other := path if moving.status_of(path) else store and present(store).get(entry.id):
-            taken[path] = other
+        if moving.status_of(path):
+            taken[path] = path
+        elif store and (other := here(store).get(entry.id)):
+            taken[path] = other.path
     return taken

@@ -160,9 +160,9 @@ MESSAGES: Messages = {
     ),
     "does_not_fit": (
         'Refused "{title}" ({id}): {agent} has another version of it, its parent or its fork here, and would lose'
-        " turns. Delete that one in {agent}, or unpack into another account.",
+        " turns. Delete that one in {agent}, or use another account.",
         "已拒絕「{title}」（{id}）：{agent} 在這裡有它、其來源或其分叉的另一個版本，會因此遺失回合。"
-        "請在 {agent} 中刪除該版本，或解開到另一個帳號。",
+        "請在 {agent} 中刪除該版本，或改用另一個帳號。",
     ),
     "not_named": ('The name "{title}" was not kept: {why}', "未能保留名稱「{title}」：{why}"),
     "folder_missing": (

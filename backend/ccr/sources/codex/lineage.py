@@ -1,17 +1,21 @@
 """Whether a thread from elsewhere can join those that are here, without any of them silently losing turns."""
 
+import os
+import re
 from collections.abc import Iterable
 
 from ccr.sources.codex import layout
 from ccr.sources.codex.layout import Rollout, Thread
+from ccr.sources.discovery import UUID
 
 
 def fits(incoming: Thread, here: Iterable[Thread]) -> bool:
     """It takes the place of the thread with its id, if there is one."""
     others = [thread for thread in here if thread.id != incoming.id]
-    ids = {rollout.thread_id for rollout in incoming.owned}
-    # A subagent's file would become part of any other thread that has its id.
-    if any(rollout.thread_id in ids for thread in others for rollout in thread.owned):
+    files = (path for rollout in incoming.owned for path in (rollout.file.path, *rollout.copies))
+    ids = {id for path in files for id in re.findall(UUID, os.path.basename(path))}
+    # A file would become part of any other thread that has an id in its name, or take the place of that one's rollout.
+    if any(rollout.thread_id in ids or rollout.id in ids for thread in others for rollout in thread.owned):
         return False
     rollouts = {rollout.id: rollout for thread in (*others, incoming) for rollout in thread.owned}
     return all(

@@ -87,6 +87,7 @@ class Codex(Renaming, Receiving, Trashing, Moving):
         return [path for rollout in thread.owned for path in (rollout.file.path, *rollout.copies)]
 
     def may_restore(self, session_id: str, path: str) -> bool:
+        """A subagent's rollout has another id, so only its first line says whose it is."""
         folder, name = os.path.split(path)
         return bool(re.search(UUID + r"\.jsonl(\.zst)?\Z", name)) and not re.search(UUID, folder)
 
