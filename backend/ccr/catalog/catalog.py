@@ -269,7 +269,7 @@ class Catalog:
                     session.cwd = next(filter(exists, session.folders), session.cwd)
                 session.cwd_exists = exists(session.cwd)
                 sessions.append(session)
-        return adopt_worktrees(sessions, self.index.rows.folders)
+        return adopt_worktrees(sessions, self.index.rows.projects)
 
     def select(self, scope: Scope, sort: str = "time") -> list[Session]:
         return selection.select(self.ready(scope.expired).sessions, scope, sort)
@@ -344,7 +344,7 @@ class Catalog:
     def unlisted(self) -> list[Session]:
         """The subagents whose parent is gone. What they spent counts all the same."""
         found = self._from_cache(lambda: self.ready().index.rows.subagents([store.id for store in self.stores]))
-        return adopt_worktrees(found, self.folders)
+        return adopt_worktrees(found, lambda: self._from_cache(self.index.rows.projects))
 
     def cache_files(self, folder: str, files: dict[str, bytes]) -> None:
         """Keep something that was made from the rows, unless any of them has changed or been trashed since."""

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ccr import paths
 from ccr.model import Session, Total
-from ccr.sources.worktrees import likely_repository, repository_of
+from ccr.sources.worktrees import likely_repository
 
 
 class Folder(Struct):
@@ -25,11 +25,11 @@ def project_of(session: Session) -> str:
     return session.repository or session.cwd
 
 
-def adopt_worktrees(sessions: list[Session], every_folder: Callable[[], set[str]]) -> list[Session]:
+def adopt_worktrees(sessions: list[Session], every_project: Callable[[], set[str]]) -> list[Session]:
     """Gives the sessions of deleted worktrees their repository, which the folders of other sessions reveal."""
     orphans = [session for session in sessions if not session.repository and "worktrees/" in session.cwd]
     if gone := {cwd for cwd in {session.cwd for session in orphans} if not os.path.isdir(cwd)}:
-        projects = {repository_of(folder) or folder for folder in every_folder() - gone}
+        projects = every_project() - gone
         repositories = {cwd: likely_repository(cwd, projects) for cwd in gone}
         for session in orphans:
             session.repository = repositories.get(session.cwd)

@@ -5,13 +5,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from operator import attrgetter
 
 from ccr.sources.discovery import digest
 
 # What is asked about has a column; `summary` is the whole Session. The long values have tables of their own, under the
 # same `row`, so that listing skips them. `path` and `stamp` are those of the file that the row came from.
 _COLUMNS = {
-    "sessions": "store id key version path stamp cwd title spare_title opening started_at last_active hidden"
+    "sessions": "store id key version path stamp cwd project title spare_title opening started_at last_active hidden"
     " passage_count checksum problems summary",
     "details": "details",
     "requests": "generation request_keys requests",
@@ -43,10 +44,13 @@ CREATE TABLE notes (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 )
 VECTOR_TABLES = ("means", "vectors")
 TABLES = (*_COLUMNS, "spending", *VECTOR_TABLES)
-INSERTS = [
-    f"INSERT OR REPLACE INTO {table} (row, {', '.join(columns.split())}) VALUES (:row, :{', :'.join(columns.split())})"
-    for table, columns in _COLUMNS.items()
-]
+INSERTS = {
+    f"INSERT OR REPLACE INTO {table} (row, {', '.join(names)}) VALUES (?{', ?' * len(names)})": attrgetter(
+        "row", *names
+    )
+    for table, names in ((table, columns.split()) for table, columns in _COLUMNS.items())
+}
+"""Each statement, and what gets its values from a scan's result."""
 # Whatever decides what the cache holds.
 _MADE_BY = ("model.py", "index", "manage", "meaning", "pricing", "search", "sources")
 _PAGE_SIZE = "PRAGMA page_size = 16384"  # most values are several kilobytes

@@ -169,8 +169,9 @@ class Index:
         from ccr.index.scanning import Earlier, Job, weight
 
         jobs, has_lines = [], bool(self.cache.note("has_lines", bool))
+        is_first = self.rows.is_empty()
         for store, location in sorted(changed, key=lambda item: -item[1].modified):
-            earlier = self.rows.earlier_scan(store.id, location.id)
+            earlier = None if is_first else self.rows.earlier_scan(store.id, location.id)
             job = Job(store, location, earlier and Earlier._make(earlier), has_lines)
             if budget is not None and (budget := budget - weight(job)) < 0:
                 break
@@ -186,11 +187,12 @@ class Index:
                 with self.cache.changing():
                     for job, outcome in batch:
                         del self._pending[job.store.id, job.location.id]
-                        self._take(job, outcome)
+                        self._make_way(job, outcome)
+                    self.rows.save([outcome for _, outcome in batch if not isinstance(outcome, Problem)])
                 self.cache.show_progress()
                 yield Progress(len(jobs) - len(self._pending), len(jobs))
 
-    def _take(self, job: "Job", outcome: "Scanned | Problem") -> None:
+    def _make_way(self, job: "Job", outcome: "Scanned | Problem") -> None:
         name = job.store.id, job.location.id
         self._failed_scans.pop(name, None)
         before = self.rows.with_ids([job.location.id], job.store.id) if job.earlier else []
@@ -199,11 +201,11 @@ class Index:
             self._delete(before)
             return
         for row in before:
+            outcome.row = row
             self.ledger.release(row)
             if outcome.has_lost_text or self.rows.name_of(row) not in (None, outcome.title):
                 self.rows.delete(row, database.VECTOR_TABLES)
                 self.cache.note_loss(row)
-        self.rows.save(next(iter(before), None), job.store.id, job.location, outcome)
 
     def _delete(self, rows: list[int]) -> None:
         for row in rows:

@@ -4,7 +4,6 @@ A fork copies its parent's responses. Decoders leave out the copies that are mar
 by their keys, and gives each to one session in a way that does not depend on the order in which files were indexed.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -41,10 +40,22 @@ class Unbilled(NamedTuple):
     """Only those that this session paid for."""
     is_sharing: bool
     """Whether another session holds any of its requests."""
+    summary: bytes
 
 
 def _keys(data: bytes) -> memoryview:
     return memoryview(data).cast("q")
+
+
+def _with_bill(summary: bytes, spending: list[Spending]) -> bytes:
+    session = SESSION.decode(summary)
+    session.is_billed, session.tokens, session.priced_cost, session.unpriced_tokens = True, Usage(), 0.0, 0
+    for item in spending:
+        tokens = Usage(item.input, item.output, item.cache_read, item.cache_write)
+        session.tokens += tokens
+        session.priced_cost += item.cost
+        session.unpriced_tokens += 0 if item.is_priced else tokens.total
+    return msgpack.encode(session)
 
 
 class Ledger:
@@ -80,33 +91,39 @@ class Ledger:
         if not self._was_billed_as(pool):
             self._cache.db.execute(f"UPDATE sessions SET is_billed = 0 WHERE store IN {EACH}", (as_json(pool),))
             self._cache.set_note("pools", self._pools() | dict.fromkeys(pool, pool))
-        due, holders = self._due(pool)
-        sharing = {row for row, keys in due.items() if any(holders[key] > 1 for key in _keys(keys))}
+        due, shared = self._due(pool)
+        sharing = {row for row, keys in due.items() if not shared.isdisjoint(_keys(keys))}
         claimed: set[int] = set()
-        for row in sorted(sharing, key=lambda row: self._seniority(row, due[row], holders, pool)):
-            yield Unbilled(row, [one for key, one in self._requests(row, due[row]) if key not in claimed], True)
-            claimed.update(_keys(due[row]))
-        for row in due.keys() - sharing:
-            yield Unbilled(row, [request for _, request in self._requests(row, due[row])], False)
+        in_order = sorted(sharing, key=lambda row: self._seniority(row, due[row], shared, pool))
+        for row in chain(in_order, due.keys() - sharing):
+            requests, summary = self._requests(row)
+            if row in sharing:
+                requests = [one for key, one in zip(_keys(due[row]), requests, strict=True) if key not in claimed]
+                claimed.update(_keys(due[row]))
+            yield Unbilled(row, requests, row in sharing, summary)
 
-    def _due(self, pool: Pool) -> tuple[dict[int, bytes], Counter[int]]:
-        """Their request keys by row, and how many of them hold each key."""
+    def _due(self, pool: Pool) -> tuple[dict[int, bytes], set[int]]:
+        """Their request keys by row, and the keys that several of them hold."""
         query = f"{_KEYS} WHERE store IN {EACH} AND is_billed = ?"
         added, others = (dict(self._cache.db.execute(query, (as_json(pool), billed))) for billed in (False, True))
         due: dict[int, bytes] = {}
-        holders: Counter[int] = Counter()
+        held: set[int] = set()
+        shared: set[int] = set()
         while added:
             due |= added
-            holders.update(chain.from_iterable(map(_keys, added.values())))
-            is_apart = holders.keys().isdisjoint
-            added = {row: keys for row, keys in others.items() if row not in due and not is_apart(_keys(keys).tolist())}
-        return due, holders
+            for keys in (_keys(data).tolist() for data in added.values()):
+                shared |= held.intersection(keys)
+                held.update(keys)
+            added = {row: keys for row, keys in others.items() if row not in due and not held.isdisjoint(_keys(keys))}
+        return due, shared
 
-    def _requests(self, row: int, keys: bytes) -> Iterator[tuple[int, Request]]:
-        (data,) = self._cache.db.execute("SELECT requests FROM requests WHERE row = ?", (row,)).fetchone()
-        return zip(_keys(keys), _REQUESTS.decode(data), strict=True)
+    def _requests(self, row: int) -> tuple[list[Request], bytes]:
+        """And its summary."""
+        query = "SELECT requests, summary FROM requests JOIN sessions USING (row) WHERE row = ?"
+        data, summary = self._cache.db.execute(query, (row,)).fetchone()
+        return _REQUESTS.decode(data), summary
 
-    def _seniority(self, row: int, keys: bytes, holders: Counter[int], pool: Pool) -> tuple[object, ...]:
+    def _seniority(self, row: int, keys: bytes, shared: set[int], pool: Pool) -> tuple[object, ...]:
         """Sorts the likeliest payer first.
 
         A fork copies all that its parent has at the time, and is made in order to be used. So of two sessions that
@@ -114,23 +131,20 @@ class Ledger:
         """
         query = "SELECT store, generation, started_at, last_active, id FROM sessions JOIN requests USING (row)"
         store, generation, started_at, *rest = self._cache.db.execute(f"{query} WHERE row = ?", (row,)).fetchone()
-        own_times = (request.time for key, request in self._requests(row, keys) if holders[key] == 1)
+        requests = zip(_keys(keys), self._requests(row)[0], strict=True)
+        own_times = (request.time for key, request in requests if key not in shared)
         return generation, started_at, -min(own_times, default=float("inf")), *rest, pool.index(store)
 
-    def record(self, unbilled: Unbilled, spending: list[Spending]) -> None:
-        db, row = self._cache.db, unbilled.row
-        session = SESSION.decode(db.execute("SELECT summary FROM sessions WHERE row = ?", (row,)).fetchone()[0])
-        session.is_billed, session.tokens, session.priced_cost, session.unpriced_tokens = True, Usage(), 0.0, 0
-        for item in spending:
-            tokens = Usage(item.input, item.output, item.cache_read, item.cache_write)
-            session.tokens += tokens
-            session.priced_cost += item.cost
-            session.unpriced_tokens += 0 if item.is_priced else tokens.total
-        update = "UPDATE sessions SET summary = ?, is_billed = 1, is_sharing = ? WHERE row = ?"
-        db.execute(update, (msgpack.encode(session), unbilled.is_sharing, row))
-        db.execute("DELETE FROM spending WHERE row = ?", (row,))
+    def record(self, bills: list[tuple[Unbilled, list[Spending]]]) -> None:
+        db = self._cache.db
         db.executemany(
-            "INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [(row, *astuple(s)) for s in spending]
+            "UPDATE sessions SET summary = ?, is_billed = 1, is_sharing = ? WHERE row = ?",
+            [(_with_bill(one.summary, spending), one.is_sharing, one.row) for one, spending in bills],
+        )
+        db.executemany("DELETE FROM spending WHERE row = ?", [(one.row,) for one, _ in bills])
+        db.executemany(
+            "INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(one.row, *astuple(item)) for one, spending in bills for item in spending],
         )
 
     def totals(

@@ -1,8 +1,7 @@
 """The questions that the index answers about sessions, and how a scan's result is stored."""
 
-import os
 from collections.abc import Callable, Collection, Iterator
-from itertools import starmap
+from itertools import count, starmap
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Raw, Struct, json, msgpack
@@ -10,7 +9,6 @@ from msgspec import Raw, Struct, json, msgpack
 from ccr.index import database
 from ccr.index.cache import Cache
 from ccr.model import Details, Passage, Problem, Session
-from ccr.sources.discovery import Location
 
 if TYPE_CHECKING:
     from ccr.index.scanning import Scanned
@@ -68,6 +66,9 @@ class Rows:
     def folders(self) -> set[str]:
         return {cwd for (cwd,) in self._all("SELECT DISTINCT cwd FROM sessions")}
 
+    def projects(self) -> set[str]:
+        return {project for (project,) in self._all("SELECT DISTINCT project FROM sessions")}
+
     def details(self, sessions: Collection[Session]) -> dict[str, Details]:
         """By key."""
         details = {session.key: _NO_DETAILS for session in sessions}
@@ -115,6 +116,9 @@ class Rows:
 
     # For the refresh
 
+    def is_empty(self) -> bool:
+        return not self._all("SELECT 1 FROM sessions LIMIT 1")
+
     def versions(self, store: str, only: str | None) -> dict[str, int]:
         query = "SELECT id, version FROM sessions WHERE store = ?"
         return dict(self._all(f"{query} AND id = ?", store, only) if only else self._all(query, store))
@@ -151,11 +155,12 @@ class Rows:
         )[0][0]
         return name
 
-    def save(self, row: int | None, store: str, location: Location, scanned: "Scanned") -> None:
-        values = scanned._asdict()
-        values.update(row=row, store=store, id=location.id, version=location.version, path=os.fsencode(location.path))
-        for statement in database.INSERTS:
-            values["row"] = self._cache.db.execute(statement, values).lastrowid
+    def save(self, results: "list[Scanned]") -> None:
+        new_rows = count(self._all("SELECT coalesce(max(row), 0) + 1 FROM sessions")[0][0])
+        for scanned in results:
+            scanned.row = scanned.row or next(new_rows)
+        for statement, values in database.INSERTS.items():
+            self._cache.db.executemany(statement, map(values, results))
 
     def delete(self, row: int, tables: Collection[str] = database.TABLES) -> None:
         for table in tables:

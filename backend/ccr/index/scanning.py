@@ -1,11 +1,12 @@
 """Decoding changed sessions into the values that the database stores, on all cores when there is enough to do."""
 
+import os
 from array import array
 from collections.abc import Generator
 from contextlib import closing
 from typing import NamedTuple
 
-from msgspec import MsgspecError, msgpack
+from msgspec import MsgspecError, Struct, msgpack
 
 from ccr.model import Passage, Problem, session_key
 from ccr.sources import titles
@@ -36,12 +37,17 @@ class Job(NamedTuple):
     wants_lines: bool = False
 
 
-class Scanned(NamedTuple):
+class Scanned(Struct, gc=False):
     """The names are those of the database's columns."""
 
+    store: str
+    id: str
     key: str
+    version: int
+    path: bytes
     stamp: int
     cwd: str
+    project: str
     title: str
     spare_title: str | None
     opening: int | None
@@ -62,6 +68,8 @@ class Scanned(NamedTuple):
     marks: bytes
     work: bytes
     has_lost_text: bool
+    row: int = 0
+    """0 for a session that has none yet."""
 
 
 def weight(job: Job) -> int:
@@ -108,9 +116,14 @@ def _scan(job: Job) -> Scanned:
         return digest([passage.text for passage in out.passages[:count]])
 
     return Scanned(
+        store.id,
+        location.id,
         session.key,
+        location.version,
+        os.fsencode(location.path),
         stamp,
         session.cwd,
+        session.repository or session.cwd,
         session.title,
         None if spare_title == session.title else spare_title,
         digest(titles.opening_of(session.title)) if spare_title else None,

@@ -3,7 +3,7 @@
 import os
 from importlib import import_module
 from importlib.machinery import PathFinder
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 from ccr.index import database
 from ccr.index.index import Index
@@ -12,6 +12,7 @@ from ccr.model import Request
 from ccr.pricing.tariff import Rates, Tariff
 
 _QUARTER_HOUR = 900
+_BILLS_AT_ONCE = 200
 Tariffs = dict[tuple[str, str], Tariff | None]
 
 
@@ -43,8 +44,9 @@ def settle(index: Index) -> None:
             ledger.void_bills()
             cache.set_note("prices version", version)
         for pool in filterfalse(ledger.is_settled, pools):
-            for unbilled in ledger.unbilled(pool):
-                ledger.record(unbilled, price(unbilled.requests, tariffs))
+            bills = ((unbilled, price(unbilled.requests, tariffs)) for unbilled in ledger.unbilled(pool))
+            while some := list(islice(bills, _BILLS_AT_ONCE)):
+                ledger.record(some)
         cache.set_note("tariffs", tariffs)
 
 
