@@ -6,7 +6,8 @@ import signal
 import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
-from typing import TypeVar
+from contextlib import closing
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -14,6 +15,8 @@ R = TypeVar("R")
 _MAX_WORKERS = 8
 _SECONDS_PER_BATCH = 0.04
 _WEIGHT_PER_TASK = 4 << 20
+_work: Callable[[Any], Any]
+"""Set in a worker."""
 
 
 def in_parallel(
@@ -44,14 +47,32 @@ def in_parallel(
                 suspects += filter(None, (left[len(left) // 2 :], left[: len(left) // 2]))
 
 
+def in_order(work: Callable[[T], R], items: Sequence[T], per_task: int) -> Generator[R, None, None]:
+    """`map`, for work that leans on what this process has in memory. Only a fork can share in that."""
+    if not _may_fork():
+        yield from map(work, items)
+        return
+    finished: dict[int, R | None] = {}
+    weight = _WEIGHT_PER_TASK // per_task
+    with closing(in_parallel(lambda n: work(items[n]), range(len(items)), lambda n: weight)) as batches:
+        for position, item in enumerate(items):
+            while position not in finished:
+                finished.update(next(batches))
+            yield finished.pop(position) or work(item)
+
+
+def _may_fork() -> bool:
+    """Forking is much quicker than spawning, but not safe beside another thread."""
+    return threading.active_count() == 1
+
+
 def _run(work: Callable[[T], R], tasks: list[list[T]]) -> Generator[list[tuple[T, R | None]], None, list[list[T]]]:
     """Returns the tasks that a dying worker left undone."""
-    # Forking is much quicker, but not safe beside another thread.
-    context = multiprocessing.get_context("fork" if threading.active_count() == 1 else "spawn")
+    context = multiprocessing.get_context("fork" if _may_fork() else "spawn")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(cores, _MAX_WORKERS, len(tasks))
     try:
-        pool = ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(),))
+        pool = ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(), work))
     except (OSError, NotImplementedError):  # a sandbox without semaphores, or a full disk
         for task in tasks:
             yield list(zip(task, _each(work, task), strict=True))
@@ -63,7 +84,7 @@ def _run(work: Callable[[T], R], tasks: list[list[T]]) -> Generator[list[tuple[T
         while waiting or running:
             # A few at a time, so that results do not pile up in memory.
             while waiting and len(running) < 4 * workers:
-                running[pool.submit(_each, work, waiting[-1])] = waiting[-1]
+                running[pool.submit(_do, waiting[-1])] = waiting[-1]
                 waiting.pop()
             done = wait(running, _SECONDS_PER_BATCH, FIRST_COMPLETED).done
             batch = [pair for future in done for pair in zip(running[future], future.result(), strict=True)]
@@ -79,6 +100,10 @@ def _run(work: Callable[[T], R], tasks: list[list[T]]) -> Generator[list[tuple[T
         pool.shutdown(cancel_futures=True)
 
 
+def _do(task: list[Any]) -> list[Any]:
+    return _each(_work, task)
+
+
 def _each(work: Callable[[T], R], task: list[T]) -> list[R | None]:
     results: list[R | None] = []
     for item in task:
@@ -89,8 +114,10 @@ def _each(work: Callable[[T], R], task: list[T]) -> list[R | None]:
     return results
 
 
-def _prepare_worker(parent: int) -> None:
+def _prepare_worker(parent: int, work: Callable[[Any], Any]) -> None:
     """The parent deals with the terminal's signals, and a worker ends soon after it, however that ends."""
+    global _work
+    _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for number in (signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)

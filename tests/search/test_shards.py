@@ -74,3 +74,12 @@ def test_a_shard_that_was_left_half_written_goes_with_a_trash(home, talks):
     (left / "text").write_text("only5x")
     home.run("rm", talks[5].id, "-y")
     assert not left.exists()
+
+
+@pytest.mark.parametrize("form", [(), ("--json",), ("--deep",)])
+def test_results_that_are_described_on_several_cores_keep_their_order(home, form):
+    for number in range(300):
+        session(home, f"Job {number}", reply=f"webhook {'and so on ' * number}")
+    everything = home.run("search", "webhook", *form).stdout
+    assert everything.count("webhook") >= 300
+    assert everything == home.run("search", "webhook", "--mask", *form).stdout  # which stays in one process

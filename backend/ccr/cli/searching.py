@@ -1,10 +1,10 @@
 """`search`."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Generator
 from contextlib import closing
-from itertools import starmap
-from typing import TYPE_CHECKING, Any
+from operator import add
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from msgspec.structs import replace
@@ -12,14 +12,14 @@ from msgspec.structs import replace
 from ccr.cli.app import App, json_option, mask_option, scope_from, scope_options
 from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
-from ccr.model import Details, Session
+from ccr.model import Session
 from ccr.render.messages import t
 from ccr.terminal import output
 
 if TYPE_CHECKING:
-    from ccr.search.excerpts import Match
     from ccr.search.results import Results
 
+T = TypeVar("T")
 _SESSIONS_ON_TERMINAL = 20
 _PASSAGES, _PASSAGES_IN_JSON = 3, 5
 
@@ -71,11 +71,19 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
         raise CcrError("search.nothing_deep" if query.deep else "search.nothing")
 
 
+def _each(
+    results: "Results", describe: Callable[[Session], T], sessions: list[Session], is_masked: bool
+) -> Generator[T, None, None]:
+    """Masking stays in this process, since its native library is not known to be safe across a fork."""
+    return (describe(session) for session in sessions) if is_masked else results.each(describe, sessions)
+
+
 def _print_json(app: App, results: "Results", sessions: list[Session], is_masked: bool) -> None:
     from ccr.render.secrets import masked_json, masked_matches
     from ccr.render.session_json import matches_json
 
-    def row(session: Session, details: Details) -> dict[str, Any]:
+    def row(session: Session) -> dict[str, Any]:
+        details = app.catalog.details(session)
         prompts = details.first_prompt, details.last_prompt
         matches, mask = (
             masked_matches(app.catalog, results, session, _PASSAGES_IN_JSON, prompts)
@@ -84,7 +92,8 @@ def _print_json(app: App, results: "Results", sessions: list[Session], is_masked
         )
         return masked_json(session, details, mask) | matches_json(results, session, matches)
 
-    output.print_json_array(starmap(row, app.catalog.with_details(sessions)))
+    with closing(_each(results, row, sessions, is_masked)) as rows:
+        output.print_json_array(rows)
 
 
 def _print_results(app: App, results: "Results", sessions: list[Session], is_masked: bool) -> None:
@@ -94,15 +103,22 @@ def _print_results(app: App, results: "Results", sessions: list[Session], is_mas
 
     paint = Palette.for_stream(sys.stdout)
     is_terminal = sys.stdout.isatty()
-    found: Iterable[list[Match]] = (results.matches(session, _PASSAGES) for session in sessions)
-    if is_masked:
-        from ccr.render.secrets import masked_matches, masked_session
-
-        found, masks = zip(*(masked_matches(app.catalog, results, one, _PASSAGES) for one in sessions), strict=True)
-        sessions = list(map(masked_session, sessions, masks))
-    headings = numbered_rows(app, sessions) if is_terminal else map(tab_separated, sessions)
     columns = output.columns() - 4 if is_terminal else 10_000
-    for session, heading, matches in zip(sessions, headings, found, strict=True):
-        passages = passage_lines(matches, columns, paint)
-        passages += lacking(results.missing.get(session.key), columns, paint)
-        output.print_lines([heading, *(f"    {line}" for line in passages), *([""] if passages else [])])
+
+    def described(session: Session) -> tuple[Session, str]:
+        if is_masked:
+            from ccr.render.secrets import masked_matches, masked_session
+
+            matches, mask = masked_matches(app.catalog, results, session, _PASSAGES)
+            session = masked_session(session, mask)
+        else:
+            matches = results.matches(session, _PASSAGES)
+        lines = passage_lines(matches, columns, paint) + lacking(results.missing.get(session.key), columns, paint)
+        return session, "".join(f"\n    {line}" for line in lines) + "\n" * bool(lines)
+
+    with closing(_each(results, described, sessions, is_masked)) as found:
+        if is_terminal:
+            shown, passages = zip(*found, strict=True)
+            output.print_lines(map(add, numbered_rows(app, list(shown)), passages))
+        else:
+            output.print_lines(tab_separated(session) + passages for session, passages in found)

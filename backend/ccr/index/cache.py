@@ -75,6 +75,11 @@ class Cache:
             self._connection.close()
         self._connection = None
 
+    def let_go_before_fork(self) -> None:
+        """SQLite's locks do not survive one. Each process opens the file again when it needs to."""
+        if not self.unusable_because:
+            self.close()
+
     def recover(self, error: Exception) -> None:
         """Make the next attempt work: rebuild a damaged cache, and otherwise carry on in memory."""
         self.close()

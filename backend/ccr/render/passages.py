@@ -17,6 +17,9 @@ def passage_lines(matches: list[Match], columns: int, paint: Palette, lines_each
     lines = []
     for match, label in zip(matches, labels, strict=True):
         heading = paint(text.right(label, margin), _ROLE_STYLES.get(match.role, style.DIM))
+        if not paint.enabled and 2 * len(match.text) + margin + 2 < columns and match.text.isprintable():
+            lines.append(f"{heading}  {match.text.strip()}")  # as in a pipe
+            continue
         is_open = False
         for line in text.wrap(_marked(match.text, match.spans), max(columns - margin - 2, 10), lines_each):
             line = _OPEN * is_open + line

@@ -41,11 +41,12 @@ class Corpus:
         return shards.passages_of(self._index.rows, key, title)
 
     def folded(self, key: str) -> bytes:
-        if stretch := self.stretches.get(key):
-            shard, start = shards.place_of(stretch.address)
-            self._texts[shard].seek(start)
-            return self._texts[shard].read(stretch.length)
-        return b""
+        if not (stretch := self.stretches.get(key)):
+            return b""
+        shard, start = shards.place_of(stretch.address)
+        if isinstance(text := self._texts[shard], BytesIO):
+            return bytes(text.getbuffer()[start : start + stretch.length])
+        return os.pread(text.fileno(), stretch.length, start)  # Forks share a file's position.
 
     def holders(self, term: Term, candidates: Collection[str]) -> set[str]:
         """Those of these keys whose text holds the term."""
@@ -126,14 +127,16 @@ class Corpus:
         root, joined, state = self._root, self._joined, self._database_state()
         remove(joined)
         stretches, orders = shards.plan(shards.found_in(root), self._index.rows, may_tidy=True)
-        for name in set(os.listdir(root) if os.path.isdir(root) else ()) - set(map(str, shards.numbers_in(stretches))):
+        kept = list(map(str, shards.numbers_in(stretches)))
+        for name in set(os.listdir(root) if os.path.isdir(root) else ()).difference(kept):
             remove(f"{root}/{name}")
         with closing(self._writing(orders)) as steps:
             for written in steps:
                 stretches |= written
                 self._index.cache.show_progress()
                 yield
-        shards.join([f"{root}/{number}" for number in shards.numbers_in(stretches)], joined)
+        # Of equal scores, tantivy gives those of the earlier shard first.
+        shards.join([f"{root}/{name}" for name in (*(order.number for order in orders), *kept)], joined)
         shards.seal(joined, stretches, state)
         self._open(joined, stretches, is_lasting=True)
 
@@ -143,7 +146,7 @@ class Corpus:
             return
         from ccr.parallel import in_parallel
 
-        self._index.cache.close()  # An open database must not be carried into a fork.
+        self._index.cache.let_go_before_fork()
         with closing(in_parallel(partial(shards.write, self._root), orders)) as batches:
             for batch in batches:
                 if any(written is None for _, written in batch):

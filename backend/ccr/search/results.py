@@ -1,7 +1,8 @@
 """A search's ranked sessions, and the passages that explain each."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from ccr import turns
 from ccr.index.index import Index
@@ -14,6 +15,11 @@ from ccr.search.folding import fold_passages
 from ccr.search.passages import SessionText, Wanted
 from ccr.search.query import Query
 from ccr.search.terms import Span, Term
+
+T = TypeVar("T")
+_FIRST_FEW = 20  # so that `head` waits for no pool
+_PER_TASK, _DEEP_PER_TASK = 50, 10
+_WORTH_A_POOL = 5  # tasks
 
 
 class Results:
@@ -66,6 +72,18 @@ class Results:
 
     def first(self, count: int | None) -> list[Session]:
         return (self.head if count and count <= len(self.head) else self.sessions)[:count]
+
+    def each(self, describe: Callable[[Session], T], sessions: list[Session]) -> Generator[T, None, None]:
+        """`map`, on all cores if there are many. Their `matches` cost far more than finding them did."""
+        yield from map(describe, sessions[:_FIRST_FEW])
+        rest, per_task = sessions[_FIRST_FEW:], _DEEP_PER_TASK if self.query.deep else _PER_TASK
+        if len(rest) < _WORTH_A_POOL * per_task:
+            yield from map(describe, rest)
+            return
+        from ccr.parallel import in_order
+
+        self._index.cache.let_go_before_fork()
+        yield from in_order(describe, rest, per_task)
 
     def spans(self, text: str) -> list[Span]:
         """What to highlight in any text."""

@@ -18,8 +18,11 @@ _program = "ccr"
 
 
 def language() -> str:
-    if _chosen:
-        return _chosen
+    return _chosen or _of_environment()
+
+
+@cache
+def _of_environment() -> str:
     variables = ("CCR_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
     setting = next(filter(None, map(os.environ.get, variables)), "")
     return "zh" if setting.lower().startswith("zh") else "en"
