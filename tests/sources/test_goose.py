@@ -114,3 +114,33 @@ def test_the_older_files_are_read_unless_they_were_imported(home, database):
 def test_its_own_variable_moves_the_store(home, database):
     database.parent.rename(home.folder("root/data") / "sessions")
     assert ORIGINAL in rows(home, env={"GOOSE_PATH_ROOT": str(home.path / "root")})
+
+
+def with_known_model(database, *columns):
+    change(database, "UPDATE sessions SET model_config_json = ?", json.dumps({"model_name": "gpt-4o"}))
+    for column in columns:
+        change(database, f"ALTER TABLE sessions ADD {column}")
+
+
+def test_the_cost_is_unknown_unless_goose_counted_the_cached_input(home, database):
+    with_known_model(database, "accumulated_cache_read_tokens")
+    assert rows(home)[ORIGINAL]["cost_usd"] is None
+    change(database, "UPDATE sessions SET accumulated_cache_read_tokens = 50")
+    assert rows(home)[ORIGINAL]["cost_usd"] == pytest.approx((2000 * 2.5 + 50 * 1.25 + 45 * 10) / 1e6)
+
+
+def test_a_ledger_prices_each_request_at_its_own_model(home, database):
+    with_known_model(database, "accumulated_cache_read_tokens DEFAULT 1000")
+    counts = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
+    change(
+        database, f"CREATE TABLE usage_ledger (id INTEGER PRIMARY KEY, session_id, created_timestamp, model, {counts})"
+    )
+    entry = "INSERT INTO usage_ledger VALUES (NULL, ?, 1798930000, ?, ?, ?, ?, NULL)"
+    for id, *spent in ((ORIGINAL, "gpt-4o", 50, 5, 0), (ORIGINAL, "gpt-4o-mini", 2000, 40, 1000)):
+        change(database, entry, id, *spent)
+    # This one began under a release without the ledger.
+    change(database, entry, FORK, None, 120, 2, 0)
+    change(database, entry, FORK, "gpt-4o", 1000, 30, 1000)
+    whole, partly = map(rows(home).get, (ORIGINAL, FORK))
+    assert whole["cost_usd"] == pytest.approx((50 * 2.5 + 5 * 10 + 1000 * 0.15 + 1000 * 0.075 + 40 * 0.6) / 1e6)
+    assert (partly["cost_usd"], list(partly["tokens"].values())) == (None, [120, 32, 1000, 0])

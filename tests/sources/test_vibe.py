@@ -111,3 +111,12 @@ def test_a_session_of_version_1_is_read_but_not_resumed(home):
     write_json(home.path / ".vibe/logs/session/session_20251210_101010_446ff0f1.json", whole)
     assert said(home, ID) == [("User", "Assistant")]
     assert "can no longer resume" in ccc(home, "resume", ID, status=1)
+
+
+def test_the_cost_is_unknown_where_cached_input_was_not_counted(home):
+    shutil.copytree(FIXTURES / "vibe/legacy/.vibe", home.path / ".vibe")
+    path = min(home.path.glob(".vibe/logs/session/*/meta.json"))
+    meta = json.loads(path.read_text()) | {"config": {"active_model": "gpt-4o"}}
+    for counted in ({}, {"session_cached_tokens": 0}):
+        write_json(path, meta | {"stats": meta["stats"] | counted})
+        assert (rows(home)[meta["session_id"]]["cost_usd"] is not None) == bool(counted)

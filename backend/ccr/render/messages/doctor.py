@@ -154,8 +154,8 @@ MESSAGES: Messages = {
     ),
     "unpriced": ("Models with no known price, and their tokens: {models}", "價格未知的模型及其 token 數：{models}"),
     "unpriced_remedy": (
-        "Costs leave them out. Upgrading ccr brings the newest price list.",
-        "費用不包含這些模型。升級 ccr 可取得最新的價目表。",
+        "Costs leave them out. Upgrading ccr brings the newest prices, but some agents record too little to price.",
+        "費用不包含這些模型。升級 ccr 可取得最新的價目表，但有些代理記錄的用量不足以計價。",
     ),
     "cache": ("The cache in {path} takes {size}", "快取位於 {path}，占用 {size}"),
     "read_only": ("it is read-only", "它是唯讀的"),

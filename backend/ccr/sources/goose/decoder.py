@@ -1,6 +1,7 @@
 """Tells the builder what happened in a Goose session."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from ccr.model import Problem, Request
-from ccr.sources import sqlite
+from ccr.sources import sqlite, sums
 from ccr.sources.builder import Builder, strings_in
 from ccr.sources.discovery import Location
 from ccr.sources.goose.store import CREATED
@@ -68,6 +69,10 @@ class _Model(Struct):
 
 _PARTS, _METADATA, _MODEL = Decoder(list[Part]), Decoder(Metadata), Decoder(_Model)
 _COLUMNS = {name: "INTEGER" if name.endswith("tokens") else "TEXT" for name in Header.__struct_fields__}
+_LEDGER = """
+    SELECT CAST(created_timestamp AS REAL), CAST(model AS TEXT), {} FROM usage_ledger
+    WHERE session_id = ? AND model IS NOT NULL ORDER BY id
+""".format(", ".join(f"CAST({kind}_tokens AS INTEGER)" for kind in ("input", "output", "cache_read", "cache_write")))
 # The older session that shares the latest prompt with this one. A fork's copies keep their ids and times.
 _ORIGINAL = f"""
     SELECT sessions.id FROM messages AS own
@@ -91,15 +96,17 @@ def decode(location: Location, out: Builder) -> None:
 
 
 def _from_database(path: str, id: str, out: Builder) -> None:
-    def fetch(db: sqlite.Connection) -> tuple[Any, list[Any], Any]:
+    def fetch(db: sqlite.Connection) -> tuple[Any, list[Any], Any, list[Any]]:
         about = f"{CREATED}, rowid, {sqlite.selection(db, 'sessions', **_COLUMNS)}"
         row = sqlite.session_row(db, path, "sessions", id, about)
         wanted = {"role": "TEXT", "created_timestamp": "REAL", "content_json": "BLOB", "metadata_json": "BLOB"}
         query = f"SELECT {sqlite.selection(db, 'messages', **wanted)} FROM messages WHERE session_id = ? ORDER BY id"
         has_ids = "message_id" in sqlite.columns(db, "messages")
-        return row, db.execute(query, (id,)).fetchall(), has_ids and db.execute(_ORIGINAL, (id, *row[:2])).fetchone()
+        original = has_ids and db.execute(_ORIGINAL, (id, *row[:2])).fetchone()
+        ledger = db.execute(_LEDGER, (id,)).fetchall() if sqlite.columns(db, "usage_ledger") else []
+        return row, db.execute(query, (id,)).fetchall(), original, ledger
 
-    (created, _, *fields), rows, original = sqlite.read(path, fetch)
+    (created, _, *fields), rows, original, ledger = sqlite.read(path, fetch)
     facts, messages = out.facts, []
     facts.started_at, facts.forked_from = seconds_from_either(created), original[0] if original else None
     facts.size = sum(len(row[2] or b"") for row in rows)
@@ -109,10 +116,10 @@ def _from_database(path: str, id: str, out: Builder) -> None:
             out.tally.problems.append(Problem("bad_file", path, detail=f"a message of {id} is damaged"))
         else:
             messages.append(Message(role, time or 0, parts, metadata and decode_leniently(metadata, _METADATA)))
-    _session(out, f"{id} {created}", Header(*fields), messages)
+    _session(out, f"{id} {created}", Header(*fields), messages, ledger)
 
 
-def _session(out: Builder, name: str, header: Header, messages: list[Message]) -> None:
+def _session(out: Builder, name: str, header: Header, messages: list[Message], ledger: Sequence[Any] = ()) -> None:
     facts, kind, created = out.facts, header.session_type, out.facts.started_at or 0
     facts.cwd, title = header.working_dir or "", header.name or header.description
     facts.title = None if title in ("CLI Session", "New Chat", "Delegated task") else title
@@ -147,7 +154,7 @@ def _session(out: Builder, name: str, header: Header, messages: list[Message]) -
             if message.created >= created:
                 responses.append(time or 0.0)
         is_after_summary = False
-    _usage(out, name, header, responses or [0.0])
+    _usage(out, name, header, responses or [0.0], ledger)
 
 
 def _is_shown_text(part: Part) -> bool:
@@ -173,9 +180,18 @@ def _tools(out: Builder, message: Message) -> None:
             out.result(part.id, "\n".join(texts) or strings_in(result.error), failed)
 
 
-def _usage(out: Builder, name: str, header: Header, times: list[float]) -> None:
+def _usage(out: Builder, name: str, header: Header, times: list[float], ledger: Sequence[Any]) -> None:
+    """Each request in the ledger, and then whatever more the session's sums have, which is from before it."""
+
+    def spend(name: str, model: str, counts: list[int | None], times: list[float]) -> None:
+        input, output, read, written = (count or 0 for count in counts)
+        total = Request(0, model, input - read - written, output, read, written)
+        sums.spend(out, name, total, counts[2:] != [None, None], times)
+
+    rest = [header.accumulated_input_tokens, header.accumulated_output_tokens]
+    rest += header.accumulated_cache_read_tokens, header.accumulated_cache_write_tokens
+    for number, (time, model, *counts) in enumerate(ledger):
+        spend(f"{name} #{number}", model, counts, [seconds_from_either(time or 0) or 0])
+        rest = [(left or 0) - (count or 0) or None for left, count in zip(rest, counts, strict=True)]
     config = decode_leniently((header.model_config_json or "").encode(), _MODEL)
-    read, written = header.accumulated_cache_read_tokens or 0, header.accumulated_cache_write_tokens or 0
-    fresh = (header.accumulated_input_tokens or 0) - read - written
-    model, output = config.model_name if config else "", header.accumulated_output_tokens or 0
-    out.usage_in_all(name, Request(0, model, fresh, output, read, written), times)
+    spend(name, config.model_name if config else "", rest, times)

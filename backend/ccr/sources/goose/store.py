@@ -20,7 +20,7 @@ _UPDATED = "CAST(strftime('%s', updated_at) AS INTEGER)"
 _SUBAGENT = re.compile(r'"subagent_session_id": ?"([^"]+)"')
 _STAMPED = (
     *("session_type", "parent_session_id", "name", "description", "working_dir", "archived_at"),
-    *("accumulated_input_tokens", "accumulated_output_tokens"),
+    *("accumulated_input_tokens", "accumulated_output_tokens", "accumulated_cache_read_tokens"),
 )
 # Message ids only rise, and a compaction writes every message again.
 _ENTRIES = f"""

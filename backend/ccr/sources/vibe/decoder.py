@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from msgspec.json import Decoder
 
 from ccr.model import Request
+from ccr.sources import sums
 from ccr.sources.builder import Builder, strings_in
 from ccr.sources.discovery import File, bad_file, digest
 from ccr.sources.jsonl import Count, decode_leniently, load_json, read_json, read_lines
@@ -161,11 +162,12 @@ def with_subagents(
         out.subagent(child, digest(files), partial(read, child, out))
 
 
-def spend(out: Builder, parent: Builder, name: str, input: int, cached: int, output: int) -> None:
+def spend(out: Builder, parent: Builder, name: str, input: int, cached: int | None, output: int) -> None:
     """Vibe keeps only a session's totals, and its last model."""
     if input or output:
-        model, cached = next(iter(out.facts.models or parent.facts.models), ""), min(cached, input)
-        out.usage_in_all(f"vibe {name}", Request(out.facts.last_active or 0, model, input - cached, output, cached, 0))
+        model, read = next(iter(out.facts.models or parent.facts.models), ""), min(cached or 0, input)
+        total = Request(out.facts.last_active or 0, model, input - read, output, read, 0)
+        sums.spend(out, f"vibe {name}", total, is_split=cached is not None)
 
 
 def hear(out: Builder, text: str, time: float | None = None, is_injected: bool = False) -> None:

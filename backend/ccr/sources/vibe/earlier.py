@@ -15,7 +15,7 @@ from ccr.sources.vibe.decoder import EDITS, Meta, hear, spend
 
 class _Stats(Struct):
     session_prompt_tokens: Count = 0
-    session_cached_tokens: Count = 0
+    session_cached_tokens: Count | None = None
     session_completion_tokens: Count = 0
 
 
