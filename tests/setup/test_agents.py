@@ -44,3 +44,34 @@ def test_a_server_is_removed_only_if_it_is_ccrs_and_the_agent_can_be_asked(home)
     codex_describes("ccr-backend")
     home.run("setup", "--uninstall")
     assert (home.path / "asked").read_text().endswith("mcp remove ccr\n") and not (home.codex / "skills").exists()
+
+
+def codex_that_has_the_server(home):
+    (home.bin / "codex").write_text('#!/bin/sh\necho "$2 $CODEX_HOME" >>"$HOME/asked"; echo "command: ccr-backend"\n')
+    return home.path / "asked"
+
+
+def test_an_account_that_is_removed_gives_them_back(home):
+    asked, work = codex_that_has_the_server(home), home.folder("work")
+    home.run("accounts", "add", "work", work, "--agent", "codex")
+    home.run("setup", "--agents")
+    home.run("accounts", "remove", "work")
+    assert asked.read_text().endswith(f"remove {work}\n") and not list(work.iterdir())
+    assert (home.codex / "skills/ccr/SKILL.md").exists()
+
+
+def test_a_skill_that_two_accounts_share_stays_for_the_other(home):
+    asked, work = codex_that_has_the_server(home), home.folder("work")
+    (work / "skills").symlink_to(home.folder(".codex/skills"))
+    home.run("accounts", "add", "work", work, "--agent", "codex")
+    home.run("setup", "--agents")
+    home.run("accounts", "remove", "work")
+    assert asked.read_text().endswith(f"remove {work}\n") and (home.codex / "skills/ccr/SKILL.md").exists()
+
+
+def test_uninstall_reaches_a_folder_that_is_no_longer_in_use(home):
+    asked, work = codex_that_has_the_server(home), home.folder("work")
+    home.run("setup", "--agents", env={"CODEX_HOME": str(work)})
+    home.run("setup", "--uninstall")
+    assert asked.read_text().endswith(f"remove {work}\n") and not list(work.iterdir())
+    assert "nothing" in home.run("setup", "--agents", "--uninstall").stderr.lower()

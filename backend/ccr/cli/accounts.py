@@ -67,11 +67,15 @@ def _complete_name(context: click.Context, parameter: click.Parameter, typed: st
 @command("accounts.help_remove")
 @click.argument("name", shell_complete=_complete_name)
 @click.option("--agent", type=click.Choice(list(AGENTS)), help="accounts.help_only_agent")
-def remove_command(name: str, agent: str | None) -> None:
-    from ccr.setup import accounts
+def remove_command(name: str, agent: str | None) -> int:
+    from ccr.cli.setup import tell
+    from ccr.setup import accounts, agents
 
-    accounts.remove(name, agent)
+    leaving = accounts.remove(name, agent)
     output.say(t("accounts.removed", name=name))
+    if failures := tell(agents.disconnect(leaving)):
+        output.say(t("accounts.still_connected"))
+    return min(failures, 1)
 
 
 accounts_command.add_command(add_command)

@@ -45,29 +45,29 @@ def setup_command(
 
         if name is not None or tip is not None:
             raise MisuseError("recall.agents_alone")
-        return min(_tell(connect(app.with_every_agent().catalog)), 1)
+        return min(tell(connect(app.with_every_agent().catalog)), 1)
     if uninstall:
         from ccr.setup.agents import disconnect
 
         if name is not None or tip is not None or no_rc or no_tools:
             raise MisuseError("setup.uninstall_alone")
         removals = chain(disconnect(), () if agents else steps.uninstall(links))
-        failures = _tell(removals, if_nothing=t("setup.nothing_to_remove"))
-        _tell(() if agents else steps.leftovers(with_program=not links))
+        failures = tell(removals, if_nothing=t("setup.nothing_to_remove"))
+        tell(() if agents else steps.leftovers(with_program=not links))
         return min(failures, 1)
     if name is not None:
         steps.check_name(name)
     choices = steps.choose(name, tip)
-    failures = _tell(executables.link_all()) if links else 0
-    failures += 0 if no_rc else _tell(steps.add_blocks(choices))
-    failures += 0 if no_tools else _tell(steps.provide_tools())
+    failures = tell(executables.link_all()) if links else 0
+    failures += 0 if no_rc else tell(steps.add_blocks(choices))
+    failures += 0 if no_tools else tell(steps.provide_tools())
     offer_to_keep(app)
     if not failures and not no_rc:
         output.say("\n" + t("setup.next", name=choices.name))
     return min(failures, 1)
 
 
-def _tell(findings: "Iterable[Finding]", if_nothing: str = "") -> int:
+def tell(findings: "Iterable[Finding]", if_nothing: str = "") -> int:
     """Show each step as it happens, and count those that failed."""
     from ccr.render.style import Palette
     from ccr.setup.report import Level

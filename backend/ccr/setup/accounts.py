@@ -9,8 +9,9 @@ from typing import Any
 from ccr import config, paths
 from ccr.errors import CcrError, MisuseError
 from ccr.setup import config_file
+from ccr.sources import AGENTS, agent_named
 from ccr.sources.accounts import accounts_of
-from ccr.sources.agent import Agent
+from ccr.sources.agent import Account, Agent
 
 
 def add(name: str, agent: Agent, folder: str) -> None:
@@ -30,15 +31,19 @@ def add(name: str, agent: Agent, folder: str) -> None:
         accounts[name][agent.name] = "~/" + folder.removeprefix(home) if folder.startswith(home) else folder
 
 
-def remove(name: str, agent: str | None) -> None:
+def remove(name: str, agent: str | None) -> list[Account]:
+    """Returns those that are no longer listed."""
     folders = config.load().accounts.get(name)
     if folders is None or (agent and agent not in folders):
         raise CcrError("accounts.unknown", name=name)
+    agents = map(agent_named, AGENTS.keys() & ({agent} if agent else folders))
+    leaving = [account for one in agents for account in accounts_of(one) if account.name == name]
     with _editing() as accounts:
         if agent and len(folders) > 1:
             del accounts[name][agent]
         else:
             del accounts[name]
+    return leaving
 
 
 def unlisted_folders(agent: Agent) -> list[tuple[str, str]]:

@@ -1,11 +1,12 @@
-"""Giving agents the MCP server and the skill, and taking them back. The skill's file is the record of both."""
+"""Giving agents the MCP server and the skill, and taking them back. A file for each folder is the record."""
 
 import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from zlib import crc32
 
-from ccr import atomic, sources, tools
+from ccr import atomic, paths, sources, tools
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
 from ccr.masking import rules
@@ -58,12 +59,23 @@ def connect(catalog: Catalog) -> Iterator[Finding]:
         pass
 
 
-def disconnect() -> Iterator[Finding]:
-    for account in filter(_is_ours, _accounts()):
+def disconnect(only: list[Account] | None = None) -> Iterator[Finding]:
+    """By default also from the folders that are no longer in use."""
+    known = {_record_of(account): account for account in (*_recorded(), *_accounts())}
+    connected = {record: one for record, one in known.items() if os.path.exists(record) or _is_ours(one)}
+    for record in list(connected) if only is None else [one for one in map(_record_of, only) if one in connected]:
+        account = connected[record]
         try:
-            if _server_of(account):
+            if os.path.isdir(account.folder) and _server_of(account):
                 _mcp(account, "remove", *account.agent.mcp_scope or (), _NAME)
-            _remove_skill(account)
+            del connected[record]
+            # Accounts may link to one folder of skills.
+            is_shared = os.path.realpath(_skill_path(account)) in map(
+                os.path.realpath, map(_skill_path, connected.values())
+            )
+            if _is_ours(account) and not is_shared:
+                _remove(_skill_path(account))
+            _remove(record)
             yield _finding(Level.GOOD, "removed", account)
         except (OSError, CcrError) as error:
             yield _finding(Level.BROKEN, "failed", account, reason(error))
@@ -85,16 +97,37 @@ def _connect(account: Account) -> bool:
     try:
         _mcp(account, "add", *scope, _NAME, "--", *(("env", *settings) if settings else ()), backend, "mcp")
     except CcrError:
-        _remove_skill(account)
+        _remove(skill)
         raise
+    paths.make_private_dir(_records())
+    atomic.write(_record_of(account), os.fsencode(account.variable))
     return True
 
 
-def _remove_skill(account: Account) -> None:
-    os.unlink(skill := _skill_path(account))
+def _remove(path: str) -> None:
+    """A file, and the two folders above it if that empties them."""
+    with suppress(FileNotFoundError):
+        os.unlink(path)
     with suppress(OSError):
-        os.rmdir(os.path.dirname(skill))
-        os.rmdir(os.path.dirname(os.path.dirname(skill)))
+        os.rmdir(os.path.dirname(path))
+        os.rmdir(os.path.dirname(os.path.dirname(path)))
+
+
+def _records() -> str:
+    return os.path.join(paths.data_dir(), "connected")
+
+
+def _record_of(account: Account) -> str:
+    """It holds the value of the agent's home variable."""
+    return f"{_records()}/{account.agent.name}-{crc32(os.fsencode(os.path.realpath(account.folder))):08x}"
+
+
+def _recorded() -> Iterator[Account]:
+    for name in sorted(os.listdir(_records())) if os.path.isdir(_records()) else ():
+        if name.partition("-")[0] in sources.AGENTS:
+            with open(f"{_records()}/{name}", "rb") as file:
+                agent, variable = sources.agent_named(name.partition("-")[0]), os.fsdecode(file.read())
+            yield Account(agent, variable or os.path.expanduser(agent.default_home), None, variable, is_current=False)
 
 
 def _server_of(account: Account) -> bool | None:

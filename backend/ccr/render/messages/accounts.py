@@ -8,7 +8,10 @@ MESSAGES: Messages = {
         "列出使用中的代理設定資料夾，或新增、移除其中一個。",
     ),
     "help_add": ("List another config folder's sessions too.", "一併列出另一個設定資料夾的工作階段。"),
-    "help_remove": ("Stop listing an account. Its folder is left alone.", "不再列出某個帳號；它的資料夾不會更動。"),
+    "help_remove": (
+        "Stop listing an account. Its sessions are left alone.",
+        "不再列出某個帳號；它的工作階段不會更動。",
+    ),
     "unknown_agent": (
         'agents in {path} has "{name}"; write "all", or a list of some of {agents}',
         '{path} 的 agents 含有「{name}」；請寫 "all"，或列出 {agents} 之中的幾個',
@@ -22,7 +25,11 @@ MESSAGES: Messages = {
     "column_account": ("Account", "帳號"),
     "column_agent": ("Agent", "代理"),
     "added": ("Added {name} to {path}.", "已將 {name} 加入 {path}。"),
-    "removed": ("Removed {name}. Its folder is as it was.", "已移除 {name}；它的資料夾沒有更動。"),
+    "removed": ("Removed {name}. Its sessions are as they were.", "已移除 {name}；它的工作階段沒有更動。"),
+    "still_connected": (
+        "`ccr setup --agents --uninstall` tries again.",
+        "可用 `ccr setup --agents --uninstall` 再試一次。",
+    ),
     "bad_name": (
         '"{name}" cannot name an account; use letters, digits, - and _, and not "default"',
         "「{name}」不能當作帳號名稱；請使用字母、數字、- 與 _，且不要用「default」",
