@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import time
 
 import pytest
@@ -345,3 +346,47 @@ def test_setup_asks_once_whether_to_stop_the_deletion(home, terminal, answer, is
     screen.wait_for("ended")
     assert (one.path.stat().st_nlink == 2, (home.claude / "settings.json").exists()) == (is_on, is_on)
     terminal(*command).wait_for("ended", absent=["Stop that"])
+
+
+def test_what_a_killed_reader_had_laid_out_goes_with_the_next_run(home):
+    one = session(home, "about zebras")
+    home.run("pin", one.id)
+    sweep(one)
+    reader = (
+        "from ccr.catalog.catalog import Catalog; from ccr.catalog.keeping import archives\n"
+        f"with archives(Catalog(['claude']))[0].staged({one.id!r}) as stage: print(stage.folder, flush=True); input()"
+    )
+    with subprocess.Popen([BIN / "python", "-c", reader], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        folder = process.stdout.readline().strip()
+        home.run("list")
+        assert os.listdir(folder)
+        process.kill()
+    home.run("list")
+    assert not os.path.exists(folder)
+
+
+def test_a_transcript_that_was_cut_by_a_rewind_and_went_on_is_read_as_it_went_on(home):
+    id = next(id for id, one in expected.lay_out(home, "copilot").items() if len(one["prompts"]) == 2)
+    home.run("pin", id)
+    log = home.path / f".copilot/session-state/{id}/events.jsonl"
+    events = list(map(json.loads, log.read_text().splitlines()))
+    *_, cut = (number for number, event in enumerate(events) if event["type"] == "user.message")
+    again = events[cut] | {"timestamp": "2027-01-03T00:00:00Z", "data": {"content": "Another way"}}
+    log.unlink()
+    log.write_bytes(b"".join(map(line, [*events[:cut], again])))
+    home.run("list", program="ccc")
+    shutil.rmtree(log.parent)
+    assert prompts(home, id)[1:] == ["Another way"]
+
+
+@pytest.mark.parametrize("kept_lines", [1, 4])
+def test_one_that_was_only_cut_is_read_whole(home, kept_lines):
+    id = next(iter(expected.lay_out(home, "copilot")))
+    home.run("pin", id)
+    before, log = prompts(home, id), home.path / f".copilot/session-state/{id}/events.jsonl"
+    start = log.read_bytes().splitlines(keepends=True)[:kept_lines]
+    log.unlink()
+    log.write_bytes(b"".join(start))
+    home.run("list", program="ccc")
+    shutil.rmtree(log.parent)
+    assert prompts(home, id) == before

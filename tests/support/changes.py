@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import sys
+import tempfile
 import traceback
 from contextlib import closing, contextmanager
 from importlib import import_module
@@ -126,6 +127,7 @@ def run_with_fault(home, arguments, fault=None, step=0, other_volume=None):
         return None if status == _NEVER_REACHED else status
     status = 70
     try:
+        tempfile.tempdir = str(home.path.parent)  # or what a fault leaves would pile up in the system's
         faults = _Faults(str(home.path), fault, step, other_volume and str(other_volume))
         with open(os.devnull, "w") as sys.stdout, open(os.devnull, "w") as sys.stderr:
             status = run(Caller(), [str(argument) for argument in arguments])

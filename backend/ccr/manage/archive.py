@@ -7,7 +7,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 from zlib import crc32
@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from ccr import config, paths
 from ccr.errors import CcrError
-from ccr.manage import remembered
+from ccr.manage import remembered, scratch
 from ccr.model import ARCHIVE_SUFFIX, Session
 from ccr.sources.accounts import stores_of
 from ccr.sources.agent import Launch
@@ -148,17 +148,12 @@ class Archive(Trashing):
         return Location(id, digest((manifest.st_ino, manifest.st_mtime_ns, modified)), path, size, modified / 1e9)
 
     @contextmanager
-    def staged(self, id: str, scratch: str | None = None) -> "Iterator[Stage]":
+    def staged(self, id: str, place: str | None = None) -> "Iterator[Stage]":
         """The session, and any that it needs, as the agent would have them. It comes first in the contents."""
-        from tempfile import TemporaryDirectory
-
         from ccr.manage.archiving import stage
 
-        if scratch:
-            yield stage(self.bundle(id), scratch)
-            return
-        with TemporaryDirectory(prefix="ccr-") as scratch:
-            yield stage(self.bundle(id), scratch)
+        with nullcontext(place) if place else scratch.folder() as top:
+            yield stage(self.bundle(id), top)
 
     def decode(self, location: Location, out: "Builder") -> None:
         out.earlier = None

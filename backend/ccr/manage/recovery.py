@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ccr.errors import CcrError
-from ccr.manage import record
+from ccr.manage import record, scratch
 
 if TYPE_CHECKING:
     from ccr.index.index import Index
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def finish_interrupted(index: "Index") -> "list[Deletion]":
     """It neither waits nor raises: what cannot be done now is tried again. Returns the restores that it finished."""
+    scratch.clear_abandoned()
     with suppress(OSError, CcrError):
         if os.listdir(record.pending_dir()):
             from ccr.manage import journal

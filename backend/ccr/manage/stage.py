@@ -4,6 +4,9 @@ import errno
 import os
 import shutil
 from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 from typing import IO, TYPE_CHECKING
 
@@ -15,6 +18,7 @@ from ccr.manage.titles import quotable
 from ccr.sources import AGENTS, agent_named
 from ccr.sources.accounts import stores_in
 from ccr.sources.agent import Account
+from ccr.sources.builder import Builder
 from ccr.sources.discovery import Discovery, Location
 from ccr.sources.store import Trashing
 
@@ -33,8 +37,7 @@ class Stage:
         self._entries = {entry.id: entry for entry in contents.sessions}
         # Before any file is there that could pass for a setting.
         self._stores = {agent: self._scratch_store(agent) for agent in {entry.agent for entry in contents.sessions}}
-        self._by_name: dict[tuple[str, str], str] = {}
-        earlier = defaultdict(list)
+        earlier, latest = defaultdict(list), defaultdict(list)
         for number, (name, content) in enumerate(members):
             id, _, path = name.partition("/")
             if id not in self._entries or not bundle.is_safe(path):
@@ -49,10 +52,13 @@ class Stage:
                     if error.errno in (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG):
                         raise self._unsafe(name) from error
                     raise
-                self._by_name.setdefault((id, os.path.basename(path)), target)
+                latest[id, os.path.basename(path)].append(target)
         for (id, name), versions in earlier.items():
-            if latest := self._by_name.get((id, name)):
-                _rejoin([path for _, path in sorted(versions)], latest, self.store(self._entries[id]).joins_lines)
+            store, files = self.store(self._entries[id]), [path for _, path in sorted(versions)]
+            if latest[id, name] and store.joins_lines:
+                _rejoin(files, latest[id, name][0])
+            elif len(latest[id, name]) == 1:
+                _choose(files, latest[id, name][0], partial(_last_prompted, store, id))
         self._locations: dict[tuple[str, str], Location] = {}
         for agent, store in self._stores.items():
             store.discover(found := Discovery())
@@ -99,11 +105,28 @@ def _write(path: str, content: IO[bytes]) -> None:
         shutil.copyfileobj(content, file, 1 << 20)
 
 
-def _rejoin(earlier: list[str], latest: str, joins_lines: bool) -> None:
-    """Put back what the agent cut from a transcript: each version's new lines in turn, or else the longest version."""
-    if not joins_lines:
-        os.replace(max([latest, *earlier], key=os.path.getsize), latest)
-        return
+def _choose(earlier: list[str], latest: str, last_prompted: Callable[[], float]) -> None:
+    """The version of a transcript with the newest prompt, and of those the longest. A rewind may cut one and go on."""
+
+    def rank(version: str) -> tuple[float, int]:
+        shutil.copyfile(version, latest)
+        return last_prompted(), os.path.getsize(version)
+
+    os.replace(latest, last := earlier[0] + "-last")
+    os.replace(max([last, *earlier], key=rank), latest)
+
+
+def _last_prompted(store: Trashing, id: str) -> float:
+    store.discover(found := Discovery())
+    out = Builder()
+    for location in (location for location in found.locations if location.id == id):
+        with suppress(OSError):
+            store.decode(location, out)
+    return max(node.time or 0 for node in out.draft.nodes)
+
+
+def _rejoin(earlier: list[str], latest: str) -> None:
+    """Put back what the agent cut from a transcript: each version's new lines in turn."""
     written: Counter[int] = Counter()
     with open(joined := earlier[0] + "-joined", "xb", opener=paths.open_private) as out:
         for path in (*earlier, latest):
