@@ -31,6 +31,7 @@ ROWS = {
     "list": Row(indexing.warm_list),
     "completion": Row(indexing.completion),
     "id": Row(indexing.given_an_id),
+    "absent": Row(indexing.absent_agents, "1x"),
     "pipe": Row(reading.search_to_pipe),
     "history": Row(history.commands),
     "mcp": Row(history.server),

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks import picker
 from benchmarks.bench import COMMON_WORD, LIST, Bench, expect
 from benchmarks.generator.store import RARE_WORD
 from benchmarks.results import Result, Target
 from benchmarks.stores import BenchmarkError
 
 _TWICE = Target("within", 2)
-_A_PICKER_KEY = Target("under", 0.02)
 _LEAST_LINES = 20
 
 
@@ -68,12 +68,13 @@ def server(bench: Bench) -> Iterator[Result]:
     def call(tool: str, *each: dict[str, str]) -> float:
         return statistics.median(ask("tools/call", name=tool, arguments=arguments) for arguments in each)
 
-    (listing,) = bench.warm(LIST)
+    (listing,), key = bench.warm(LIST), picker.median_key(bench)
     with bench.start("ccr-backend", "mcp", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         client = {"name": "benchmark", "version": "1"}
         yield Result("MCP: start", ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client))
         yield Result("MCP: first search", call("search", {"query": "config"}))
         queries = (COMMON_WORD, RARE_WORD, "why did the retry policy fail in tests", "slow start", "rename the branch")
-        yield Result("MCP: search", call("search", *({"query": query} for query in queries)), target=_A_PICKER_KEY)
+        searching = call("search", *({"query": query} for query in queries))
+        yield Result("MCP: search", searching, "a picker key", key, Target("within", 1))
         reading = call("read", *({"session": session.id} for session in bench.store.facts.with_rare_word))
         yield Result("MCP: read", reading, "`list --json`", listing, _TWICE)

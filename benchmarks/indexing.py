@@ -13,6 +13,17 @@ from benchmarks.results import Result, Target
 from ccr.sources.script import iso
 
 _TAIL_BYTES = 1 << 20
+# Timed from inside, since it is less than the difference between two starts of Python.
+_LOOK_FOR_ABSENT_AGENTS = """
+import gc, time
+from ccr.manage.archive import stores_and_archives
+from ccr.sources import AGENTS
+gc.set_threshold(100_000)
+stores_and_archives(["claude", "codex"])
+started_at = time.perf_counter()
+assert not stores_and_archives(AGENTS.keys() - {"claude", "codex"})
+print(time.perf_counter() - started_at)
+"""
 
 
 def _cold(bench: Bench, ours: Sequence[str], theirs: Sequence[str]) -> list[float]:
@@ -84,3 +95,8 @@ def completion(bench: Bench) -> Iterator[Result]:
 
 def given_an_id(bench: Bench) -> Iterator[Result]:
     yield against_version(bench, "`resume ID --print`", ("ccc", "resume", bench.store.facts.newest.id, "--print"))
+
+
+def absent_agents(bench: Bench) -> Iterator[Result]:
+    (seconds,) = bench.more_runs(5).medians(lambda: float(bench.run(sys.executable, "-c", _LOOK_FOR_ABSENT_AGENTS)[1]))
+    yield Result("Looking for ten agents that are not installed", seconds, target=Target("under", 0.002))

@@ -78,6 +78,11 @@ def content_search(bench: Bench) -> Iterator[Result]:
         yield Result(f"{work}: slowest key", max(ours), "fr", max(theirs))
 
 
+def median_key(bench: Bench) -> float:
+    with shell_session(bench, bench.shells[0]) as terminal:
+        return statistics.median(_key_times(bench, terminal, "ccc", _QUERIES["sentence"]))
+
+
 def _key_times(bench: Bench, terminal: Terminal, command: str, query: str) -> list[float]:
     """Types the query a key at a time. For each key that changes the list, the median time to its last change."""
     times: dict[int, list[float]] = {}

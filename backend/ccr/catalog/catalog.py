@@ -1,7 +1,6 @@
 """The sessions of some agents: refreshed, priced and numbered."""
 
 import os
-import time
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 ALL_TIME = (0.0, float("inf"))
 _DETAILS_AT_ONCE = 100
-_MANY_SESSIONS, _A_BURST = 1000, 10.0
 _COMPRESSING_ON_CLOSE = 0.5
 _ATTEMPTS = 3  # as it is, rebuilt, in memory
 
@@ -59,7 +57,6 @@ class Catalog:
         self.is_read_only = False
         """It writes only to the cache: it neither archives, nor finishes a change that was interrupted."""
         self._is_refreshed = False
-        self._fresh_until = 0.0
         self._is_archive_due = False
         self._sessions: list[Session] | None = []
         self._loaded_state: bytes | None = None
@@ -115,25 +112,17 @@ class Catalog:
         self.index.wants_lines = True
 
     def catch_up(self) -> None:
-        """A refresh that keeps what is loaded, and ready for a search, unless a session has changed.
-
-        Where the look at every file is slow, one serves a burst of calls, unless another ccr changes the cache.
-        """
-
-        def is_as_loaded() -> bool:
-            return (
-                self._is_refreshed
-                and self._from_cache(lambda: self.index.cache.note("state", bytes)) == self._loaded_state
-            )
-
-        if time.monotonic() < self._fresh_until and is_as_loaded():
-            return
+        """A refresh that keeps what is loaded, and ready for a search, unless a session has changed."""
         for _ in self._updating(self.listed_stores):
             pass
-        if not is_as_loaded():
+        if not self.is_as_loaded():
             self._set_sessions(None)
-        self._is_refreshed, is_slow = True, self.count_on_disk() >= _MANY_SESSIONS
-        self._fresh_until = time.monotonic() + _A_BURST if is_slow else 0
+        self._is_refreshed = True
+
+    def is_as_loaded(self) -> bool:
+        """No ccr has changed the cache since. It does not look at the agents' files."""
+        state = self._from_cache(lambda: self.index.cache.note("state", bytes))
+        return self._is_refreshed and state == self._loaded_state
 
     def refreshing(self, expired: bool = False, budget: int | None = None) -> Generator[Progress, None, None]:
         """Refresh in short steps. Between two of them, `load_so_far` gives the sessions read so far.

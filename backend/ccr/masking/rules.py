@@ -53,8 +53,9 @@ _is_placeholder = re.compile(
     r"|(?i:none|null|true|false|string|optional|required)$"
 ).match
 _is_code = re.compile(r"(?:[a-z_][\w:]{0,40}|[A-Za-z_]{1,40})(?:[(\[{]|\??\.[A-Za-z_]{1,40}\b)").match
+_SHORT = "At|By|Id|If|In|Is|No|Of|On|Or|To"
 _is_words = re.compile(
-    r"(?:(?:[A-Z]?[a-z]{2,}+|At|By|Id|If|In|Is|No|Of|On|Or|To|[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-Z]{2,}+s?(?![a-z]))"
+    rf"(?:(?:[A-Z]?[a-z]{{2,}}+|{_SHORT}|[A-Z]{{2,}}(?=(?:{_SHORT})?[A-Z][a-z]{{2}})|[A-Z]{{2,}}+s?(?![a-z]))"
     r"\d{0,3}+[_/-]?)++"
 ).fullmatch
 _LONG_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+=-]{15,}")

@@ -19,7 +19,6 @@ MOST_FOUND = 300
 _SHORTEST_ID = 4  # a wrong guess costs less in a list that changes with each key
 _QUICK_TO_FINISH = 0.002
 _FEW_SESSIONS, _A_SHORT_LIST = 1000, 20
-_QUICK_TO_RELOAD = 3000
 _PAUSE_IN_TYPING = 0.25
 
 
@@ -100,7 +99,7 @@ class Listing:
 
     def make_first(self, count: int) -> None:
         """That many rows, if they are known. A short list is finished too, which saves fzf a second reload."""
-        is_quick = not (self.words or self.results) and len(self._scope) <= _QUICK_TO_RELOAD
+        is_quick = not (self.words or self.results) and len(self._scope) <= _FEW_SESSIONS
         self._take(self._known, self._limit if is_quick else count)
         self.is_complete |= is_quick
         deadline = time.monotonic() + _QUICK_TO_FINISH

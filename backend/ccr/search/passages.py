@@ -56,7 +56,7 @@ class SessionText:
         return any(term.is_in(self._lines[number]) for number in self._lines_with(term))
 
     def best(self, wanted: Wanted, count: int) -> list[Scored]:
-        if self._last is None or self._last[0] is not wanted or self._last[1] != count:
+        if self._last is None or self._last[:2] != (wanted, count):
             self._last = wanted, count, self._best(wanted, count)
         return self._last[2]
 

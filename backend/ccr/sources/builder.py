@@ -8,10 +8,9 @@ import msgspec
 from msgspec import Struct, field
 
 from ccr.model import Conversation, Edit, HiddenReason, Passage, Problem, Request, Role, Step, Subagent, Turn
-from ccr.sources import edits as editing
 from ccr.sources import titles, work
 from ccr.sources.discovery import bad_file, digest
-from ccr.sources.edits import text_in
+from ccr.sources.edits import PATCH, in_command, in_fields, in_patch, is_patch, text_in
 from ccr.sources.work import Change, Node, Pending, PullRequest, Work
 from ccr.sources.wrappers import unwrapped
 
@@ -194,20 +193,12 @@ class Builder:
         """`given` is the tool's input. The command, paths or edits need naming only if it lacks the usual fields."""
         fields = given if isinstance(given, dict) else {}
         if not (command or paths):
-            command = text_in(fields, ("command",)) if "command" in fields else ""
+            command = text_in(fields, ("command",))
             paths = [path] if (path := text_in(fields, _PATH_FIELDS)) else ()
         written: list[Edit] = []
-        if edits is True and paths and self.depth == "row" and not self.wants_lines:
-            # The usual case, in which only the file's name is wanted.
-            self._say("path", paths[0])
-            node, time = self._now()
-            self.tally.pending[id or f" {len(self.tally.pending)}"] = Pending(
-                node, time, [Change(node, time, paths[0])]
-            )
-            return
-        if edits or (command and ("<<" in command or editing.PATCH in command)):
+        if edits or (command and ("<<" in command or PATCH in command)):
             written = self._edits_in(given, command, paths, edits, cwd or self.facts.cwd)
-            if written and (edits or editing.is_patch(command)):
+            if written and (edits or is_patch(command)):
                 command, paths = "", list({edit.path: None for edit in written})
         if command:
             self._say("command", command)
@@ -231,10 +222,11 @@ class Builder:
         self, given: Any, command: str, paths: Sequence[str], edits: bool | list[Edit], cwd: str
     ) -> list[Edit]:
         if edits is True and paths:
-            return editing.in_fields(given, paths[0])
-        if edits is True or (not edits and editing.is_patch(command)):
-            return editing.in_patch(command or strings_in(given), cwd)
-        return edits or editing.in_command(command, cwd)
+            is_name_enough = self.depth == "row" and not self.wants_lines
+            return [Edit(paths[0], "", "")] if is_name_enough else in_fields(given, paths[0])
+        if edits is True or (not edits and is_patch(command)):
+            return in_patch(command or strings_in(given), cwd)
+        return edits or in_command(command, cwd)
 
     def _changes(self, edits: list[Edit]) -> list[Change]:
         node, time = self._now()
@@ -242,10 +234,10 @@ class Builder:
             return list(work.changes(node, time, edits))
         return [Change(node, time, path) for path in {edit.path: None for edit in edits}]
 
-    def awaits(self, id: str) -> bool:
-        """Whether `result` has any use for that call's, if it went well."""
+    def went_well(self, id: str) -> bool:
+        """In place of `result`, which is dearer. False if that has to be called all the same."""
         self.tally.has_results = True
-        return self.depth != "row" or id in self.tally.pending
+        return self.depth == "row" and id not in self.tally.pending
 
     def needs_output(self, id: str) -> bool:
         """Whether `result` has any use for that call's output."""

@@ -296,7 +296,7 @@ def _tell_blocks(out: Builder, message: Message, cwd: str | None) -> None:
 def _tell_results(out: Builder, record: Record, blocks: list[Block]) -> None:
     outcome = record.tool_use_result
     for block in blocks:
-        if block.type == "tool_result" and (block.is_error or out.awaits(block.tool_use_id)):
+        if block.type == "tool_result" and (block.is_error or not out.went_well(block.tool_use_id)):
             if isinstance(outcome, records.Outcome) and outcome.original_file:
                 out.overwrote(block.tool_use_id, partial(records.text_of, outcome.original_file))
             is_needed = block.is_error or out.needs_output(block.tool_use_id)
