@@ -7,7 +7,7 @@ import pytest
 
 from ccr.errors import CcrError
 from ccr.manage import record, restore, trash
-from support import codex
+from support import codex, expected
 from support.changes import add_side_files, bundles, needs_private_trash, refreshed, tree
 from support.home import FIXTURES, snapshot
 from support.rollouts import Rollout
@@ -301,10 +301,10 @@ def trashed_thread(home):
     return thread, bundles(home)[0]
 
 
-def add_to(folder, name, content):
+def add_to(folder, name, content, top="home/sessions"):
     manifest = json.loads((folder / "manifest.json").read_text())
     (entry,) = manifest["sessions"]
-    entry["paths"].append(path := f"home/sessions/{name}")
+    entry["paths"].append(path := f"{top}/{name}")
     (folder / entry["id"] / path).write_bytes(content)
     (folder / "manifest.json").write_text(json.dumps(manifest))
 
@@ -334,3 +334,28 @@ def test_nor_one_that_passes_for_its_own_under_another_threads_id(home, name):
     add_to(folder, f"rollout-1-{name}.jsonl", b"".join(map(line, subagent.records)))
     (home.data / "deletions.json").unlink()
     assert_refused(home, folder, "does_not_fit")
+
+
+@pytest.mark.parametrize(
+    "folder", ["claude", "codex", "gemini", "gemini/legacy", "copilot", "pi", "qwen", "kimi", "vibe", "vibe/legacy"]
+)
+def test_each_agents_sessions_come_back_whole_from_another_machines_bundle(home, folder):
+    if "/" in folder:
+        shutil.copytree(FIXTURES / folder, home.path, dirs_exist_ok=True)
+    else:
+        expected.lay_out(home, folder)
+    top = home.path / {"kimi": ".kimi-code"}.get(folder, "." + folder.partition("/")[0])
+    before = snapshot(top)
+    home.run("prune", "--larger-than", "1B", "-y", program="ccc")
+    assert len(snapshot(top)) < len(before)
+    (home.data / "deletions.json").unlink()
+    home.run("restore", *bundles(home))
+    assert snapshot(top) == before
+
+
+def test_a_pi_bundle_cannot_plant_another_session(home):
+    mine, other, *_ = expected.lay_out(home, "pi")
+    home.run("rm", "-y", mine)
+    stray = next(home.path.glob(f".pi/**/*{other}.jsonl"))
+    add_to(*bundles(home), "planted.jsonl", stray.read_bytes(), top="sessions")
+    assert_refused(home, *bundles(home), "unsafe_bundle")

@@ -12,11 +12,9 @@ import msgspec
 from ccr import paths
 from ccr.errors import CcrError
 from ccr.index.index import Index
-from ccr.manage import archive, bundle, journal, moving, record, system_trash
+from ccr.manage import archive, bundle, journal, moving, record, scratch, system_trash
 from ccr.manage.bundle import Deletion, Entry
 from ccr.manage.titles import quotable
-from ccr.sources.accounts import stores_in
-from ccr.sources.agent import Account
 from ccr.sources.discovery import Discovery, Location
 from ccr.sources.store import Trashing
 
@@ -189,26 +187,36 @@ def _vetted(deletion: Deletion, entry: Entry, index: Index, is_recorded: bool, h
         for path, status in moving.walk(deletion.stored(entry)):
             if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
                 raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=path)
-    incoming = _as_found(deletion, entry, store)
-    if incoming and not (is_recorded or entry.id in here(store) or store.fits(incoming, here(store).values())):
-        raise CcrError("carrying.does_not_fit", title=quotable(entry.title), id=entry.id, agent=store.agent.label)
+    own = [path for path in entry.paths if path.partition("/")[0] in store.folders() and store.origin != "archived"]
+    if own and not (is_recorded and all(entry.id in path for path in own)):
+        _check_as_found(deletion, entry, own, store, None if is_recorded else here(store))
     return msgspec.structs.replace(entry, folders=folders)
 
 
-def _as_found(deletion: Deletion, entry: Entry, store: Trashing) -> Location | None:
-    """Where a bundle is laid out as an account is, the agent's own store must find each file to be the session's."""
-    held = [deletion.stored(entry, path) for path in entry.paths if path.startswith("home/")]
-    # A relative link leads nowhere from a bundle.
-    if store.folders().keys() != {"home"} or not held or any(map(os.path.islink, held)):
-        return None
-    account = Account(store.agent, deletion.stored(entry, "home"), is_current=False)
-    inside = next(one for one in stores_in(account) if isinstance(one, Trashing))
-    location = _locations(inside).get(entry.id)
-    owned = inside.removable_paths(location) if location else []
-    for path in held:
-        if path not in owned and moving.status_of(path):
-            raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=path)
-    return location
+def _check_as_found(
+    deletion: Deletion, entry: Entry, own: list[str], store: Trashing, here: dict[str, Location] | None
+) -> None:
+    """Not every name says whose a file is, so the agent's own store reads them, in a scratch account of links."""
+    from ccr.manage.stage import scratch_store
+
+    if any(os.path.islink(deletion.stored(entry, path)) for path in own):
+        return  # It was made here, and a relative link leads nowhere from a bundle.
+    with scratch.folder() as folder:
+        inside = scratch_store(folder, entry.agent, deletion.folder)
+        laid_out = msgspec.structs.replace(entry, folders=inside.folders(), paths=own)
+        links = {laid_out.original(path): path for path in own if moving.status_of(deletion.stored(entry, path))}
+        for link, path in sorted(links.items()):
+            if not os.path.lexists(link):
+                paths.make_private_dir(os.path.dirname(link))
+                os.symlink(deletion.stored(entry, path), link)
+        inside.discover(found := Discovery())
+        location = next((one for one in found.locations if one.id == entry.id), None)
+        # What ties two copies of one session together may not be in the bundle.
+        has_copies = found.locations == [location] and any(one.kind == "duplicate" for one in found.problems)
+        if not has_copies and (strays := links.keys() - (inside.removable_paths(location) if location else [])):
+            raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=links[min(strays)])
+        if location and here and entry.id not in here and not store.fits(location, here.values()):
+            raise CcrError("carrying.does_not_fit", title=quotable(entry.title), id=entry.id, agent=store.agent.label)
 
 
 def _locations(store: Trashing) -> dict[str, Location]:

@@ -36,7 +36,9 @@ class Stage:
         self.folder, self.source, self.contents = folder, source, contents
         self._entries = {entry.id: entry for entry in contents.sessions}
         # Before any file is there that could pass for a setting.
-        self._stores = {agent: self._scratch_store(agent) for agent in {entry.agent for entry in contents.sessions}}
+        self._stores = {
+            agent: scratch_store(folder, agent, source) for agent in {one.agent for one in contents.sessions}
+        }
         earlier, latest = defaultdict(list), defaultdict(list)
         for number, (name, content) in enumerate(members):
             id, _, path = name.partition("/")
@@ -79,15 +81,6 @@ class Stage:
         owned = store.removable_paths(self.location(entry))
         return bundle.entry_for(entry.id, entry.agent, entry.title, entry.cwd, store.folders(), owned, entry.needs)
 
-    def _scratch_store(self, agent: str) -> Trashing:
-        if agent in AGENTS:
-            for store in stores_in(Account(agent_named(agent), f"{self.folder}/{agent}", is_current=False)):
-                if isinstance(store, Trashing) and all(
-                    paths.is_within(f, self.folder) for f in store.folders().values()
-                ):
-                    return store
-        raise CcrError("changes.newer_format", path=self.source)
-
     def _target(self, entry: Entry, path: str) -> str:
         store, (name, _, rest) = self.store(entry), path.partition("/")
         tops = accumulate(path.split("/"), os.path.join)
@@ -97,6 +90,14 @@ class Stage:
 
     def _unsafe(self, name: str) -> CcrError:
         return CcrError("carrying.unsafe_pack", path=self.source, name=quotable(name, _NAME_SHOWN))
+
+
+def scratch_store(folder: str, agent: str, source: str) -> Trashing:
+    if agent in AGENTS:
+        for store in stores_in(Account(agent_named(agent), f"{folder}/{agent}", is_current=False)):
+            if isinstance(store, Trashing) and all(paths.is_within(one, folder) for one in store.folders().values()):
+                return store
+    raise CcrError("changes.newer_format", path=source)
 
 
 def _write(path: str, content: IO[bytes]) -> None:
