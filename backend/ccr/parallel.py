@@ -28,13 +28,15 @@ def in_parallel(
     for an item that ran out of memory.
     """
     tasks: list[list[T]] = []
-    room = 0
-    for item in items:
+    weights = list(map(weigh, items))
+    room, given, total = 0, 0, sum(weights)
+    for item, weight in zip(items, weights, strict=True):
         if room <= 0:
+            # Small tasks bring the first results soon, and end evenly. In between, fewer cost less.
             tasks.append([])
-            room = _WEIGHT_PER_TASK
+            room = min(max(min(given, total - given) // _MAX_WORKERS, _WEIGHT_PER_TASK), 3 * _WEIGHT_PER_TASK)
         tasks[-1].append(item)
-        room -= weigh(item)
+        room, given = room - weight, given + weight
     unfinished = yield from _run(work, tasks)
     # The system kills a worker that takes too much memory, which ends the whole pool. Find the culprit by halves.
     suspects = [[item for task in unfinished for item in task]] if unfinished else []

@@ -28,7 +28,7 @@ class Story:
     def request(self, node: int) -> str | None:
         """For a prompt such as "yes, do it": the one before it that says what."""
         earlier = node
-        while earlier > 0 and titles.substance(self.prompt(earlier)[: titles.LIMIT]) < _WORDS_IN_A_REQUEST:
+        while earlier > 0 and not titles.says_something(self.prompt(earlier)[: titles.LIMIT], _WORDS_IN_A_REQUEST):
             earlier = self._nodes[earlier].parent
         return self.prompt(earlier) if 0 < earlier != node else None
 

@@ -12,7 +12,7 @@ from ccr.model import Request
 from ccr.pricing.tariff import Rates, Tariff
 
 _QUARTER_HOUR = 900
-_BILLS_AT_ONCE = 200
+_BILLS_AT_ONCE = 50
 Tariffs = dict[tuple[str, str], Tariff | None]
 
 

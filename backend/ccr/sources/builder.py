@@ -193,7 +193,7 @@ class Builder:
         """`given` is the tool's input. The command, paths or edits need naming only if it lacks the usual fields."""
         fields = given if isinstance(given, dict) else {}
         if not (command or paths):
-            command = text_in(fields, ("command",))
+            command = line if isinstance(line := fields.get("command"), str) else ""
             paths = [path] if (path := text_in(fields, _PATH_FIELDS)) else ()
         written: list[Edit] = []
         if edits or (command and ("<<" in command or PATCH in command)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 LIMIT = 500
 _OPENING_LENGTH = 60  # about as much as a row shows
@@ -43,16 +44,16 @@ def _after_tag_blocks(text: str) -> str:
     start = 0
     while (tag := _TAG.match(text, start)) and (end := text.find(f"</{tag[1]}>", tag.end())) >= 0:
         end += len(tag[1]) + 3
-        if not substance(text[end : end + LIMIT].strip()):
+        if not says_something(text[end : end + LIMIT].strip()):
             break
         start = end
     return text[start:]
 
 
-def substance(title: str) -> int:
-    """How many words say something."""
-    words = [] if _BARE_COMMAND.fullmatch(title) else re.findall(_WORD, _ATTACHMENT.sub("", title).lower())
-    return sum(word not in _EMPTY_WORDS for word in words)
+def says_something(title: str, least: int = 1) -> bool:
+    """In that many words, small talk aside."""
+    words = () if _BARE_COMMAND.fullmatch(title) else re.finditer(_WORD, _ATTACHMENT.sub("", title).lower())
+    return any(islice((word for word in words if word[0] not in _EMPTY_WORDS), least - 1, None))
 
 
 def opening_of(title: str) -> str:
@@ -64,7 +65,7 @@ def from_prompts(prompts: Iterable[str], branch: str | None) -> tuple[str, str]:
     """The title, and one to use in its place should many sessions turn out to open the same way."""
     titles = map(from_prompt, prompts)
     first = title = next(titles, "")
-    if not substance(first):
+    if not says_something(first):
         title = _next_telling(titles, first, branch, least=2)
         if _BARE_COMMAND.fullmatch(first) and first not in title:
             title = abridged(f"{first}: {title}", LIMIT)
@@ -73,7 +74,7 @@ def from_prompts(prompts: Iterable[str], branch: str | None) -> tuple[str, str]:
 
 def _next_telling(titles: Iterable[str], title: str, branch: str | None, least: int) -> str:
     opening = opening_of(title)
-    if later := next((one for one in titles if substance(one) >= least and opening_of(one) != opening), None):
+    if later := next((one for one in titles if says_something(one, least) and opening_of(one) != opening), None):
         return later
     is_telling = title and branch and branch not in USUAL_BRANCHES and not title.startswith(branch)
     return abridged(f"{branch}: {title}", LIMIT) if is_telling else title
