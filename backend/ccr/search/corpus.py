@@ -13,7 +13,7 @@ from ccr.model import Passage
 from ccr.search import ripgrep, shards, word_index
 from ccr.search.passages import SessionText
 from ccr.search.shards import Order, Stretches
-from ccr.search.terms import Term, bytes_pattern
+from ccr.search.terms import Term
 from ccr.search.word_index import ERRORS, WordIndex
 
 WORTH_RIPGREP = 12 << 20
@@ -79,9 +79,11 @@ class Corpus:
     def _ask_ripgrep(self, term: Term, candidates: Collection[str]) -> set[str] | None:
         if not self._paths or len(candidates) * self._cost_of_one < WORTH_RIPGREP:
             return None
-        found = ripgrep.records_matching(f"(?-u){bytes_pattern(term.spellings).decode()}", list(self._paths))
-        if found is None:
-            return None
+        found: list[tuple[str, int]] = []
+        for pattern in term.patterns:
+            if (more := ripgrep.records_matching(f"(?-u){pattern.decode()}", list(self._paths))) is None:
+                return None
+            found += more
         keys = (self.keys_by_address.get(shards.address_of(self._paths[path], start)) for path, start in found)
         return {key for key in keys if key and key in candidates}
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import AnyStr
 
@@ -32,6 +33,8 @@ class Word(Term):
             # The stem of "running" is in "runs", but that of "policy", "polici", is not even in itself.
             self._spelled = [root if len(root) >= _SHORTEST_ROOT else self.text]
         self.clues = [one.encode() for one in self._spelled]
+        self._is_letters = self.needle.isalpha()
+        self._forms: dict[str | bytes, bool] = {}
         self._has_forms = len(self._spelled) == 1 and self._spelled[0] != self.text
 
     @property
@@ -49,24 +52,35 @@ class Word(Term):
         return self._find(text, self._spelled, self.text) if any(map(text.__contains__, self._spelled)) else iter(())
 
     def is_in(self, text: bytes) -> bool:
-        return any(self.occurrences(text))
+        return (self.roles is None and self.needle in text) or any(self.occurrences(text))
+
+    def is_whole_in(self, line: bytes) -> bool:
+        if not self._is_letters or len(self.clues) > 1:
+            return super().is_whole_in(line)
+        return any(map(self._is_form, self._words_from_root(line)))
+
+    @cached_property
+    def _words_from_root(self) -> Callable[[bytes], list[bytes]]:
+        return re.compile(b"%s(?<![a-z]%s)[a-z]*" % (self.clues[0], self.clues[0])).findall
+
+    def _is_form(self, word: str | bytes) -> bool:
+        if (known := self._forms.get(word)) is None:
+            known = self._forms[word] = language.stems(word if isinstance(word, str) else word.decode()) == self._stems
+        return known
 
     def _find(self, text: AnyStr, clues: list[AnyStr], whole: AnyStr) -> Iterator[Span]:
+        letters_from = _LETTERS[type(text)].match  # type: ignore[attr-defined]
         for clue in clues:
             start = text.find(clue)
             while start >= 0:
-                end = self._end_of_form(text, start)
-                if end or not self._has_forms or text.startswith(whole, start):
-                    yield start, end or start + len(whole if self._has_forms else clue)
+                starts_a_word = self._is_letters and not text[start - 1 : start].isalpha()
+                if starts_a_word and (word := letters_from(text, start)[0]) and self._is_form(word):
+                    yield start, start + len(word)
+                elif not self._has_forms:
+                    yield start, start + len(clue)
+                elif text.startswith(whole, start):
+                    yield start, start + len(whole)
                 start = text.find(clue, start + len(clue))
-
-    def _end_of_form(self, text: AnyStr, start: int) -> int:
-        """0 unless a word with this one's stem starts there."""
-        if text[start - 1 : start].isalpha() or not self.needle.isalpha():
-            return 0
-        letters = _LETTERS[type(text)].match(text, start)[0]  # type: ignore[attr-defined]
-        word = letters if isinstance(letters, str) else letters.decode()
-        return start + len(word) if word and language.stems(word) == self._stems else 0
 
 
 def remembered(typed: list[Term]) -> list[Term]:

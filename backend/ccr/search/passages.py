@@ -102,11 +102,6 @@ class SessionText:
 
 
 def _share(term: Term, line: bytes) -> float:
-    share = 0.0
-    if not any(map(line.__contains__, term.clues)):
-        return share
-    for start, end in term.occurrences(line):
-        if not (line[start - 1 : start].isalpha() or line[end : end + 1].isalpha()):
-            return 1.0
-        share = _PART_OF_A_WORD
-    return share
+    if not (any(map(line.__contains__, term.clues)) and term.is_in(line)):
+        return 0.0
+    return 1.0 if term.is_whole_in(line) else _PART_OF_A_WORD

@@ -24,7 +24,7 @@ _TEXT, _CONTENTS = "text", "contents"
 SMALLEST = 1 << 20
 """The least that a full shard holds, in bytes."""
 # More of them make a trash cheaper, and each key of a search dearer.
-_FULL_SHARDS = 16
+_FULL_SHARDS = 12
 _START_BITS = 32
 
 

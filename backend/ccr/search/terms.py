@@ -42,6 +42,11 @@ class Term:
         return [tuple(self.text)]
 
     @property
+    def patterns(self) -> list[bytes]:
+        """For ripgrep. Between them they match its spellings."""
+        return [bytes_pattern(self.spellings)]
+
+    @property
     def is_its_spellings(self) -> bool:
         """Whether finding one of its spellings settles it."""
         return self.roles is None
@@ -66,6 +71,11 @@ class Term:
 
     def is_in(self, text: bytes) -> bool:
         return self.needle in text if self._marks is None else any(self.occurrences(text))
+
+    def is_whole_in(self, line: bytes) -> bool:
+        """Not only as part of a longer word."""
+        spans = self.anywhere(line)
+        return any(not (line[start - 1 : start].isalpha() or line[end : end + 1].isalpha()) for start, end in spans)
 
     def written_in(self, text: str) -> Iterator[Span]:
         """Occurrences in text whose case is folded but whose spacing is as it was."""
@@ -100,6 +110,12 @@ class TypoTerm(Term):
         self._end = self.text[middle + 1 :].encode()
         self.clues = [self.text[:middle].encode(), self._end]
         self._before_end = re.compile(rb"(?:%s)\Z" % bytes_pattern(heads))
+        self._to_end = b"(?:%s)%s" % (bytes_pattern(heads), bytes_pattern([end]))
+
+    @property
+    def patterns(self) -> list[bytes]:
+        """Apart, each has a plain string to look for, which makes two scans three times as quick as one."""
+        return [self._from_start.pattern, self._to_end]
 
     @cached_property
     def spellings(self) -> list[Spelling]:
