@@ -2,11 +2,12 @@
 
 import os
 from array import array
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
 from msgspec import MsgspecError, Struct, msgpack
+from xxhash import xxh3_64
 
 from ccr.model import Passage, Problem, session_key
 from ccr.sources import titles
@@ -112,9 +113,7 @@ def _scan(job: Job) -> Scanned:
     session, details, spare_title, requests, problems, work = summarise(store, location, out)
     session.key, session.store = session_key(store.id, location.id), store.id
 
-    def checksum(count: int) -> int:
-        return digest([passage.text for passage in out.passages[:count]])
-
+    earlier_checksum, checksum = _checksums(out.passages, earlier.passage_count if earlier else 0)
     return Scanned(
         store.id,
         location.id,
@@ -137,11 +136,19 @@ def _scan(job: Job) -> Scanned:
         array("q", requests).tobytes(),
         msgpack.encode(list(requests.values())),
         len(out.passages),
-        checksum(len(out.passages)),
+        checksum,
         msgpack.encode(([node.parent for node in out.draft.nodes], out.draft.current)),
         msgpack.encode(out.passages),
         msgpack.encode(out.saved) if out.earlier else b"",
         work.marks(),
         msgpack.encode(work),
-        has_lost_text=earlier is not None and checksum(earlier.passage_count) != earlier.checksum,
+        has_lost_text=earlier is not None and earlier_checksum != earlier.checksum,
     )
+
+
+def _checksums(passages: list[Passage], count: int) -> Iterator[int]:
+    """Of the first so many, and then of all."""
+    running = xxh3_64()
+    for part in (passages[:count], passages[count:]):
+        running.update(b"".join([passage.text.encode() + b"\xff" for passage in part]))
+        yield running.intdigest() >> 1

@@ -52,7 +52,7 @@ class Word(Term):
         return self._find(text, self._spelled, self.text) if any(map(text.__contains__, self._spelled)) else iter(())
 
     def is_in(self, text: bytes) -> bool:
-        return (self.roles is None and self.needle in text) or any(self.occurrences(text))
+        return (self.roles is None and text.find(self.needle) >= 0) or any(self.occurrences(text))
 
     def is_whole_in(self, line: bytes) -> bool:
         if not self._is_letters or len(self.clues) > 1:

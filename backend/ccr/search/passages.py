@@ -1,7 +1,9 @@
 """Which of a session's passages answer a query best."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from heapq import nlargest
+from itertools import accumulate
 from operator import mul
 from typing import NamedTuple
 
@@ -35,6 +37,7 @@ class SessionText:
     def __init__(self, folded: bytes) -> None:
         self.folded = folded
         self._lines = folded.split(b"\n")
+        self._ends = list(accumulate(len(line) + 1 for line in self._lines))
         self._last: tuple[Wanted, int, list[Scored]] | None = None
         self._brevity: dict[int, float] = {}
         self._clued: dict[tuple[bytes, ...], list[int]] = {}
@@ -47,10 +50,12 @@ class SessionText:
         return self._clued[clues]
 
     def _lines_holding(self, clue: bytes) -> list[int]:
-        lines, before = self._lines, self._clued.get((clue[:-1],))
-        if before is not None:
-            return [n for n in before if clue in lines[n]]
-        return [n for n, line in enumerate(lines) if clue in line]
+        find, ends, numbers = self.folded.find, self._ends, []
+        position = find(clue)
+        while 0 <= position < len(self.folded):
+            numbers.append(number := bisect(ends, position))
+            position = find(clue, ends[number])
+        return numbers
 
     def holds(self, term: Term) -> bool:
         return any(term.is_in(self._lines[number]) for number in self._lines_with(term))
@@ -73,7 +78,7 @@ class SessionText:
             brevity[number] = 2 / (1.3 + 0.7 * length**0.5) * _BY_ROLE.get(line[0], 1)
         whole = sum(wanted.weights) * 0.999
         full = (number for number, estimate in estimates.items() if estimate >= whole) if wanted.phrase else ()
-        bonus = {number: whole for number in full if wanted.phrase in self._lines[number]}
+        bonus = {number: whole for number in full if self._lines[number].find(wanted.phrase) >= 0}
         estimates = {number: estimate * brevity[number] for number, estimate in estimates.items()}
         for number in bonus:
             estimates[number] += whole
@@ -102,6 +107,6 @@ class SessionText:
 
 
 def _share(term: Term, line: bytes) -> float:
-    if not (any(map(line.__contains__, term.clues)) and term.is_in(line)):
+    if max(map(line.find, term.clues)) < 0 or not term.is_in(line):
         return 0.0
     return 1.0 if term.is_whole_in(line) else _PART_OF_A_WORD

@@ -19,6 +19,8 @@ Depth = Literal["row", "turns", "whole"]
 
 ROOT = 0
 """The node that holds whatever came before the first prompt."""
+CACHED_PART_UNKNOWN = "cached=unknown"
+"""A request's mode in which no model has a price. Priced as fresh, such input could come to ten times what it cost."""
 _ORDINARY_CONTEXT = 100_000
 _PATH_FIELDS = ("file_path", "filePath", "notebook_path", "path")
 _TARGET_FIELDS = ("url", "query", "task_name", "description", "skill", "subject")
@@ -291,7 +293,7 @@ class Builder:
         times = times or [total.time] * min(1 + sum(sums) // _ORDINARY_CONTEXT, 10_000)
         for number, time in enumerate(times if any(sums) else ()):
             fresh, output, read, written = ((count + number) // len(times) for count in sums)
-            self.usage(f"{name} {number}", Request(time, total.model, fresh, output, read, written))
+            self.usage(f"{name} {number}", Request(time, total.model, fresh, output, read, written, mode=total.mode))
 
     def subagent(self, path: str, version: int, decode: "Callable[[Builder], None]") -> None:
         """A subagent with a transcript of its own. Its `facts.title` describes its job."""

@@ -1,6 +1,8 @@
 """A session's row, from what the builder was told."""
 
 import os
+from bisect import bisect
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -90,12 +92,14 @@ def _work(out: Builder, undated: float) -> Work:
         waiting = (change for call in tally.pending.values() for change in call.changes)
         work.changes += (Change(one.node, one.time, one.path) if tally.has_results else one for one in waiting)
 
+    # Of each node or any later one, since a clock may have been set back.
+    starts = list(accumulate((node.time or 0 for node in reversed(work.nodes)), min))[::-1]
+
     def placed(deed: Deed) -> Deed:
         if deed.time and deed.node != IN_A_SUBAGENT:
             return deed
         time = deed.time or undated
-        begun = (number for number, node in enumerate(work.nodes) if (node.time or 0) <= time)
-        return replace(deed, time=time, node=max(begun) if deed.node == IN_A_SUBAGENT else deed.node)
+        return replace(deed, time=time, node=bisect(starts, time) - 1 if deed.node == IN_A_SUBAGENT else deed.node)
 
     work.changes, work.commits = list(map(placed, work.changes)), list(map(placed, work.commits))
     work.pull_requests = list(map(placed, work.pull_requests))

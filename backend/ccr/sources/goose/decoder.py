@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from ccr.model import Problem, Request
-from ccr.sources import sqlite, sums
-from ccr.sources.builder import Builder, strings_in
+from ccr.sources import sqlite
+from ccr.sources.builder import CACHED_PART_UNKNOWN, Builder, strings_in
 from ccr.sources.discovery import Location
 from ccr.sources.goose.store import CREATED
 from ccr.sources.jsonl import Count, decode_leniently, first_record, read_lines
@@ -185,8 +185,8 @@ def _usage(out: Builder, name: str, header: Header, times: list[float], ledger: 
 
     def spend(name: str, model: str, counts: list[int | None], times: list[float]) -> None:
         input, output, read, written = (count or 0 for count in counts)
-        total = Request(0, model, input - read - written, output, read, written)
-        sums.spend(out, name, total, counts[2:] != [None, None], times)
+        mode = CACHED_PART_UNKNOWN if counts[2:] == [None, None] else ""
+        out.usage_in_all(name, Request(0, model, input - read - written, output, read, written, mode=mode), times)
 
     rest = [header.accumulated_input_tokens, header.accumulated_output_tokens]
     rest += header.accumulated_cache_read_tokens, header.accumulated_cache_write_tokens

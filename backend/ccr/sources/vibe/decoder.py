@@ -10,8 +10,7 @@ from msgspec import Struct, field
 from msgspec.json import Decoder
 
 from ccr.model import Request
-from ccr.sources import sums
-from ccr.sources.builder import Builder, strings_in
+from ccr.sources.builder import CACHED_PART_UNKNOWN, Builder, strings_in
 from ccr.sources.discovery import File, bad_file, digest
 from ccr.sources.jsonl import Count, decode_leniently, load_json, read_json, read_lines
 from ccr.sources.times import seconds_from_ms
@@ -166,8 +165,8 @@ def spend(out: Builder, parent: Builder, name: str, input: int, cached: int | No
     """Vibe keeps only a session's totals, and its last model."""
     if input or output:
         model, read = next(iter(out.facts.models or parent.facts.models), ""), min(cached or 0, input)
-        total = Request(out.facts.last_active or 0, model, input - read, output, read, 0)
-        sums.spend(out, f"vibe {name}", total, is_split=cached is not None)
+        time, mode = out.facts.last_active or 0, CACHED_PART_UNKNOWN if cached is None else ""
+        out.usage_in_all(f"vibe {name}", Request(time, model, input - read, output, read, 0, mode=mode))
 
 
 def hear(out: Builder, text: str, time: float | None = None, is_injected: bool = False) -> None:
