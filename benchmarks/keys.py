@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -12,6 +13,7 @@ from benchmarks.shells import is_at_prompt, shell_session, type_command
 from benchmarks.stores import LAUNCHED, BenchmarkError
 from benchmarks.terminal import DOWN, ENTER, ESCAPE, PAGE_DOWN, Terminal, alt, control
 from ccr.picker.keys import keys
+from ccr.picker.listing import PAUSE_IN_TYPING
 
 Times = Iterator[tuple[str, float]]
 
@@ -48,6 +50,9 @@ def _settled(terminal: Terminal, pressed: str) -> float:
     seconds = terminal.time_to_settle(pressed)
     if seconds is None:
         raise BenchmarkError(f"{pressed!r} changed nothing:\n{terminal.text}")
+    # The rest of a long list follows a pause, and must not be counted against the next key.
+    time.sleep(PAUSE_IN_TYPING)
+    terminal.time_to_settle()
     return seconds
 
 

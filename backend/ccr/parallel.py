@@ -63,6 +63,11 @@ def in_order(work: Callable[[T], R], items: Sequence[T], per_task: int) -> Gener
             yield finished.pop(position) or work(item)
 
 
+def most_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MAX_WORKERS)
+
+
 def _may_fork() -> bool:
     """Forking is much quicker than spawning, but not safe beside another thread."""
     return threading.active_count() == 1
@@ -71,8 +76,7 @@ def _may_fork() -> bool:
 def _run(work: Callable[[T], R], tasks: list[list[T]]) -> Generator[list[tuple[T, R | None]], None, list[list[T]]]:
     """Returns the tasks that a dying worker left undone."""
     context = multiprocessing.get_context("fork" if _may_fork() else "spawn")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, _MAX_WORKERS, len(tasks))
+    workers = min(most_workers(), len(tasks))
     try:
         pool = ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(), work))
     except (OSError, NotImplementedError):  # a sandbox without semaphores, or a full disk

@@ -1,12 +1,13 @@
 """For a front end that stays open: a refresh and then the work that makes searches quick, both in short steps."""
 
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator
 
 from ccr.catalog.catalog import Catalog
 from ccr.model import Progress
 
 _PARTIAL_ROWS_EVERY = 0.5
+_FEW = 5
 _Steps = Generator[None, None, None]
 
 
@@ -32,6 +33,16 @@ class Background:
         """Whatever was under way stops, which also lets go of the cache until the next step."""
         self.close()
         self._refresh = self._refreshing(expired)
+
+    def refresh_now(self, expired: bool, ids: Collection[str] = ()) -> None:
+        """Given a few ids, it looks at those sessions alone."""
+        if self.is_refreshing or not 0 < len(ids) <= _FEW:
+            self.start(expired)
+            self.finish_refresh()
+            return
+        self.close()
+        self._catalog.refresh_only(ids)
+        self._preparing = self._chores()
 
     def step(self) -> None:
         if self._refresh:

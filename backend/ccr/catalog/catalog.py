@@ -135,6 +135,16 @@ class Catalog:
         self._set_sessions(None)
         self._is_archive_due = budget is None and not self.is_read_only
 
+    def refresh_only(self, ids: Collection[str]) -> None:
+        """After a change to these sessions, in a catalog that was up to date."""
+        for id in ids:
+            self._update_one(id, self.stores)
+        self._set_sessions(None)
+
+    def _update_one(self, id: str, stores: list[Store]) -> None:
+        for _ in self._updating([store for store in stores if not store.is_on_request], only=id):
+            pass
+
     def _updating(
         self, stores: list[Store], budget: int | None = None, only: str | None = None
     ) -> Generator[Progress, None, None]:
@@ -281,9 +291,7 @@ class Catalog:
 
     def with_id(self, id: str, stores: list[Store]) -> list[Session]:
         """Brings that session alone up to date, in each of these stores that has it."""
-        stores = [store for store in stores if not store.is_on_request]
-        for _ in self._updating(stores, only=id):
-            pass
+        self._update_one(id, stores)
         return self._completed([row for row in self.as_indexed(stores, 1000, id, hidden=True) if row.id == id])
 
     def folders(self) -> set[str]:

@@ -20,7 +20,8 @@ _NAMED_IN_NOTICE = 3
 class Changes:
     """Each method checks what it can at once, and returns the dialog that does the rest."""
 
-    def __init__(self, view: View, refresh: Callable[[], None]) -> None:
+    def __init__(self, view: View, refresh: Callable[[list[Session]], None]) -> None:
+        """`refresh` looks at the sessions that it is given, or with none at all of them."""
         self._view = view
         self._changes = view.catalog.changes
         view.catalog.include_every_store()
@@ -35,7 +36,7 @@ class Changes:
         def save(new: str) -> None:
             if new.strip() not in ("", old):
                 stored = self._changes.rename(session, new)
-                self._refresh()
+                self._refresh([session])
                 self._view.notice = t("picker.renamed", title=stored), style.GREEN
 
         return Question(
@@ -46,10 +47,10 @@ class Changes:
         """Unpins only if all of them are pinned."""
         is_pinned = not all(session.pinned for session in sessions)
         try:
-            self._refresh()
+            self._refresh(sessions)
             problems = keeping.pin(self._view.catalog, sessions, is_pinned)
         finally:
-            self._refresh()
+            self._refresh(sessions)
         key = ("keep.pinned" if is_pinned else "keep.unpinned") + "_several" * (len(sessions) > 1)
         done = t(key, title=quotable(sessions[0].title), count=len(sessions))
         self._view.notice = (
@@ -68,11 +69,11 @@ class Changes:
         def move() -> None:
             try:
                 # A fork may have been made, or a transcript moved, while the picker was open.
-                self._refresh()
+                self._refresh([])
                 self._changes.check_trash(sessions)
                 self._held.append(self._changes.hold(sessions))
             finally:
-                self._refresh()
+                self._refresh(sessions)
             self._view.notice = t("picker.trashed", titles=_quoted(self._held[-1].titles)), style.GREEN
 
         return Confirmation(heading, t("picker.trash_question", count=len(sessions)), move)
@@ -98,7 +99,7 @@ class Changes:
                 trash.release(self._held.pop())
             raise
         finally:
-            self._refresh()
+            self._refresh([])
         del self._held[-1:]
         self._view.notice = t("picker.restored", titles=_quoted(titles)), style.GREEN
 

@@ -19,7 +19,7 @@ MOST_FOUND = 300
 _SHORTEST_ID = 4  # a wrong guess costs less in a list that changes with each key
 _QUICK_TO_FINISH = 0.002
 _FEW_SESSIONS, _A_SHORT_LIST = 1000, 20
-_PAUSE_IN_TYPING = 0.25
+PAUSE_IN_TYPING = 0.25
 
 
 class Listing:
@@ -37,7 +37,7 @@ class Listing:
         self.sessions: list[Session] = []
         self.lines: list[str] = []
         self.is_complete = False
-        self.rest_due_at = time.monotonic() + _PAUSE_IN_TYPING
+        self.rest_due_at = time.monotonic() + PAUSE_IN_TYPING
         """Giving fzf the rest redraws the screen, which must not happen between two letters."""
         self.shown = 0
         """How many of the lines fzf has."""

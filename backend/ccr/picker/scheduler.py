@@ -3,9 +3,10 @@
 import gc
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ccr.catalog.background import Background
+from ccr.model import Session
 from ccr.picker.channel import Channel
 from ccr.picker.view import View
 
@@ -74,10 +75,9 @@ class Scheduler:
     def finish_refresh(self) -> None:
         self._background.finish_refresh()
 
-    def refresh_again(self) -> None:
-        """After a change that the user made."""
-        self._background.start(self._view.state.scope.expired)
-        self.finish_refresh()
+    def refresh_again(self, changed: Iterable[Session] = ()) -> None:
+        """After a change that the user made, to these sessions or to any."""
+        self._background.refresh_now(self._view.state.scope.expired, {session.id for session in changed})
         self._view.relist()
 
     def release_cache(self) -> None:

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ccr import paths
 from ccr.processes.table import Entry, Table, ask
 
 SAMPLE_SECONDS = 0.2
+_DEEPEST = 100  # within Python's limit on recursion
 
 
 class Process(Struct, frozen=True):
@@ -43,7 +45,8 @@ class ProcessSampler:
 
     def __init__(self, folders: Collection[str], only: str = "") -> None:
         """With `only`, the other folders serve just to claim the processes of projects inside that one."""
-        resolved = {os.path.realpath(f): f for f in (*sorted(set(folders)), only) if os.path.isabs(f)}
+        real_path = _resolver()
+        resolved = {real_path(f): f for f in (*sorted(set(folders)), only) if os.path.isabs(f)}
         too_wide = ("/", os.path.realpath(paths.home()))
         self._folders = {real: folder for real, folder in resolved.items() if real not in too_wide}
         families = self._find_families(Table()) if self._folders else []
@@ -89,6 +92,18 @@ class ProcessSampler:
                 ports = tuple(sorted({port for member in members for port in member.ports}))
                 found.append(_Family(namesake, listed.get(namesake, project), ports, members))
         return found
+
+
+def _resolver() -> Callable[[str], str]:
+    """`realpath` for thousands of folders, which looks only once at the parents that they share."""
+
+    @cache
+    def real_path(folder: str) -> str:
+        parent, name = os.path.split(folder)
+        is_plain = name.strip(".") and folder.count("/") < _DEEPEST and not os.path.islink(folder)
+        return os.path.join(real_path(parent), name) if is_plain else os.path.realpath(folder)
+
+    return real_path
 
 
 def _measure(family: _Family, first_sample: dict[Entry, float], elapsed: float) -> Process | None:

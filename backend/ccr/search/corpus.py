@@ -146,14 +146,17 @@ class Corpus:
         if sum(order.size for order in orders) < WORTH_A_POOL:
             yield from (shards.write(self._root, order, self._index.rows) for order in orders)
             return
-        from ccr.parallel import in_parallel
+        from ccr.parallel import in_parallel, most_workers
 
-        self._index.cache.let_go_before_fork()
-        with closing(in_parallel(partial(shards.write, self._root), orders)) as batches:
-            for batch in batches:
-                if any(written is None for _, written in batch):
-                    raise MemoryError
-                yield {key: one for _, written in batch for key, one in (written or {}).items()}
+        # Each gets a new process, since glibc keeps what tantivy's threads have freed.
+        count = most_workers()
+        for start in range(0, len(orders), count):
+            self._index.cache.let_go_before_fork()
+            with closing(in_parallel(partial(shards.write, self._root), orders[start : start + count])) as batches:
+                for batch in batches:
+                    if any(written is None for _, written in batch):
+                        raise MemoryError
+                    yield {key: one for _, written in batch for key, one in (written or {}).items()}
 
     def _borrowing(self) -> Iterator[None]:
         """For a read-only cache. tantivy writes a lock even to read, so it gets a folder of links for a moment."""

@@ -21,7 +21,7 @@ from ccr.search.word_index import WordIndex
 from ccr.sources.discovery import digest, stamp_of
 
 _TEXT, _CONTENTS = "text", "contents"
-SMALLEST = 1 << 20
+SMALLEST = 1_500_000
 """The least that a full shard holds, in bytes."""
 # More of them make a trash cheaper, and each key of a search dearer.
 _FULL_SHARDS = 12
@@ -114,7 +114,7 @@ def plan(shards: dict[int, Stretches], rows: Rows, may_tidy: bool) -> tuple[Stre
     current = [{key: one for key, one in held.items() if versions.get(key) == one.version} for held in shards.values()]
     sizes = {key: one.length for held in current for key, one in held.items()}
     sizes |= (missing := rows.text_sizes(versions.keys() - sizes.keys()))
-    full, due = max(sum(sizes.values()) // _FULL_SHARDS, SMALLEST), sum(missing.values())
+    full, due = max(ceil(sum(sizes.values()) / _FULL_SHARDS), SMALLEST), sum(missing.values())
     kept: Stretches = {}
     for held, all_held in sorted(zip(current, shards.values(), strict=True), key=lambda pair: _size(pair[0])):
         size = _size(held)
