@@ -4,6 +4,7 @@ import pytest
 
 from support.home import BIN
 from support.rollouts import Rollout
+from support.secrets import DATABASE, PASSWORD
 from support.transcripts import Transcript
 
 BY_HAND = (
@@ -242,6 +243,13 @@ def test_a_pull_request_that_was_rebased_in_is_found_by_its_commits(home, shop, 
     opener.write()
     assert ids(home, url, shop) == [author.id, opener.id]
     assert ids(home, commit, shop) == [author.id]  # A subject alone is no evidence.
+
+
+def test_a_commits_subject_is_masked_by_what_its_author_saw(home, shop):
+    made = writer(home, shop.path).tool("Bash", DATABASE, command="cat .env").write()
+    shop.write(NAME, BY_HAND + RETRY)
+    printed = home.run("blame", shop.commit(f"Log in with {PASSWORD}"), "--mask", cwd=shop.path).stdout
+    assert made.id in printed and "Log in with [masked]" in printed
 
 
 @pytest.mark.parametrize(

@@ -76,3 +76,18 @@ def test_a_secret_that_only_an_arguments_name_gives_away_is_masked_where_it_is_r
     assert "Use [masked]" in home.run("export", made.id).stdout
     home.run("resume", made.id, "--with", "codex", "--print")
     assert PASSWORD not in next(home.codex.rglob("rollout-*")).read_text()
+
+
+@pytest.mark.parametrize("password", ["Winter_2024!", "a3f9c2e1b7d4"])
+def test_a_password_that_looks_like_a_word_and_a_number_or_a_hash_is_masked_where_it_is_repeated(home, password):
+    typed = Transcript(home).turn(f"Set DB_PASSWORD={password}", f"Logged in with {password} at last").write()
+    printed = Transcript(home).prompt("Look").tool("Bash", f"DB_PASSWORD={password}", command="cat .env")
+    printed.reply(f"Logged in with {password} at last").write()
+    for command in (("export", typed.id), ("mcp", "read", typed.id), ("export", printed.id)):
+        assert "Logged in with [masked] at last" in home.run(*command).stdout, command
+
+
+def test_a_secret_that_masking_moves_into_an_excerpt_is_masked_too(home):
+    made = Transcript(home).prompt("Look").tool("Bash", DATABASE, command="cat .env")
+    made.reply(f"Rotated {API_KEY} and {API_KEY}, as the notes on the server say, and then tried {PASSWORD}").write()
+    assert "then tried [masked]" in home.run("search", "rotated", "--mask").stdout

@@ -50,7 +50,7 @@ def write(catalog: Catalog, session: Session, store: Receiving, folder: str) -> 
     from ccr.catalog.secrets import masker_for
 
     source, conversation = catalog.store_of(session).agent.label, catalog.read(session, full=True)
-    mask = masker_for(catalog, session, texts_of(conversation))
+    mask = masker_for(catalog, session, texts_of(conversation), is_thorough=True)
     told = retell(conversation, source, int(store.context_window() * _SHARE_OF_CONTEXT), session.title, mask)
     if not told.messages:
         raise CcrError("handover.empty", id=session.id)

@@ -15,17 +15,22 @@ _SHORT_INPUT = 4000
 """Bytes. A longer input is a file's text, or a script, and is read as such."""
 
 
-def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None]) -> Masker:
-    """A reply may repeat a password that only the output of `cat .env` gives away, so this reads all the text."""
+def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], is_thorough: bool = False) -> Masker:
+    """A reply may repeat a password that only the output of `cat .env` gives away, so this reads all the text.
+
+    Unless it is thorough, it learns only from the parts that share a clue with what is shown.
+    """
     from ccr.masking.rules import may_hold_a_key
     from ccr.sources.builder import Builder
 
     text = "\n".join(filter(None, (session.title, *shown)))
     mask, clues = Masker(), clues_in(text)
-    with_keys = may_hold_a_key(text)
+    with_keys, is_thorough = may_hold_a_key(text), is_thorough or len(clues) > FEW
+    if not is_thorough:
+        mask.learn([text], with_keys=False)
 
     def learn(passage: Passage) -> None:
-        if len(clues) > FEW or any(map(passage.text.__contains__, clues)):
+        if is_thorough or any(map(passage.text.__contains__, clues)):
             mask.learn([passage.text], with_keys)
 
     class Learner(Builder):
@@ -35,7 +40,7 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None]) 
             if isinstance(given, dict) and len(fields := msgspec.json.encode(given)) < _SHORT_INPUT:
                 self.deep("output", fields.decode())
 
-    if clues:
+    if clues or is_thorough:
         out = Learner("whole", learn)
         with suppress(CcrError):  # It may have gone since it was listed.
             catalog.decode(session, out)

@@ -17,6 +17,7 @@ from ccr.render.messages import t
 from ccr.terminal import output
 
 if TYPE_CHECKING:
+    from ccr.masking import Masker
     from ccr.render.steps import Detail
     from ccr.turns import Excerpt
 
@@ -52,8 +53,7 @@ def _find(app: App, reference: str | None) -> Session:
 
 def _excerpt(
     app: App, reference: str | None, options: dict[str, Any], last_by_default: int | None = None
-) -> tuple[Session, "Excerpt", "Detail"]:
-    """It leaves in `options["masker"]` what masked them, if anything did."""
+) -> tuple[Session, "Excerpt", "Detail", "Masker | None"]:
     from ccr import turns
     from ccr.catalog import ending
     from ccr.render.steps import Detail
@@ -67,17 +67,17 @@ def _excerpt(
     session, extent = _find(app, reference), turns.Extent(span, options["branch"], not options["no_stitch"])
     excerpt = ending.read(app.catalog, session, extent, options["tools"])
     excerpt = excerpt or turns.choose(app.catalog.read(session, options["tools"]), extent)
-    options["masker"] = None
+    mask = None
     if options.get("mask"):
         from ccr.render import secrets
 
         details = app.catalog.details(session)
         prompts = details.first_prompt, details.last_prompt
-        options["masker"] = secrets.mask_in_place(app.catalog, session, excerpt, options["tools"], prompts)
-        session = secrets.masked_session(session, options["masker"])
+        mask = secrets.mask_in_place(app.catalog, session, excerpt, options["tools"], prompts, is_thorough=True)
+        session = secrets.masked_session(session, mask)
     if options["truncate"]:
         excerpt = turns.truncated(excerpt, options["truncate"])
-    return session, excerpt, Detail(options["tools"], options["timestamps"], options["compact_summaries"])
+    return session, excerpt, Detail(options["tools"], options["timestamps"], options["compact_summaries"]), mask
 
 
 def _selections(options: dict[str, Any]) -> int:
@@ -123,11 +123,11 @@ def view_command(
             raise MisuseError("reader.one_selection")
         if _open_at_match(app, reference, find, options, is_paged=not (raw or as_json) and sys.stdout.isatty()):
             return
-    session, excerpt, detail = _excerpt(app, reference, options, _TURNS_VIEWED)
+    session, excerpt, detail, mask = _excerpt(app, reference, options, _TURNS_VIEWED)
     if as_json:
         from ccr.render import export
 
-        output.print_json(export.as_json(session, app.catalog.details(session), excerpt, detail, options["masker"]))
+        output.print_json(export.as_json(session, app.catalog.details(session), excerpt, detail, mask))
         return
 
     from ccr.render.marking import Marker
@@ -171,7 +171,7 @@ def copy_command(app: App, /, reference: str | None, **options: Any) -> None:
     from ccr.terminal import clipboard
 
     wants_turns = _selections(options) or any(options[name] for name in ("tools", "timestamps", "compact_summaries"))
-    session, excerpt, detail = _excerpt(app, reference, options, 1 if wants_turns else None)
+    session, excerpt, detail, _ = _excerpt(app, reference, options, 1 if wants_turns else None)
     if wants_turns:
         content = turns_as_markdown(session, excerpt, detail)
         done = t("reader.copied_turns", count=len(excerpt.turns), size=len(content))
@@ -200,8 +200,7 @@ def export_command(app: App, /, reference: str | None, kind: str | None, target:
     options["mask"] = not options["no_mask"]
     if options["mask"] and sys.stderr.isatty() and not os.path.isdir(paths.secret_rules_dir()):
         output.say(t("reader.first_mask"))
-    session, excerpt, detail = _excerpt(app, reference, options)
-    mask = options["masker"]
+    session, excerpt, detail, mask = _excerpt(app, reference, options)
     kind = kind or os.path.splitext(target or "")[1][1:].lower()
     if kind == "json":
         document = encode(

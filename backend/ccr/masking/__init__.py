@@ -14,7 +14,7 @@ FEW = 50
 
 
 def clues_in(text: str) -> set[str]:
-    """The runs that mix letters and digits, but for everyday ones. A secret needs one to be known elsewhere."""
+    """The runs that mix letters and digits, but for everyday ones. They lead to a secret quickly."""
     runs = set(re.findall(r"[A-Za-z0-9]{3,}", text))
     return {run for run in runs if not (run.isalpha() or run.isdigit() or re.fullmatch(_NO_CLUE, run))}
 
@@ -24,7 +24,7 @@ class Masker:
 
     def __init__(self) -> None:
         self._known: dict[str, set[str]] = {}
-        """By a clue."""
+        """By a clue, or by "" if it has none."""
         self._hidden: set[str] = set()
 
     @property
@@ -38,7 +38,7 @@ class Masker:
 
     def __call__(self, text: str) -> str:
         spans = self._spans(text)
-        for clue in self._known if len(self._known) <= FEW else clues_in(text) & self._known.keys():
+        for clue in self._known if len(self._known) <= FEW else {"", *clues_in(text)} & self._known.keys():
             for secret in self._known[clue]:
                 start = -1
                 while (start := text.find(secret, start + 1)) >= 0:
@@ -58,6 +58,6 @@ class Masker:
 
         spans = rules.secrets_in(text, with_keys)
         for secret in (text[start:end] for start, end in spans):
-            if len(secret) >= _SHORTEST and (clues := clues_in(secret)):
-                self._known.setdefault(max(clues, key=len), set()).add(secret)
+            if len(secret) >= _SHORTEST and re.search("[A-Za-z]", secret) and re.search("[0-9]", secret):
+                self._known.setdefault(max(clues_in(secret), key=len, default=""), set()).add(secret)
         return spans

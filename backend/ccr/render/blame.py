@@ -59,7 +59,10 @@ def report(
 ) -> Iterator[str]:
     """`limit` is how many sessions are told about in full."""
     stories = [Story(catalog, author.session, author.work) for author in blame.authors]
-    masks = [_masker(catalog, *pair) if is_masked else None for pair in zip(blame.authors, stories, strict=True)]
+    masks = [
+        _masker(catalog, *pair, blame.subject) if is_masked else None
+        for pair in zip(blame.authors, stories, strict=True)
+    ]
     sessions = map(masked_session, (author.session for author in blame.authors), masks)
     authors = [replace(author, session=session) for author, session in zip(blame.authors, sessions, strict=True)]
     if not blame.lines:

@@ -1,6 +1,6 @@
 """Sessions and conversations with their secrets masked, for whatever renders them next."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -32,23 +32,32 @@ def masked_json(session: Session, details: Details, mask: Masker | None) -> dict
 
 
 def masked_matches(
-    catalog: Catalog, results: "Results", session: Session, limit: int, also_shown: Iterable[str | None] = ()
+    catalog: Catalog, results: "Results", session: Session, limit: int, also_shown: Sequence[str | None] = ()
 ) -> "tuple[list[Match], Masker]":
     """Each excerpt is cut anew, from its masked passage."""
     matches = results.matches(session, limit)
     mask = masker_for(catalog, session, (*also_shown, *(match.text for match in matches)))
-    return [results.cut_from(mask(match.passage.text), match) for match in matches], mask
+    passages = [match.passage.text for match in matches]
+    if (masked := list(map(mask, passages))) != passages:  # An excerpt may now reach further.
+        mask = masker_for(catalog, session, (*also_shown, *passages))
+        masked = list(map(mask, passages))
+    return list(map(results.cut_from, masked, matches)), mask
 
 
 def mask_in_place(
-    catalog: Catalog, session: Session, excerpt: Excerpt, with_edits: bool, also_shown: Iterable[str | None] = ()
+    catalog: Catalog,
+    session: Session,
+    excerpt: Excerpt,
+    with_edits: bool,
+    also_shown: Iterable[str | None] = (),
+    is_thorough: bool = False,
 ) -> Masker:
     """Edits that are not to be shown are dropped, so that their secrets are not counted."""
     steps = [*excerpt.preamble, *(step for turn in excerpt.turns for step in turn.steps)]
     for step in () if with_edits else steps:
         step.edits = ()
     shown = (*also_shown, *(turn.prompt for turn in excerpt.turns), *(one for step in steps for one in _texts_of(step)))
-    mask = masker_for(catalog, session, shown)
+    mask = masker_for(catalog, session, shown, is_thorough)
     for step in steps:
         step.text, step.name, step.output = mask(step.text), mask(step.name), mask(step.output)
         step.arguments = _masked_arguments(step.arguments, mask)
