@@ -60,8 +60,7 @@ def recap(catalog: Catalog, sessions: list[Session], period: Period | None) -> R
     seen: set[object] = set()
     for session, work in sorted(catalog.works(around), key=lambda one: (bool(one[0].forked_from), one[0].started_at)):
         if stint := _stint(catalog, session, work, period, spent.get(session.key), seen):
-            project = project_of(session)
-            branch = stint.branch
+            project, branch = project_of(session), stint.branch
             efforts[project].setdefault(branch, Effort(project, branch, [])).stints.append(stint)
     return Recap(period, [effort for one in efforts.values() for effort in one.values()], _sum(spent.values()))
 

@@ -18,8 +18,8 @@ def age_parts(seconds: float) -> tuple[str, int]:
     return "sessions.just_now", 0
 
 
-def age(moment: float, now: float | None = None) -> str:
-    key, count = age_parts((now or time.time()) - moment)
+def age(moment: float) -> str:
+    key, count = age_parts(time.time() - moment)
     return t(key, n=count)
 
 

@@ -90,10 +90,6 @@ MESSAGES: Messages = {
         "已標記 {count} 個工作階段，但這個按鍵只能處理一個。按 Alt-U 可清除標記。",
     ),
     "row_gone": ("That session is no longer there.", "該工作階段已不存在。"),
-    "row_changed": (
-        "The list was changing, so nothing was done. Press the key again.",
-        "清單正在更新，因此沒有執行任何動作。請再按一次。",
-    ),
     "other_agents": (
         "Other agents' sessions are left out here; ccc and Ctrl-G at the prompt have them.",
         "這裡不包含其他代理的工作階段；ccc 或在提示字元按 Ctrl-G 可看到它們。",
