@@ -359,3 +359,15 @@ def test_a_pi_bundle_cannot_plant_another_session(home):
     stray = next(home.path.glob(f".pi/**/*{other}.jsonl"))
     add_to(*bundles(home), "planted.jsonl", stray.read_bytes(), top="sessions")
     assert_refused(home, *bundles(home), "unsafe_bundle")
+
+
+def test_a_second_copy_of_the_session_vouches_for_no_other_file(home):
+    mine, other = session(home, "mine"), session(home, "other")
+    home.run("rm", "-y", mine.id)
+    (folder,) = bundles(home)
+    (folder / mine.id / "projects/x").mkdir()
+    add_to(folder, f"{mine.id}.jsonl", b"", top="projects/x")
+    planted = line({"sessionId": other.id, "type": "user", "isSidechain": True})
+    add_to(folder, "agent-a1.jsonl", planted, top=f"projects/{mine.path.parent.name}")
+    (home.data / "deletions.json").unlink()
+    assert_refused(home, folder, "unsafe_bundle")

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from ccr.errors import CcrError
 from ccr.processes import scan, stop
-from ccr.processes.scan import ProcessSampler
+from ccr.processes.scan import ProcessSampler, _resolver
 from ccr.processes.table import is_alive
 from support.changes import run_with_fault
 from support.tmux import wait_until
@@ -216,3 +216,11 @@ def test_stop_kills_what_ignores_the_request(project, program, start, monkeypatc
     wait_until(lambda: not alive(pid))
     with pytest.raises(CcrError, match=r"processes\.gone"):
         stop.stop(process)
+
+
+def test_many_folders_resolve_as_each_does_alone(home):
+    (home.path / "link").symlink_to(home.folder("real/deep"))
+    (home.path / "loop").symlink_to("loop")
+    ends = ("link/gone/x", "link/..", "link/../deep", "real/./deep/", "real//deep", "loop/x", "a/" * 2000)
+    folders = ["/", *(f"{home.path}/{end}" for end in ends)]
+    assert list(map(_resolver(), folders)) == list(map(os.path.realpath, folders))

@@ -1,10 +1,15 @@
 """However the text is split into shards, a search gives the same, and a change costs only a few of them."""
 
+import fcntl
+import multiprocessing
 import random
 import shutil
+import signal
+from functools import partial
 
 import pytest
 
+from ccr.catalog.background import Background
 from ccr.search import corpus, shards
 from ccr.search.query import parse
 from support.changes import refreshed
@@ -83,3 +88,38 @@ def test_results_that_are_described_on_several_cores_keep_their_order(home, form
     everything = home.run("search", "webhook", *form).stdout
     assert everything.count("webhook") >= 300
     assert everything == home.run("search", "webhook", "--mask", *form).stdout  # which stays in one process
+
+
+def test_a_build_that_is_interrupted_leaves_no_worker_and_no_lock(home, talks, monkeypatch):
+    monkeypatch.setattr(corpus, "WORTH_A_POOL", 0)
+    monkeypatch.setattr(shards, "fill", lambda *_: signal.pause())
+    with refreshed() as catalog:
+        steps = catalog.preparing_searches()
+        assert any(multiprocessing.active_children() for _ in steps)
+        steps.close()
+        assert not multiprocessing.active_children()
+        with (home.cache / "lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@pytest.mark.parametrize("change", ["PRAGMA user_version = 1", "DELETE FROM notes WHERE name = 'state'"])
+def test_a_worker_refuses_a_database_that_is_not_its_parents(home, talks, change):
+    with refreshed() as catalog:
+        state, sessions = catalog.index.cache.note("state", bytes), catalog.index.rows.text_versions()
+        write = partial(shards.write_in_worker, str(home.tmp), state)
+        assert len(write(shards.Order(1, sessions))) == len(talks)
+        catalog.index.cache.db.execute(change)
+        with pytest.raises(OSError, match="replaced"):
+            write(shards.Order(2, sessions))
+
+
+def test_a_refresh_of_one_session_finds_its_change_and_purges_its_old_name(home, talks):
+    with refreshed() as catalog:
+        background, one = Background(catalog, lambda: None), catalog.sessions[0]
+        for name in ("oldnamexyz", "new name"):
+            catalog.changes.rename(one, name)
+            background.refresh_now(False, [one.id])
+            while background.has_work:
+                background.step()
+            assert [found.title for found in catalog.search(parse(f'"{name}"'), catalog.sessions).sessions] == [name]
+    assert not any(b"oldnamexyz" in data for data in snapshot(home.cache).values())

@@ -75,3 +75,11 @@ def test_uninstall_reaches_a_folder_that_is_no_longer_in_use(home):
     home.run("setup", "--uninstall")
     assert asked.read_text().endswith(f"remove {work}\n") and not list(work.iterdir())
     assert "nothing" in home.run("setup", "--agents", "--uninstall").stderr.lower()
+
+
+def test_a_removed_account_keeps_them_while_the_agent_still_uses_its_folder(home):
+    asked, work = codex_that_has_the_server(home), home.folder("work")
+    for command in (("accounts", "add", "work", work, "--agent", "codex"), ("setup", "--agents")):
+        home.run(*command, env={"CODEX_HOME": str(work)})
+    home.run("accounts", "remove", "work", env={"CODEX_HOME": str(work)})
+    assert not asked.read_text().endswith(f"remove {work}\n") and (work / "skills/ccr/SKILL.md").exists()

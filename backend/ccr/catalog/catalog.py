@@ -427,7 +427,12 @@ class Catalog:
             searcher = self._search_engine()
             yield
             self.meaning.load_aside()
-            yield from searcher.preparing()
+            try:
+                yield from searcher.preparing()
+            finally:
+                # Its workers must not go on writing text that a refresh is about to purge.
+                if searcher is self._searcher and not searcher.is_ready:
+                    self._drop_searcher()
             self._earlier_searcher = None
 
     @property

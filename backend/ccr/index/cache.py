@@ -52,6 +52,15 @@ class Cache:
             self._inode = self._inode_on_disk()
         return self._connection
 
+    @classmethod
+    def in_state(cls, state: bytes | None) -> "Cache":
+        """For a worker, whose parent has the lock. Raises OSError unless the database is as the parent saw it."""
+        cache = cls()
+        cache._connection = database.open_current(cache.path)
+        if cache._connection is None or cache.note("state", bytes) != state:
+            raise OSError(f"{cache.path} has been replaced")
+        return cache
+
     def _create(self) -> sqlite3.Connection:
         try:
             self._remove_derived()

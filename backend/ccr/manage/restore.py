@@ -209,13 +209,19 @@ def _check_as_found(
             if not os.path.lexists(link):
                 paths.make_private_dir(os.path.dirname(link))
                 os.symlink(deletion.stored(entry, path), link)
-        inside.discover(found := Discovery())
-        location = next((one for one in found.locations if one.id == entry.id), None)
-        # What ties two copies of one session together may not be in the bundle.
-        has_copies = found.locations == [location] and any(one.kind == "duplicate" for one in found.problems)
-        if not has_copies and (strays := links.keys() - (inside.removable_paths(location) if location else [])):
+        location = _locations(inside).get(entry.id)
+        is_misfit = location and here and entry.id not in here and not store.fits(location, here.values())
+        strays = set(links)
+        # What ties two copies of one session together may not be in the bundle, so each is looked at alone too.
+        while location and strays:
+            strays.difference_update(found := inside.removable_paths(location))
+            if not (strays and found[0] in links and os.path.islink(found[0])):
+                break
+            os.unlink(found[0])
+            location = _locations(inside).get(entry.id)
+        if strays:
             raise CcrError("changes.unsafe_bundle", folder=deletion.folder, path=links[min(strays)])
-        if location and here and entry.id not in here and not store.fits(location, here.values()):
+        if is_misfit:
             raise CcrError("carrying.does_not_fit", title=quotable(entry.title), id=entry.id, agent=store.agent.label)
 
 

@@ -47,7 +47,7 @@ class Changes:
         """Unpins only if all of them are pinned."""
         is_pinned = not all(session.pinned for session in sessions)
         try:
-            self._refresh(sessions)
+            self._refresh([])  # A fork's copy takes in its parent, which may have moved.
             problems = keeping.pin(self._view.catalog, sessions, is_pinned)
         finally:
             self._refresh(sessions)

@@ -149,10 +149,11 @@ class Corpus:
         from ccr.parallel import in_parallel, most_workers
 
         # Each gets a new process, since glibc keeps what tantivy's threads have freed.
+        write = partial(shards.write_in_worker, self._root, self._index.cache.note("state", bytes))
         count = most_workers()
         for start in range(0, len(orders), count):
             self._index.cache.let_go_before_fork()
-            with closing(in_parallel(partial(shards.write, self._root), orders[start : start + count])) as batches:
+            with closing(in_parallel(write, orders[start : start + count])) as batches:
                 for batch in batches:
                     if any(written is None for _, written in batch):
                         raise MemoryError

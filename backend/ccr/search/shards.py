@@ -6,6 +6,7 @@ A session that changes goes into a new shard. In the text, each session's title 
 
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from math import ceil
 from typing import IO
 
@@ -149,12 +150,16 @@ def fill(order: Order, rows: Rows, text: IO[bytes], folder: str | None) -> tuple
     return stretches, word_index.build(documents(), folder)
 
 
-def write(root: str, order: Order, rows: Rows | None = None) -> Stretches:
-    """Without `rows`, as in a worker process, it opens the database for itself."""
+def write_in_worker(root: str, state: bytes | None, order: Order) -> Stretches:
+    with closing(Cache.in_state(state)) as cache:
+        return write(root, order, Rows(cache))
+
+
+def write(root: str, order: Order, rows: Rows) -> Stretches:
     folder = paths.make_private_dir(f"{root}/{order.number}")
     mark_derived(folder, [session.row for session in order.sessions])
     with open(f"{folder}/{_TEXT}", "wb", opener=paths.open_private) as text:
-        stretches, _ = fill(order, rows or Rows(Cache()), text, folder)
+        stretches, _ = fill(order, rows, text, folder)
     seal(folder, stretches)
     return stretches
 

@@ -37,7 +37,9 @@ def remove(name: str, agent: str | None) -> list[Account]:
     if folders is None or (agent and agent not in folders):
         raise CcrError("accounts.unknown", name=name)
     agents = map(agent_named, AGENTS.keys() & ({agent} if agent else folders))
-    leaving = [account for one in agents for account in accounts_of(one) if account.name == name]
+    leaving = [
+        account for one in agents for account in accounts_of(one) if account.name == name and not account.is_current
+    ]
     with _editing() as accounts:
         if agent and len(folders) > 1:
             del accounts[name][agent]
