@@ -83,8 +83,10 @@ def test_a_password_that_looks_like_a_word_and_a_number_or_a_hash_is_masked_wher
     typed = Transcript(home).turn(f"Set DB_PASSWORD={password}", f"Logged in with {password} at last").write()
     printed = Transcript(home).prompt("Look").tool("Bash", f"DB_PASSWORD={password}", command="cat .env")
     printed.reply(f"Logged in with {password} at last").write()
-    for command in (("export", typed.id), ("mcp", "read", typed.id), ("export", printed.id)):
-        assert "Logged in with [masked] at last" in home.run(*command).stdout, command
+    searches = [("mcp", "search", "logged")] * (not password.isalnum())
+    for command in (("export", typed.id), ("mcp", "read", printed.id), ("export", printed.id), *searches):
+        shown = home.run(*command).stdout
+        assert "Logged in with [masked] at last" in shown and password not in shown, command
 
 
 def test_a_secret_that_masking_moves_into_an_excerpt_is_masked_too(home):

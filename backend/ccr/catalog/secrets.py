@@ -1,5 +1,6 @@
 """A mask that knows a session's secrets, though the part to be shown may not say what they are."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -11,6 +12,8 @@ from ccr.errors import CcrError
 from ccr.masking import FEW, Masker, clues_in
 from ccr.model import Passage, Session
 
+_NUMBER_AND_SIGN = r"[A-Za-z][_-]?(?:\d{1,8}[!#@$%*]|[!@$%*]\d{1,8})"
+"""How a password that was made from a word tends to end, as in Winter_2024!."""
 _SHORT_INPUT = 4000
 """Bytes. A longer input is a file's text, or a script, and is read as such."""
 
@@ -24,7 +27,7 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
     from ccr.sources.builder import Builder
 
     text = "\n".join(filter(None, (session.title, *shown)))
-    mask, clues = Masker(), clues_in(text)
+    mask, clues = Masker(), clues_in(text).union(re.findall(_NUMBER_AND_SIGN, text))
     with_keys, is_thorough = may_hold_a_key(text), is_thorough or len(clues) > FEW
     if not is_thorough:
         mask.learn([text], with_keys=False)

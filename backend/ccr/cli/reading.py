@@ -73,7 +73,7 @@ def _excerpt(
 
         details = app.catalog.details(session)
         prompts = details.first_prompt, details.last_prompt
-        mask = secrets.mask_in_place(app.catalog, session, excerpt, options["tools"], prompts, is_thorough=True)
+        mask = secrets.mask_in_place(app.catalog, session, excerpt, options["tools"], prompts)
         session = secrets.masked_session(session, mask)
     if options["truncate"]:
         excerpt = turns.truncated(excerpt, options["truncate"])

@@ -50,14 +50,13 @@ def mask_in_place(
     excerpt: Excerpt,
     with_edits: bool,
     also_shown: Iterable[str | None] = (),
-    is_thorough: bool = False,
 ) -> Masker:
     """Edits that are not to be shown are dropped, so that their secrets are not counted."""
     steps = [*excerpt.preamble, *(step for turn in excerpt.turns for step in turn.steps)]
     for step in () if with_edits else steps:
         step.edits = ()
     shown = (*also_shown, *(turn.prompt for turn in excerpt.turns), *(one for step in steps for one in _texts_of(step)))
-    mask = masker_for(catalog, session, shown, is_thorough)
+    mask = masker_for(catalog, session, shown, is_thorough=True)
     for step in steps:
         step.text, step.name, step.output = mask(step.text), mask(step.name), mask(step.output)
         step.arguments = _masked_arguments(step.arguments, mask)

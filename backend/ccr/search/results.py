@@ -100,8 +100,10 @@ class Results:
 
     def cut_from(self, text: str, match: Match) -> Match:
         """The same match, had its passage said this."""
+        if text == match.passage.text:
+            return match
         anew = excerpt(Passage(match.role, text, match.passage.node), self.wanted.terms, self.query.pattern)
-        return match if text == match.passage.text else anew._replace(turn=match.turn, branch=match.branch)
+        return anew._replace(turn=match.turn, branch=match.branch)
 
     def _with_turns(self, session: Session, matches: list[Match]) -> list[Match]:
         outline = turns.outlined(*self._index.rows.outline(session.key))
