@@ -70,8 +70,8 @@ class Catalog:
     def include_every_store(self) -> list[Store]:
         """Also those of the agents that are not listed, where an id is still found and a deletion put back."""
         known = {*self.agents, *(store.agent.name for store in self.index.stores.values())}
-        others = archive.stores_and_archives(name for name in AGENTS if name not in known)
-        self.index.stores.update((store.id, store) for store in others)
+        if others := [name for name in AGENTS if name not in known]:
+            self.index.stores.update((store.id, store) for store in archive.stores_and_archives(others))
         return list(self.index.stores.values())
 
     def list_too(self, store: Store) -> Store:

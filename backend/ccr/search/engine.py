@@ -1,5 +1,6 @@
 """Runs a query: what is strict narrows the sessions, and the words rank them."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -32,7 +33,8 @@ class Searcher:
         self._lexicon = Lexicon(self._corpus)
         self._opening = self._corpus.opening()
         self._unsearched: set[str] = set()
-        self._placed: tuple[list[Session], dict[str, int]] = [], {}
+        self._placed: deque[tuple[list[Session], dict[str, int]]] = deque(maxlen=2)
+        """A caller may ask about two lists in turn."""
 
     def close(self) -> None:
         self._opening.close()
@@ -44,9 +46,11 @@ class Searcher:
         self.is_ready = True
 
     def places(self, sessions: list[Session]) -> dict[str, int]:
-        if self._placed[0] is not sessions:
-            self._placed = sessions, {session.key: place for place, session in enumerate(sessions)}
-        return self._placed[1]
+        for known, places in self._placed:
+            if known is sessions:
+                return places
+        self._placed.append((sessions, {session.key: place for place, session in enumerate(sessions)}))
+        return self._placed[-1][1]
 
     def search(self, query: Query, sessions: list[Session]) -> Results:
         for _ in self.preparing():

@@ -124,7 +124,7 @@ class Ranking:
         if len(words) > 1 and len(stems := language.in_order(phrase.decode())) > 1:
             clauses.append(Clause(stems, _PHRASE))
         only_user = all(map(_is_only_user, self.terms))
-        self._batches = corpus.words.hits(clauses, only_user)
+        self._batches = corpus.words.hits(clauses, only_user, share=(len(scope) + 1) / (len(corpus.stretches) + 1))
         self._pairs = [corpus.pair_scores(pair, only_user) for pair in forms.neighbours(phrase)]
         self._scores: dict[str, float] = {}
 

@@ -124,10 +124,11 @@ class WordIndex:
                 options.append((Occur.Should, Query.boost_query(query, weight * _FIELDS[field])))
         return Query.boolean_query(options)
 
-    def hits(self, clauses: list[Clause], only_user: bool) -> Iterator[list[tuple[float, int]]]:
-        """The scores and ids of all that match, best first, in batches that grow."""
+    def hits(self, clauses: list[Clause], only_user: bool, share: float = 1) -> Iterator[list[tuple[float, int]]]:
+        """The scores and ids of all that match, best first, in batches that grow. `share` of them are wanted."""
         query = self._query(clauses, ("user",) if only_user else _FIELDS)
-        offset, limit = 0, _FIRST_HITS
+        offset, limit = 0, max(round(_FIRST_HITS / (2 * share)), _FIRST_HITS)
+        limit = min(limit, self._searcher.num_docs + 1)
         while hits := self._searcher.search(query, limit, count=False, offset=offset).hits:
             yield self._with_ids(hits)
             if len(hits) < limit:
