@@ -60,13 +60,14 @@ def place_of(root: str) -> str | None:
 
 def stores_and_archives(agents: Iterable[str]) -> list[Store]:
     """An archive is listed even if its agent's whole folder has been deleted."""
+    archived = {os.path.basename(root).partition("-")[0] for root in roots()}
 
     def has_any(agent: str) -> bool:
         with suppress(OSError):
-            return any(map(held_in, roots(agent)))
+            return agent in archived and any(map(held_in, roots(agent)))
         return True
 
-    return with_archives(stores_of(agents, has_any) if roots() else stores_of(agents))
+    return with_archives(stores_of(agents, has_any))
 
 
 def with_archives(stores: Iterable[Store]) -> list[Store]:

@@ -1,7 +1,6 @@
 """What a tool call wrote, as the lines of a diff."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from ccr.model import Edit, Step
@@ -53,6 +52,8 @@ def _hunks(edit: Edit) -> Iterator[list[DiffLine]]:
     if len(old) * len(new) > _MOST_PAIRS:
         yield [*(DiffLine("-", line) for line in old), *(DiffLine("+", line) for line in new)]
         return
+    from difflib import SequenceMatcher
+
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
         hunk: list[DiffLine] = []
         for tag, old_start, old_end, new_start, new_end in group:

@@ -75,12 +75,13 @@ def find_sessions(projects: str, found: Discovery) -> dict[str, Parts]:
 
 
 def _folders_with(name: str, projects: str) -> list[str]:
-    """There may be thousands, and a short relative path is the quickest to ask about."""
+    """There may be thousands, and a short relative path in bytes is the quickest to ask about."""
     if not os.path.isdir(projects):
         return []
-    root = os.open(projects, os.O_RDONLY)
+    root, end, access = os.open(projects, os.O_RDONLY), os.fsencode(f"/{name}"), os.access
     try:
-        return [f"{projects}/{one}" for one in os.listdir(root) if os.access(f"{one}/{name}", os.F_OK, dir_fd=root)]
+        found = [one for one in os.listdir(os.fsencode(projects)) if access(one + end, os.F_OK, dir_fd=root)]
+        return [f"{projects}/{os.fsdecode(one)}" for one in found]
     finally:
         os.close(root)
 
