@@ -27,8 +27,9 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
     from ccr.sources.builder import Builder
 
     text = "\n".join(filter(None, (session.title, *shown)))
-    mask, clues = Masker(), clues_in(text).union(re.findall(_NUMBER_AND_SIGN, text))
-    with_keys, is_thorough = may_hold_a_key(text), is_thorough or len(clues) > FEW
+    mask, with_keys = Masker(), may_hold_a_key(text)
+    clues = set() if is_thorough else clues_in(text).union(re.findall(_NUMBER_AND_SIGN, text))
+    is_thorough |= len(clues) > FEW
     if not is_thorough:
         mask.learn([text], with_keys=False)
 

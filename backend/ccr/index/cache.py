@@ -145,7 +145,8 @@ class Cache:
         """All of it, or what may hold the text of these rows."""
         remove(self.words_folder)
         remove(paths.saved_screens_dir())
-        for folder in _entries(self.text_folder):
+        for name in names_in(self.text_folder):
+            folder = os.path.join(self.text_folder, name)
             if rows is None or _may_hold(folder, rows):
                 remove(folder)
 
@@ -225,13 +226,13 @@ def _may_hold(folder: str, rows: set[int]) -> bool:
         return True
 
 
-def _entries(folder: str) -> list[str]:
-    return [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
+def names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
 
 
 def remove(path: str) -> None:
     """A file, or a folder of files."""
-    for inside in _entries(path):
-        os.unlink(inside)
+    for name in names_in(path):
+        os.unlink(os.path.join(path, name))
     with suppress(FileNotFoundError):
         (os.rmdir if os.path.isdir(path) and not os.path.islink(path) else os.unlink)(path)

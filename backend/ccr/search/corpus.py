@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, partial
 from io import BytesIO
 from typing import IO
 
-from ccr.index.cache import CacheWriteError, remove
+from ccr.index.cache import CacheWriteError, names_in, remove
 from ccr.index.index import Index
 from ccr.model import Passage
 from ccr.search import ripgrep, shards, word_index
@@ -130,7 +130,7 @@ class Corpus:
         remove(joined)
         stretches, orders = shards.plan(shards.found_in(root), self._index.rows, may_tidy=True)
         kept = list(map(str, shards.numbers_in(stretches)))
-        for name in set(os.listdir(root) if os.path.isdir(root) else ()).difference(kept):
+        for name in set(names_in(root)).difference(kept):
             remove(f"{root}/{name}")
         with closing(self._writing(orders)) as steps:
             for written in steps:
@@ -148,8 +148,8 @@ class Corpus:
             return
         from ccr.parallel import in_parallel, most_workers
 
-        # Each gets a new process, since glibc keeps what tantivy's threads have freed.
         write = partial(shards.write_in_worker, self._root, self._index.cache.note("state", bytes))
+        # Each gets a new process, since glibc keeps what tantivy's threads have freed.
         count = most_workers()
         for start in range(0, len(orders), count):
             self._index.cache.let_go_before_fork()

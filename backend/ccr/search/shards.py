@@ -13,7 +13,7 @@ from typing import IO
 from msgspec import DecodeError, Struct, msgpack
 
 from ccr import atomic, paths
-from ccr.index.cache import Cache, mark_derived
+from ccr.index.cache import Cache, mark_derived, names_in
 from ccr.index.rows import Rows, TextVersion
 from ccr.model import Passage
 from ccr.search import word_index
@@ -64,7 +64,7 @@ def place_of(address: int) -> tuple[int, int]:
 
 
 def numbers_in(stretches: Stretches) -> set[int]:
-    return {stretch.address >> _START_BITS for stretch in stretches.values()}
+    return {place_of(stretch.address)[0] for stretch in stretches.values()}
 
 
 def version_of(session: TextVersion) -> int:
@@ -101,7 +101,7 @@ def contents_of(folder: str) -> Contents | None:
 
 
 def found_in(root: str) -> dict[int, Stretches]:
-    names = filter(str.isdigit, os.listdir(root) if os.path.isdir(root) else ())
+    names = filter(str.isdigit, names_in(root))
     return {int(name): contents.stretches for name in names if (contents := contents_of(f"{root}/{name}"))}
 
 
