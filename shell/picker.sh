@@ -8,6 +8,7 @@
 # When fzf ends, so does the pipe, and the backend acts on what was chosen.
 
 # The client closes descriptors in an `exec` of their own: bash 3.2, the sh of macOS, would leave copies open in `cat`.
+# It lets go of the pipe before it waits, since a preview may outlive fzf.
 # It joins its arguments with tabs. The FIFO's time tells the backend when it asked.
 # If it cannot ask, it ends fzf: with an action where fzf takes one, else through a resize, whose binding does.
 # shellcheck disable=SC2016
@@ -23,8 +24,9 @@ client='ask() {
         printf "%s\037%s\037%s\037%s\037%s\037%s\037%s\n" "$$" "$PPID" "$FZF_POS" "$FZF_SELECT_COUNT" \
             "$FZF_LINES" "$*" "$FZF_QUERY" >&9 2>/dev/null
     then
+        exec 9>&-
         read -r _ <&4
-        exec 3>&- 9>&-
+        exec 3>&-
         exec cat <&4
     else
         rm -f "$fifo"

@@ -6,8 +6,8 @@ import signal
 import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
-from contextlib import closing
-from typing import Any, TypeVar
+from contextlib import closing, suppress
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -15,8 +15,10 @@ R = TypeVar("R")
 _MAX_WORKERS = 8
 _SECONDS_PER_BATCH = 0.04
 _WEIGHT_PER_TASK = 4 << 20
+_STOP = signal.SIGUSR1
 _work: Callable[[Any], Any]
 """Set in a worker."""
+_is_stopped = False
 
 
 def in_parallel(
@@ -102,12 +104,25 @@ def _run(work: Callable[[T], R], tasks: list[list[T]]) -> Generator[list[tuple[T
     finally:
         # Stopping early must not wait for a worker that is in the middle of a huge file.
         for worker in set(multiprocessing.active_children()).difference(others) if running else ():
-            worker.kill()
+            with suppress(ProcessLookupError):
+                os.kill(cast(int, worker.pid), _STOP)
         pool.shutdown(cancel_futures=True)
 
 
 def _do(task: list[Any]) -> list[Any]:
-    return _each(_work, task)
+    """A worker may die only in here: the pool would wait for ever for the rest of a result that is half sent."""
+    signal.signal(_STOP, signal.SIG_DFL)
+    if _is_stopped:
+        os._exit(1)
+    try:
+        return _each(_work, task)
+    finally:
+        signal.signal(_STOP, _stop_at_next_task)
+
+
+def _stop_at_next_task(number: int, frame: object) -> None:
+    global _is_stopped
+    _is_stopped = True
 
 
 def _each(work: Callable[[T], R], task: list[T]) -> list[R | None]:

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from ccr.picker.channel import Answer
+from support.tmux import wait_until
 
 PINK = "255;0;85"
 
@@ -53,6 +54,19 @@ def test_a_reply_that_cannot_be_written_is_an_error_without_a_traceback(picker, 
     picker.press("Enter")
     picker.wait_for("^ccr: .*brief", absent=["Traceback"])
     assert picker.state()[1] == 1
+
+
+def test_clearing_the_temp_folder_under_a_request_does_not_freeze_the_picker(picker, home, held_backend):
+    brief = home.folder("brief")
+    picker.terminal.enter(f"TMPDIR={brief} ccr")
+    picker.wait_for_rows("Pause", "Trace", "Arrange")
+    picker.press("C-o")
+    # The rows, the preview and the key.
+    wait_until(lambda: len(os.listdir(brief)) == 3)
+    shutil.rmtree(brief)
+    held_backend.unlink()
+    picker.press("Escape")
+    picker.wait_for_prompt()
 
 
 def test_an_answer_is_awaited_for_as_long_as_its_client_lives():

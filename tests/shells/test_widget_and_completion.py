@@ -1,5 +1,6 @@
 """The prompt key and Tab, in every shell."""
 
+import os
 import re
 import subprocess
 
@@ -95,8 +96,9 @@ def test_tab_completes_commands_options_and_ids(shell, store):
         shell.wait_for(f"{PROMPT} {completed}")
         shell.press("C-u")
         shell.wait_for_prompt()
-    shell.type("ccr resume \t" + shell.pick(bash="\t"))
     newest_first = (store.bakery.id, store.ledger.id, store.notes.id)
+    # Tab lists nothing when it has something to add, and random ids may begin alike.
+    shell.type(f"ccr resume {os.path.commonprefix(newest_first)}\t" + shell.pick(bash="\t"))
     screen = shell.wait_for(*(id[:8] for id in newest_first))
     if shell.name != "bash":
         assert screen.index("Pause a") < screen.index("Trace the")

@@ -100,8 +100,11 @@ class Channel:
         return request, Answer(descriptor, client_pid)
 
     def _open_fifo(self, client_pid: int) -> int | None:
-        for prefix in self._fifo_prefixes:
-            path = f"{prefix}.{client_pid}"
+        paths = [f"{prefix}.{client_pid}" for prefix in self._fifo_prefixes]
+        if client_pid > 0 and not any(map(os.path.lexists, paths)):
+            # Something has cleared the temp folder. No answer can reach the client, which would wait for ever.
+            _signal(client_pid, signal.SIGTERM)
+        for path in paths:
             with suppress(OSError):
                 try:
                     if os.lstat(path).st_uid == os.getuid():
