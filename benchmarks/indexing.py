@@ -94,7 +94,8 @@ def completion(bench: Bench) -> Iterator[Result]:
 
 
 def given_an_id(bench: Bench) -> Iterator[Result]:
-    yield against_version(bench, "`resume ID --print`", ("ccc", "resume", bench.store.facts.newest.id, "--print"))
+    for command in ("resume ID --print", "view ID", "tree ID"):
+        yield against_version(bench, f"`{command}`", ("ccc", *command.replace("ID", bench.store.facts.newest.id).split()))
 
 
 def absent_agents(bench: Bench) -> Iterator[Result]:

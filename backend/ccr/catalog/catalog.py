@@ -46,8 +46,7 @@ class Catalog:
 
     def __init__(self, agents: Collection[str] = AGENTS) -> None:
         self.agents = list(agents)
-        self.stores = archive.stores_and_archives(agents)
-        self.index = Index(self.stores)
+        self.index = Index()
         self.has_expired = False
         """Whether expired sessions are loaded. They cost time, so they are left out until asked for."""
         self.is_wanted: Callable[[], bool] = lambda: True
@@ -56,6 +55,7 @@ class Catalog:
         """Told how a `refresh` is going, and then None."""
         self.is_read_only = False
         """It writes only to the cache: it neither archives, nor finishes a change that was interrupted."""
+        self._looked_for: set[str] = set()
         self._is_refreshed = False
         self._is_archive_due = False
         self._sessions: list[Session] | None = []
@@ -63,16 +63,26 @@ class Catalog:
         self._searcher: Searcher | None = None
         self._earlier_searcher: Searcher | None = None
 
+    @cached_property
+    def stores(self) -> list[Store]:
+        return self.stores_of(self.agents)
+
+    def stores_of(self, agents: Collection[str]) -> list[Store]:
+        """Each agent is looked for when it is first asked about, since a command that is given an id needs only one."""
+        known = self.index.stores
+        if new := [name for name in agents if name not in self._looked_for]:
+            for store in archive.stores_and_archives(new):
+                known.setdefault(store.id, store)
+            self._looked_for.update(new)
+        return [store for name in agents for store in known.values() if store.agent.name == name]
+
     @property
     def listed_stores(self) -> list[Store]:
         return [store for store in self.stores if self.has_expired or not store.is_on_request]
 
     def include_every_store(self) -> list[Store]:
         """Also those of the agents that are not listed, where an id is still found and a deletion put back."""
-        known = {*self.agents, *(store.agent.name for store in self.index.stores.values())}
-        if others := [name for name in AGENTS if name not in known]:
-            self.index.stores.update((store.id, store) for store in archive.stores_and_archives(others))
-        return list(self.index.stores.values())
+        return self.stores_of(AGENTS)
 
     def list_too(self, store: Store) -> Store:
         """From the next refresh on. Returns the catalog's own store for that place."""
@@ -288,6 +298,10 @@ class Catalog:
         """The newest rows as the index has them, without a look at any agent's files."""
         ids = [store.id for store in stores if not store.is_on_request]
         return self._from_cache(lambda: self.index.rows.newest(ids, limit, id_prefix, hidden))
+
+    def agents_with(self, id: str) -> set[str]:
+        """As the index has it."""
+        return self._from_cache(lambda: self.index.rows.agents_with(id))
 
     def with_id(self, id: str, stores: list[Store]) -> list[Session]:
         """Brings that session alone up to date, in each of these stores that has it."""

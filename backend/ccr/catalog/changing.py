@@ -13,6 +13,7 @@ from ccr.model import Session
 class Changes:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog, self._index = catalog, catalog.index
+        catalog.include_every_store()  # A deletion may be any agent's.
 
     def check_rename(self, session: Session) -> None:
         rename.check(self._index, session)

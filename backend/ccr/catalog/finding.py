@@ -11,7 +11,6 @@ from ccr.model import Session
 from ccr.search.ids import with_id_prefix
 from ccr.sources import AGENTS
 from ccr.sources.discovery import is_uuid
-from ccr.sources.store import Store
 
 SAFE_PREFIX = 8
 """The shortest id prefix that resumes without the picker, renames or trashes."""
@@ -44,13 +43,8 @@ def by_id(catalog: Catalog, reference: str) -> Session | None:
     account, id = _parts(reference)
     if len(id) < SAFE_PREFIX or not id.isprintable() or " " in id:
         return None
-
-    def holding(stores: list[Store]) -> list[Store]:
-        """All of the agents' that the index has it under."""
-        agents = {session.agent for session in catalog.as_indexed(stores, 100, id, hidden=True) if session.id == id}
-        return [store for store in stores if store.agent.name in agents]
-
-    stores = holding(catalog.stores) or holding(catalog.include_every_store()) or catalog.include_every_store()
+    holders = catalog.agents_with(id)
+    stores = catalog.stores_of([name for name in catalog.agents if name in holders] or holders or AGENTS)
     found = catalog.with_id(id, [store for store in stores if account in (None, _name_of(store.account.name))])
     if len(found) > 1:
         raise AmbiguousError(reference, found)
@@ -117,7 +111,7 @@ def numbered(catalog: Catalog, number: int) -> Session:
 
 def reference_to(catalog: Catalog, session: Session) -> str:
     """What names this session and no other: its id, after its account where its agent has several."""
-    accounts = {store.account.name for store in catalog.include_every_store() if store.agent.name == session.agent}
+    accounts = {store.account.name for store in catalog.stores_of([session.agent])}
     return f"{_name_of(session.account)}:{session.id}" if len(accounts) > 1 else session.id
 
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Generator, Iterable
+from collections.abc import Callable, Collection, Generator
 from contextlib import closing
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -23,8 +23,9 @@ _JUST_NOW = 0.1
 
 
 class Index:
-    def __init__(self, stores: Iterable[Store]) -> None:
-        self.stores = {store.id: store for store in stores}
+    def __init__(self) -> None:
+        self.stores: dict[str, Store] = {}
+        """By id, those that the catalog has looked for so far."""
         self.cache = Cache()
         self.rows = Rows(self.cache)
         self.ledger = Ledger(self.cache)

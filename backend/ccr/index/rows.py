@@ -57,6 +57,10 @@ class Rows:
         found = self._all(query, as_json(stores), *filter(None, [id_prefix]))
         return [SESSION.decode(summary) for (summary,) in found]
 
+    def agents_with(self, id: str) -> set[str]:
+        found = self._all("SELECT summary FROM sessions WHERE id = ? COLLATE NOCASE", id)
+        return {SESSION.decode(summary).agent for (summary,) in found}
+
     def subagents(self, stores: Collection[str]) -> list[Session]:
         found = self._all(
             f"SELECT summary FROM sessions WHERE hidden = 'subagent' AND +store IN {EACH}", as_json(stores)

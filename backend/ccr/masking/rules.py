@@ -61,6 +61,7 @@ _is_words = re.compile(
 _LONG_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+=-]{15,}")
 _MIXING, _NO_LETTERS = re.compile(r"[A-Za-z]\d|\d[A-Za-z]"), re.compile(r"[^A-Za-z]")
 _is_hash = re.compile(r"[0-9a-f-]+").fullmatch
+_is_dated = re.compile(r"20\d\d-[01]\d-[0-3]\d-").match
 _LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
 
@@ -68,7 +69,8 @@ def may_hold_a_key(text: str) -> bool:
     """If not, the rule set can find nothing, and need not be loaded, which takes 0.4 s."""
     for run in _LONG_RUN.finditer(text):
         before = text[max(run.start() - 3, 0) : run.start()]
-        if _is_jumbled(run[0]) and not (_is_hash(run[0]) and "=" not in before and ":" not in before):
+        is_assigned = ("=" in before or ":" in before) and not _is_dated(run[0])
+        if _is_jumbled(run[0]) and (is_assigned or not _is_hash(run[0])):
             return True
     return False
 

@@ -24,7 +24,6 @@ class Changes:
         """`refresh` looks at the sessions that it is given, or with none at all of them."""
         self._view = view
         self._changes = view.catalog.changes
-        view.catalog.include_every_store()
         self._refresh = refresh
         self._held: list[Deletion] = []
         """Kept out of the system Trash until the picker closes, because macOS may not let them be taken back."""
