@@ -44,6 +44,12 @@ class Background:
         self._catalog.refresh_only(ids)
         self._preparing = self._chores()
 
+    def look_again(self) -> None:
+        """Before a change, which `refresh_now` follows. What is loaded stays, unless a session has changed."""
+        self.finish_refresh()
+        self.close()
+        self._catalog.catch_up()
+
     def step(self) -> None:
         if self._refresh:
             if next(self._refresh, True):

@@ -30,6 +30,7 @@ _SCHEMA = (
 CREATE UNIQUE INDEX keys ON sessions (key);
 CREATE INDEX versions ON sessions (store, id, version);
 CREATE INDEX ids ON sessions (id COLLATE NOCASE);
+CREATE INDEX places ON sessions (project, cwd);
 CREATE INDEX ages ON sessions (last_active);
 CREATE INDEX openings ON sessions (store, opening, started_at) WHERE opening NOT NULL;
 CREATE INDEX unbilled ON sessions (store) WHERE NOT is_billed;

@@ -104,8 +104,13 @@ class Ledger:
 
     def _due(self, pool: Pool) -> tuple[dict[int, bytes], set[int]]:
         """Their request keys by row, and the keys that several of them hold."""
-        query = f"{_KEYS} WHERE store IN {EACH} AND is_billed = ?"
-        added, others = (dict(self._cache.db.execute(query, (as_json(pool), billed))) for billed in (False, True))
+        db = self._cache.db
+        added = dict(db.execute(f"{_KEYS} WHERE NOT is_billed AND +store IN {EACH}", (as_json(pool),)))
+        # Apart, since a join would read every session's whole row.
+        in_pool = {row for (row,) in db.execute(f"SELECT row FROM sessions WHERE store IN {EACH}", (as_json(pool),))}
+        in_pool -= added.keys()
+        found = db.execute("SELECT row, request_keys FROM requests") if in_pool else ()
+        others = {row: keys for row, keys in found if row in in_pool}
         due: dict[int, bytes] = {}
         held: set[int] = set()
         shared: set[int] = set()

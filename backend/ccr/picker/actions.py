@@ -41,7 +41,7 @@ class Actions:
     def _changes(self) -> "Changes":
         from ccr.picker.changes import Changes
 
-        return Changes(self._view, self._scheduler.refresh_again)
+        return Changes(self._view, self._scheduler)
 
     def run(self, action: str, target: Target) -> Outcome:
         return self.attempt(partial(getattr(self, f"on_{action}"), target))

@@ -1,7 +1,5 @@
 """The keys that change something: rename, pin, trash, undo, and stopping a process."""
 
-from collections.abc import Callable
-
 from ccr.catalog import keeping
 from ccr.errors import CcrError
 from ccr.manage import restore, trash
@@ -9,6 +7,7 @@ from ccr.manage.titles import quotable
 from ccr.manage.trash import Deletion
 from ccr.model import Session
 from ccr.picker.dialogs import Confirmation, Menu, Outcome, Question, first_few
+from ccr.picker.scheduler import Scheduler
 from ccr.picker.view import View
 from ccr.render import style, text, units
 from ccr.render.messages import t
@@ -20,11 +19,10 @@ _NAMED_IN_NOTICE = 3
 class Changes:
     """Each method checks what it can at once, and returns the dialog that does the rest."""
 
-    def __init__(self, view: View, refresh: Callable[[list[Session]], None]) -> None:
-        """`refresh` looks at the sessions that it is given, or with none at all of them."""
+    def __init__(self, view: View, scheduler: Scheduler) -> None:
         self._view = view
         self._changes = view.catalog.changes
-        self._refresh = refresh
+        self._scheduler = scheduler
         self._held: list[Deletion] = []
         """Kept out of the system Trash until the picker closes, because macOS may not let them be taken back."""
 
@@ -35,7 +33,7 @@ class Changes:
         def save(new: str) -> None:
             if new.strip() not in ("", old):
                 stored = self._changes.rename(session, new)
-                self._refresh([session])
+                self._scheduler.refresh_again([session.id])
                 self._view.notice = t("picker.renamed", title=stored), style.GREEN
 
         return Question(
@@ -46,10 +44,11 @@ class Changes:
         """Unpins only if all of them are pinned."""
         is_pinned = not all(session.pinned for session in sessions)
         try:
-            self._refresh([])  # A fork's copy takes in its parent, which may have moved.
+            if is_pinned:
+                self._scheduler.look_again()
             problems = keeping.pin(self._view.catalog, sessions, is_pinned)
         finally:
-            self._refresh(sessions)
+            self._scheduler.refresh_again([session.id for session in sessions])
         key = ("keep.pinned" if is_pinned else "keep.unpinned") + "_several" * (len(sessions) > 1)
         done = t(key, title=quotable(sessions[0].title), count=len(sessions))
         self._view.notice = (
@@ -67,12 +66,11 @@ class Changes:
 
         def move() -> None:
             try:
-                # A fork may have been made, or a transcript moved, while the picker was open.
-                self._refresh([])
+                self._scheduler.look_again()
                 self._changes.check_trash(sessions)
                 self._held.append(self._changes.hold(sessions))
             finally:
-                self._refresh(sessions)
+                self._scheduler.refresh_again([session.id for session in sessions])
             self._view.notice = t("picker.trashed", titles=_quoted(self._held[-1].titles)), style.GREEN
 
         return Confirmation(heading, t("picker.trash_question", count=len(sessions)), move)
@@ -98,7 +96,7 @@ class Changes:
                 trash.release(self._held.pop())
             raise
         finally:
-            self._refresh([])
+            self._scheduler.refresh_again(deletion.ids)
         del self._held[-1:]
         self._view.notice = t("picker.restored", titles=_quoted(titles)), style.GREEN
 

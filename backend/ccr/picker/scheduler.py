@@ -3,10 +3,9 @@
 import gc
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 
 from ccr.catalog.background import Background
-from ccr.model import Session
 from ccr.picker.channel import Channel
 from ccr.picker.view import View
 
@@ -75,9 +74,13 @@ class Scheduler:
     def finish_refresh(self) -> None:
         self._background.finish_refresh()
 
-    def refresh_again(self, changed: Iterable[Session] = ()) -> None:
+    def look_again(self) -> None:
+        """Before a change: a fork may have been made, or a transcript moved, while the picker was open."""
+        self._background.look_again()
+
+    def refresh_again(self, ids: Collection[str] = ()) -> None:
         """After a change that the user made, to these sessions or to any."""
-        self._background.refresh_now(self._view.state.scope.expired, {session.id for session in changed})
+        self._background.refresh_now(self._view.state.scope.expired, ids)
         self._view.relist()
 
     def release_cache(self) -> None:

@@ -131,10 +131,12 @@ class View:
     def _line(self, listing: Listing | None, session: Session) -> str:
         if listing and (listing.words or listing.results):
             return f"{session.key}\t{self._found_line(listing, session)}"
-        row = self._lines.get(session.key)
-        if row is None or (row[0] is not session and replace(row[0], number=session.number) != session):
-            row = self._lines[session.key] = session, f"{session.key}\t{self._layout.line(session)}"
-        return row[1]
+        made_for, line = self._lines.get(session.key, (None, ""))
+        if made_for is not session:
+            if made_for is None or replace(made_for, number=session.number) != session:
+                line = f"{session.key}\t{self._layout.line(session)}"
+            self._lines[session.key] = session, line
+        return line
 
     def _found_line(self, listing: Listing, session: Session) -> str:
         from ccr.search.excerpts import find_spans
