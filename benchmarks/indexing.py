@@ -95,7 +95,9 @@ def completion(bench: Bench) -> Iterator[Result]:
 
 def given_an_id(bench: Bench) -> Iterator[Result]:
     for command in ("resume ID --print", "view ID", "tree ID"):
-        yield against_version(bench, f"`{command}`", ("ccc", *command.replace("ID", bench.store.facts.newest.id).split()))
+        yield against_version(
+            bench, f"`{command}`", ("ccc", *command.replace("ID", bench.store.facts.newest.id).split())
+        )
 
 
 def absent_agents(bench: Bench) -> Iterator[Result]:

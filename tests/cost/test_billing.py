@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ccr.catalog.catalog import Catalog
-from ccr.pricing import billing, lookup
+from ccr.pricing import billing
+from ccr.pricing.price_list import PriceList
 from ccr.pricing.tariff import Rates, Tariff
 from ccr.sources.claude.store import ClaudeCode
 from support.changes import by_id
@@ -177,7 +178,7 @@ def test_new_prices_apply_without_reading_a_transcript_again(home, monkeypatch):
     transcript = spend(home, input=1000)
     assert refreshed()[transcript.id].cost_usd == pytest.approx(0.003)
     dearer = Tariff([0.0], [0.0], [[[Rates(-1, 0.001, 0, 0, 0, 0, 0)]]])
-    monkeypatch.setattr(lookup, "tariff_for", lambda model, mode: dearer)
+    monkeypatch.setattr(PriceList, "tariff_for", lambda self, model, mode: dearer)
     monkeypatch.setattr(ClaudeCode, "decode", lambda *_: pytest.fail("the transcript was read again"))
     assert refreshed()[transcript.id].cost_usd == pytest.approx(0.003)
     monkeypatch.setattr(billing, "prices_version", lambda: "newer")
@@ -193,6 +194,14 @@ def test_only_the_first_sight_of_a_model_imports_the_prices(home):
     assert "genai_prices" in imports("stats")
     transcript.turn("again").write()
     assert imports("stats") == imports("list") == set()
+
+
+def test_prices_that_do_not_load_are_an_error_and_no_session_stays_unpriced(home):
+    spend(home, input=1000)
+    (home.folder("broken") / "pydantic.py").write_text("import os; os._exit(9)")
+    failed = home.run("list", env={"PYTHONPATH": str(home.path / "broken")}, status=1)
+    assert "genai-prices" in failed.stderr and "Traceback" not in failed.stderr
+    assert home.json("list")[0]["cost_usd"] == pytest.approx(0.003)
 
 
 def test_a_codex_subagent_whose_parent_is_gone_still_counts(home):

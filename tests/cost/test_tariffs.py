@@ -64,7 +64,7 @@ def requests(draw, keys):
 @given(data=st.data())
 def test_a_request_costs_what_the_library_says(kind, data):
     request = data.draw(requests(KINDS[kind]))
-    (spending,) = billing.price([request], dict(TARIFFS))
+    (spending,) = billing.price([request], dict(TARIFFS), lookup.tariff_for)
     if spending.is_priced:
         assert spending.cost == pytest.approx(library_price(request), rel=1e-9)
     else:
@@ -73,6 +73,6 @@ def test_a_request_costs_what_the_library_says(kind, data):
 
 def test_a_tier_applies_to_each_request_and_not_to_their_sum():
     request = Request(1_760_000_000, "claude-sonnet-4-5", 150_000, 0, 0, 0)
-    (spending,) = billing.price([request, request], {})
+    (spending,) = billing.price([request, request], {}, lookup.tariff_for)
     assert spending.cost == pytest.approx(2 * library_price(request))
     assert spending.cost < library_price(Request(request.time, request.model, 300_000, 0, 0, 0))

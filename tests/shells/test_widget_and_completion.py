@@ -98,7 +98,7 @@ def test_tab_completes_commands_options_and_ids(shell, store):
         shell.wait_for_prompt()
     newest_first = (store.bakery.id, store.ledger.id, store.notes.id)
     # Tab lists nothing when it has something to add, and random ids may begin alike.
-    shell.type(f"ccr resume {os.path.commonprefix(newest_first)}\t" + shell.pick(bash="\t"))
+    shell.type(f"ccr resume {os.path.commonprefix(newest_first)}\t" + shell.pick(bash="\t"))  # noqa: RUF071
     screen = shell.wait_for(*(id[:8] for id in newest_first))
     if shell.name != "bash":
         assert screen.index("Pause a") < screen.index("Trace the")

@@ -17,6 +17,7 @@ from ccr.index.index import Index
 from ccr.manage import archive, record, recovery, remembered
 from ccr.model import ARCHIVE_SUFFIX, Conversation, Details, Passage, Problem, Progress, Session, Total
 from ccr.pricing import billing
+from ccr.pricing.price_list import PriceList
 from ccr.sources import AGENTS
 from ccr.sources.discovery import Location
 from ccr.sources.store import Store
@@ -170,20 +171,27 @@ class Catalog:
                         for s in self.include_every_store()
                         if s.id.removesuffix(ARCHIVE_SUFFIX) in sources and not s.is_on_request
                     ]
-                with closing(self.index.refresh(stores, self._left_out, budget, only)) as steps:
-                    is_preloading = budget is not None
-                    for progress in steps:
-                        if not is_preloading and 0 < progress.done < progress.total:
-                            is_preloading = True
-                            billing.preload_if_needed(self.index)
-                        yield progress
-                if budget is None:
-                    billing.settle(self.index)
+                yield from self._reading_and_billing(stores, budget, only)
                 return
             except FAILURES as error:
                 if not attempts_left:
                     raise
                 self.index.cache.recover(error)
+
+    def _reading_and_billing(
+        self, stores: list[Store], budget: int | None, only: str | None
+    ) -> Generator[Progress, None, None]:
+        with closing(PriceList()) as prices:
+            with closing(self.index.refresh(stores, self._left_out, budget, only)) as steps:
+                may_load_prices = budget is None
+                for progress in steps:
+                    if may_load_prices and 0 < progress.done < progress.total:
+                        may_load_prices = False
+                        if not billing.has_current_prices(self.index):
+                            prices.start()
+                    yield progress
+            if budget is None:
+                billing.settle(self.index, prices.tariff_for)
 
     def _left_out(self, store: Store) -> Collection[str]:
         """A session is listed once, where most of it is. A trashed one must not come back as an expired one."""

@@ -3,6 +3,7 @@
 import os
 import select
 import signal
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -35,8 +36,9 @@ class Answer:
         """Asks about the process, because on macOS `select` cannot tell that a FIFO has lost its reader."""
         return _signal(self._client_pid, 0)
 
-    def send(self, text: str) -> None:
-        self._write(text.encode(errors="replace"))
+    def send(self, text: str | Iterator[str]) -> None:
+        for piece in [text] if isinstance(text, str) else text:
+            self._write(piece.encode(errors="replace"))
         os.close(self._descriptor)
 
     def _write(self, data: bytes) -> None:

@@ -17,9 +17,12 @@ class Named(NamedTuple):
     """Folded."""
 
     session: Session
-    title: str
     where: str
     both: str
+
+    @property
+    def title(self) -> str:
+        return self.both[: -len(self.where) - 1]
 
 
 def _is_operator(token: str) -> bool:
@@ -49,8 +52,7 @@ class Names:
         if (key := (one.cwd, one.repository, one.store, one.branch)) not in self._places:
             names = (one.agent * self._has_agents, place(one), folder(one.cwd) * bool(one.repository), one.branch or "")
             self._places[key] = fold_case(" ".join(names))
-        title = fold_case(one.title)
-        return Named(one, title, self._places[key], f"{title} {self._places[key]}")
+        return Named(one, self._places[key], f"{fold_case(one.title)} {self._places[key]}")
 
     def allowed(self, rules: list[list[str]]) -> list[Named]:
         rows = self.rows

@@ -1,6 +1,7 @@
 """The backend of one picker: answers fzf's requests, lets the scheduler work between them, and acts on the decision."""
 
 import signal
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 
@@ -134,7 +135,7 @@ class Server:
                 appearance.hold_up(request)
         answer.send(text)
 
-    def _answer(self, request: Request) -> str:
+    def _answer(self, request: Request) -> str | Iterator[str]:
         of_list = self._dialogs.opener or request
         match request.verb:
             case "rows":
@@ -161,7 +162,7 @@ class Server:
                 self._back_from_pager = Appearance(request)
         return self._with_screen([], request)
 
-    def _rows(self, request: Request, painted_header: str) -> str:
+    def _rows(self, request: Request, painted_header: str) -> Iterator[str]:
         self._scheduler.catch_up()
         view = self._view
         self._height = request.height

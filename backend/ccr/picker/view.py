@@ -1,7 +1,7 @@
 """What the picker shows for its state: rows, status line, header, prompt and preview."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 _GUTTER = 3  # fzf's pointer, marker and scrollbar
 _LEAST_TITLE = 28
+_ROWS_AT_ONCE = 200
 _QUICK_TO_READ = 2_000_000  # bytes, at about 5 ms for each megabyte
 
 
@@ -60,9 +61,11 @@ def query_mark(query: str) -> str:
     return f"{crc32(query.encode(errors='replace')):x}"
 
 
-def _labelled(lines: list[str], version: int, query: str) -> str:
+def _labelled(lines: list[str], version: int, query: str) -> Iterator[str]:
+    """In pieces, so that fzf can start on them, and a long list is not in memory several times."""
     label = f"{version}:{query_mark(query)}:"
-    return label + f"\n{label}".join(lines) + "\n" if lines else ""
+    for start in range(0, len(lines), _ROWS_AT_ONCE):
+        yield label + f"\n{label}".join(lines[start : start + _ROWS_AT_ONCE]) + "\n"
 
 
 class View:
@@ -151,7 +154,7 @@ class View:
         return self._layout.line(session, results.spans)
 
     def first_rows(self, count: int) -> str:
-        return _labelled([self._line(None, session) for session in self.sessions[:count]], 0, "")
+        return "".join(_labelled([self._line(None, session) for session in self.sessions[:count]], 0, ""))
 
     def names(self) -> Names:
         self._names = self._names or Names(self.sessions, self.has_several_agents)
@@ -170,7 +173,7 @@ class View:
         self.current, self._is_by_relevance = listing, listing.is_by_relevance
         return listing
 
-    def rows(self, listing: Listing) -> str:
+    def rows(self, listing: Listing) -> Iterator[str]:
         listing.shown = len(listing.lines)
         return _labelled(listing.lines, self.version, listing.query)
 

@@ -1,7 +1,7 @@
 """Gives every changed session its bill: each request at the rates of its own date and size."""
 
 import os
-from importlib import import_module
+from collections.abc import Callable
 from importlib.machinery import PathFinder
 from itertools import filterfalse, islice
 
@@ -14,6 +14,8 @@ from ccr.pricing.tariff import Rates, Tariff
 _QUARTER_HOUR = 900
 _BILLS_AT_ONCE = 50
 Tariffs = dict[tuple[str, str], Tariff | None]
+LookUp = Callable[[str, str], Tariff | None]
+"""Given a model and a mode."""
 
 
 def prices_version() -> str:
@@ -23,28 +25,24 @@ def prices_version() -> str:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-def preload_if_needed(index: Index) -> None:
-    """On a first run, import genai-prices while the workers parse."""
-    if index.cache.note("prices version", str) != prices_version():
-        import threading
-
-        threading.Thread(target=import_module, args=("ccr.pricing.lookup",), daemon=True).start()
+def has_current_prices(index: Index) -> bool:
+    return bool(index.cache.note("prices version", str) == prices_version())
 
 
-def settle(index: Index) -> None:
+def settle(index: Index, look_up: LookUp) -> None:
     cache, ledger = index.cache, index.ledger
-    version, pools = prices_version(), _pools(index)
-    if cache.note("prices version", str) == version and all(map(ledger.is_settled, pools)):
+    pools = _pools(index)
+    if has_current_prices(index) and all(map(ledger.is_settled, pools)):
         return
     with cache.locked(), database.transaction(cache.db):
         tariffs: Tariffs = {}
-        if cache.note("prices version", str) == version:
+        if has_current_prices(index):
             tariffs = cache.note("tariffs", Tariffs) or {}
         else:
             ledger.void_bills()
-            cache.set_note("prices version", version)
+            cache.set_note("prices version", prices_version())
         for pool in filterfalse(ledger.is_settled, pools):
-            bills = ((unbilled, price(unbilled.requests, tariffs)) for unbilled in ledger.unbilled(pool))
+            bills = ((unbilled, price(unbilled.requests, tariffs, look_up)) for unbilled in ledger.unbilled(pool))
             while some := list(islice(bills, _BILLS_AT_ONCE)):
                 ledger.record(some)
         cache.set_note("tariffs", tariffs)
@@ -59,14 +57,14 @@ def _pools(index: Index) -> list[Pool]:
     return list(pools.values())
 
 
-def price(requests: list[Request], tariffs: Tariffs) -> list[Spending]:
+def price(requests: list[Request], tariffs: Tariffs, look_up: LookUp) -> list[Spending]:
     """Sum requests by model and quarter of an hour, adding to `tariffs` any model that it lacks."""
     groups: dict[tuple[float, str, str], tuple[Spending, list[Rates]]] = {}
     for request in requests:
         key = (request.time // _QUARTER_HOUR, request.model, request.mode)
         group = groups.get(key)
         if group is None:
-            tiers = _tiers(request, tariffs)
+            tiers = _tiers(request, tariffs, look_up)
             group = groups[key] = Spending(int(key[0]) * _QUARTER_HOUR, request.model, bool(tiers)), tiers
         spending, tiers = group
         fresh, output, read, written = request.input, request.output, request.cache_read, request.cache_write
@@ -88,11 +86,9 @@ def price(requests: list[Request], tariffs: Tariffs) -> list[Spending]:
     return [spending for spending, _ in groups.values()]
 
 
-def _tiers(request: Request, tariffs: Tariffs) -> list[Rates]:
+def _tiers(request: Request, tariffs: Tariffs, look_up: LookUp) -> list[Rates]:
     key = (request.model, request.mode)
     if key not in tariffs:
-        from ccr.pricing.lookup import tariff_for
-
-        tariffs[key] = tariff_for(*key)
+        tariffs[key] = look_up(*key)
     tariff = tariffs[key]
     return tariff.tiers_at(request.time) if tariff else []

@@ -1,11 +1,14 @@
-"""Reads a model's tariff out of genai-prices. This is the only module that imports it."""
+"""Reads a model's tariff out of genai-prices. This is the only module that imports it; see `price_list`."""
 
 import re
+import signal
+import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
 
 import genai_prices.data  # noqa: F401  (so that it is loaded ahead too, and not at the first lookup)
 from genai_prices import Usage, data_snapshot, types
+from msgspec import json
 
 from ccr.pricing.tariff import Rates, Tariff
 
@@ -111,3 +114,10 @@ def _rates(price: types.ModelPrice, above: int) -> Rates:
         cache_write_1h=one_more(1, cache_write_tokens=1, cache_write_1h_tokens=1),
         web_search=one_more(0, web_searches=1),
     )
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    for line in sys.stdin.buffer:
+        sys.stdout.buffer.write(json.encode(tariff_for(*json.decode(line))) + b"\n")
+        sys.stdout.flush()

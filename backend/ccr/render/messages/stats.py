@@ -23,6 +23,10 @@ MESSAGES: Messages = {
     "column_day": ("Day", "日期"),
     "column_week": ("Week of", "週起始日"),
     "column_month": ("Month", "月份"),
+    "no_prices": (
+        "genai-prices did not load (exit status {status}); try again, or install ccr again",
+        "無法載入 genai-prices（結束狀態 {status}）；請再試一次，或重新安裝 ccr",
+    ),
     "column_project": ("Project", "專案"),
     "column_model": ("Model", "模型"),
     "column_session": ("Session", "工作階段"),
