@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from support.rollouts import Rollout
 from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD
 from support.transcripts import Transcript
 
@@ -78,15 +81,17 @@ def test_a_secret_that_only_an_arguments_name_gives_away_is_masked_where_it_is_r
     assert PASSWORD not in next(home.codex.rglob("rollout-*")).read_text()
 
 
-@pytest.mark.parametrize("password", ["Winter_2024!", "a3f9c2e1b7d4"])
+@pytest.mark.parametrize("password", ["Winter_2024!", "a3f9c2e1b7d4", "summer-24", "123456a"])
 def test_a_password_that_looks_like_a_word_and_a_number_or_a_hash_is_masked_where_it_is_repeated(home, password):
     typed = Transcript(home).turn(f"Set DB_PASSWORD={password}", f"Logged in with {password} at last").write()
     printed = Transcript(home).prompt("Look").tool("Bash", f"DB_PASSWORD={password}", command="cat .env")
     printed.reply(f"Logged in with {password} at last").write()
-    searches = [("mcp", "search", "logged")] * (not password.isalnum())
+    nested = json.dumps({"output": f'cat config.json\n{{"password": "{password}"}}'})
+    Rollout(home).prompt("Look").tool("shell", nested).reply(f"Logged in with {password} at last").write()
+    searches = ("mcp", "search", "logged"), ("recap", "1d")
     for command in (("export", typed.id), ("mcp", "read", printed.id), ("export", printed.id), *searches):
         shown = home.run(*command).stdout
-        assert "Logged in with [masked] at last" in shown and password not in shown, command
+        assert "Logged in with [masked]" in shown and password not in shown, command
 
 
 def test_a_secret_that_masking_moves_into_an_excerpt_is_masked_too(home):

@@ -1,6 +1,6 @@
 import pytest
 
-from ccr.masking import FEW, Masker
+from ccr.masking import FEW, Masker, rules
 from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
 
 HEX = drawn(32, "0123456789abcdef")
@@ -97,3 +97,8 @@ def test_each_of_many_secrets_is_known_elsewhere():
     masker = Masker()
     masker.learn(f"DB_PASSWORD={one}" for one in passwords)
     assert {masker(f"try {one} then") for one in passwords} == {"try [masked] then"}
+
+
+def test_an_id_that_begins_with_a_date_does_not_load_the_rule_set():
+    uuid = "7c1e9a52-3f08-4b6d-9e27-d41a5c80b3f6"
+    assert rules.may_hold_a_key(f"heroku: {uuid}") and not rules.may_hold_a_key(f"session: 2026-01-22-{uuid}")

@@ -1,7 +1,7 @@
 """A mask that knows a session's secrets, though the part to be shown may not say what they are."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -9,11 +9,13 @@ import msgspec
 
 from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
-from ccr.masking import FEW, Masker, clues_in
+from ccr.masking import FEW, Masker, clues_in, faint_clues_in
 from ccr.model import Passage, Session
+from ccr.sources.jsonl import LINE_LIMIT
 
-_NUMBER_AND_SIGN = r"[A-Za-z][_-]?(?:\d{1,8}[!#@$%*]|[!@$%*]\d{1,8})"
-"""How a password that was made from a word tends to end, as in Winter_2024!."""
+_BEFORE, _AFTER, _NAME = 320, 120, 24
+"""Bytes around a word that may say what it is, and those of them that hold its name."""
+_BLOCK = 1 << 20
 _SHORT_INPUT = 4000
 """Bytes. A longer input is a file's text, or a script, and is read as such."""
 
@@ -28,9 +30,10 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
 
     text = "\n".join(filter(None, (session.title, *shown)))
     mask, with_keys = Masker(), may_hold_a_key(text)
-    clues = set() if is_thorough else clues_in(text).union(re.findall(_NUMBER_AND_SIGN, text))
-    is_thorough |= len(clues) > FEW
+    clues, faint = (set(), set()) if is_thorough else (clues_in(text), faint_clues_in(text))
+    is_thorough |= len(clues) > FEW or len(faint) > 4 * FEW
     if not is_thorough:
+        clues |= _given_as_secrets(catalog, session, faint) if faint else set()
         mask.learn([text], with_keys=False)
 
     def learn(passage: Passage) -> None:
@@ -51,3 +54,34 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
         for passage in out.passages:
             learn(passage)
     return mask
+
+
+def _given_as_secrets(catalog: Catalog, session: Session, words: set[str]) -> set[str]:
+    """Less those that the raw files clear, which is many times quicker than decoding them."""
+    from ccr.masking.rules import secrets_in
+
+    location = catalog.index.location_of(session)
+    if not (files := location and catalog.store_of(session).deep_files(location)):
+        return words
+    try:
+        raw = b"\n\n".join(one for path in files for one in _surroundings(path, list(map(str.encode, words))))
+    except OSError:
+        return words
+    # JSON may be inside JSON, with its escapes doubled.
+    text = re.sub(r'\\+([nrt"])', lambda found: {"t": "\t", '"': '"'}.get(found[1], "\n"), raw.decode(errors="replace"))
+    secrets = "\n".join(text[start:end] for start, end in secrets_in(text, with_keys=False))
+    return {word for word in words if word in secrets}
+
+
+def _surroundings(path: str, words: list[bytes]) -> Iterator[bytes]:
+    """Once for each way that a word is led up to, since a branch or a model is named in every record."""
+    seen: set[bytes] = set()
+    with open(path, "rb") as file:
+        while block := file.read(_BLOCK) + file.readline(LINE_LIMIT):
+            for word in words:
+                start = -1
+                while (start := block.find(word, start + 1)) >= 0:
+                    end = start + len(word)
+                    if (named := block[max(start - _NAME, 0) : end]) not in seen:
+                        seen.add(named)
+                        yield block[max(start - _BEFORE, 0) : end + _AFTER]

@@ -19,6 +19,17 @@ def clues_in(text: str) -> set[str]:
     return {run for run in runs if not (run.isalpha() or run.isdigit() or re.fullmatch(_NO_CLUE, run))}
 
 
+def faint_clues_in(text: str) -> set[str]:
+    """The other words with a letter and a digit, such as a short hash or Winter_2024. Nearly all are harmless."""
+    words = set(re.findall(r"[A-Za-z0-9]++(?:[!#$%&*+.?@^_~-]++[A-Za-z0-9]++)*+", text))
+    # A password's last sign is not part of the word.
+    return {word for word in words if len(word) >= _SHORTEST - 1 and _is_mixed(word) and not clues_in(word)}
+
+
+def _is_mixed(text: str) -> bool:
+    return bool(re.search("[0-9]", text) and re.search("[A-Za-z]", text))
+
+
 class Masker:
     """For one session. A secret that it has recognised once is hidden wherever else it stands."""
 
@@ -58,6 +69,6 @@ class Masker:
 
         spans = rules.secrets_in(text, with_keys)
         for secret in (text[start:end] for start, end in spans):
-            if len(secret) >= _SHORTEST and re.search("[A-Za-z]", secret) and re.search("[0-9]", secret):
+            if len(secret) >= _SHORTEST and _is_mixed(secret):
                 self._known.setdefault(max(clues_in(secret), key=len, default=""), set()).add(secret)
         return spans
