@@ -9,6 +9,7 @@ from ccr.catalog.catalog import Catalog
 from ccr.catalog.ending import read as read_ending
 from ccr.turns import Extent
 from support.home import CLAUDE_EXPECTED
+from support.rollouts import Rollout
 from support.transcripts import Transcript, session
 
 
@@ -183,3 +184,11 @@ def test_the_end_of_a_large_transcript_reads_as_it_does_in_the_whole(home, endin
     assert home.json("view", "-n", "3", "--tools")["turns"] == whole[-3:]
     catalog = Catalog().ready()
     assert bool(read_ending(catalog, catalog.sessions[0], Extent((-3, -1)), False)) == (ending != "rewound")
+
+
+def test_an_id_is_read_without_a_look_for_other_agents(home):
+    one = Transcript(home).turn("first").write()
+    Rollout(home).turn("second").write()
+    home.run("list", program="ccc")
+    shown = home.run("view", one.id, program="ccc", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "first" in shown.stdout and "ccr.sources.claude" in shown.stderr and "ccr.sources.codex" not in shown.stderr

@@ -3,6 +3,7 @@
 import pytest
 
 from support.changes import needs_private_trash
+from support.rollouts import Rollout
 from support.shells import PICKER
 from support.transcripts import Transcript
 
@@ -93,6 +94,17 @@ def test_the_answer_to_a_question_that_was_not_asked_resumes_nothing(picker, sto
     picker.press("M-s")
     picker.wait_for_rows("Trace", "Pause", "Arrange")
     assert home.calls() == []
+
+
+@needs_private_trash
+def test_a_forks_pin_takes_in_a_parent_that_moved_while_the_picker_was_open(picker, home):
+    parent = Rollout(home).turn("Plant the quince").write()
+    parent.fork().turn("Prune it").write()
+    picker.start().open("ccc", "↳")
+    moved = parent.path.rename(home.folder(".codex/archived_sessions") / parent.path.name)
+    picker.press("M-k")
+    picker.wait_for("Pinned", "★")
+    assert moved.stat().st_nlink == 2
 
 
 def test_alt_k_pins_and_unpins_and_the_trash_question_says_so(picker, store, home):

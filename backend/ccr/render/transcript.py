@@ -24,7 +24,7 @@ _DIFF_LINES = 8
 # About a second of rendering. Replies beyond it, counting out from where the reader opens, show their Markdown source.
 _MARKDOWN_BUDGET = 300_000
 _COST_OF_A_REPLY = 200
-_has_markup = re.compile(r"[*_`#|>\[<~&\\]|^ *(?:[-+=]|\d+[.)])", re.MULTILINE).search
+_MARKUP = r"(?m)[*_`#|>\[<~&\\]|^ *(?:[-+=]|\d+[.)])"
 
 
 class Transcript:
@@ -71,7 +71,7 @@ class Transcript:
         nearest_first = sorted(range(len(turns)), key=lambda n: abs(n - position))
         for step in (step for n in nearest_first for step in reversed(turns[n].steps) if step.kind == "reply"):
             cost = _COST_OF_A_REPLY + len(step.text)
-            if cost <= left and _has_markup(step.text):
+            if cost <= left and re.search(_MARKUP, step.text):
                 left -= cost
                 self._rendered.add(id(step))
 

@@ -10,7 +10,7 @@ _SPACING = b" \t\r\f\v"
 _STYLE = b"\"'`;,"
 _SHORTEST_HASH = 7
 # Where a formatter may have wrapped a line: inside brackets, after a comma, and around an operator.
-_WRAP = re.compile(rb"\n(?:(?<=[(\[,=+&|?]\n)|(?=[)\].?]|&&|\|\|)|(?<=\{\n)(?=[^\n]{0,200},\n))")
+_WRAP = rb"\n(?:(?<=[(\[,=+&|?]\n)|(?=[)\].?]|&&|\|\|)|(?<=\{\n)(?=[^\n]{0,200},\n))"
 
 
 def _squeezed(text: str) -> bytes:
@@ -23,7 +23,7 @@ def lines_of(text: str) -> list[bytes]:
 
 def statements_of(text: str) -> list[bytes]:
     """As `lines_of`, with wrapped lines joined. A NUL stands where they were."""
-    return _WRAP.sub(b"\0", _squeezed(text).replace(b"\0", b"")).translate(None, _STYLE).split(b"\n")
+    return re.sub(_WRAP, b"\0", _squeezed(text).replace(b"\0", b"")).translate(None, _STYLE).split(b"\n")
 
 
 def of_statement(statement: bytes) -> int:
@@ -33,7 +33,7 @@ def of_statement(statement: bytes) -> int:
 def of_text(text: str) -> list[int]:
     """Of each of its lines, and then each of its statements."""
     squeezed = _squeezed(text)
-    both = squeezed + b"\n" + _WRAP.sub(b"", squeezed)
+    both = squeezed + b"\n" + re.sub(_WRAP, b"", squeezed)
     return list(map(crc32, both.translate(None, _STYLE).split()))
 
 

@@ -13,9 +13,7 @@ _is_injected = re.compile(
     r"|Unknown (?:slash command|skill): \S+\Z)"
 ).match
 _PASTE_TAG = r'\n{0,2}<pasted_content id="[^"\n]{0,64}">\n?|</pasted_content(?: id="[^"\n]{0,64}")?>\n?'
-_REFUSAL = re.compile(
-    r"(?:The user|Permission)\b.{0,400}?the user said:\n(.*?)(?:\n\nNote: The user's next .*)?\Z", re.S
-)
+_REFUSAL = r"(?s)(?:The user|Permission)\b.{0,400}?the user said:\n(.*?)(?:\n\nNote: The user's next .*)?\Z"
 sets_goal = re.compile(r"/goal (?!(?:clear|stop|off|reset|none|cancel)\Z)").match
 # A prompt may open with a path, which has a second slash.
 is_command = re.compile(r"!|/[\w:-]+(?:\s|$)").match
@@ -63,5 +61,5 @@ def classify(text: str, origin: Origin | None) -> tuple[str, str]:
 
 def refusal_in(error: str) -> str:
     """The words that the user typed to refuse a tool call or a plan."""
-    found = _REFUSAL.match(error)
+    found = re.match(_REFUSAL, error)
     return found[1] if found else ""
