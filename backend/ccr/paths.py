@@ -21,6 +21,10 @@ def saved_screens_dir() -> str:
     return os.path.join(cache_dir(), "screens")
 
 
+def cleared_texts_file() -> str:
+    return os.path.join(cache_dir(), "cleared")
+
+
 def secret_rules_dir() -> str:
     """The compiled rules of Kingfisher, whose variable this is."""
     return from_env("KF_RULE_CACHE_DIR", os.path.join(cache_dir(), "secret-rules"))

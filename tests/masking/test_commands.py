@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from ccr.sources.jsonl import BLOCK_SIZE
 from support.rollouts import Rollout
-from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD
+from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
 from support.transcripts import Transcript
 
 
@@ -98,3 +99,26 @@ def test_a_secret_that_masking_moves_into_an_excerpt_is_masked_too(home):
     made = Transcript(home).prompt("Look").tool("Bash", DATABASE, command="cat .env")
     made.reply(f"Rotated {API_KEY} and {API_KEY}, as the notes on the server say, and then tried {PASSWORD}").write()
     assert "then tried [masked]" in home.run("search", "rotated", "--mask").stdout
+
+
+@pytest.mark.parametrize("early", [20, 12, 5, 0, -3])
+def test_a_password_is_found_across_the_blocks_of_a_large_transcript(home, early):
+    def write(padding):
+        made = Transcript(home, id="7c1e9a52-3f08-4b6d-9e27-d41a5c80b3f6").prompt("Look")
+        made.path.unlink(missing_ok=True)
+        made.tool("Bash", "x" * padding + " DB_PASSWORD=summer-24", command="cat .env")
+        return made.reply("Logged in with summer-24").write().path.read_bytes().index(b"summer-24")
+
+    write(BLOCK_SIZE - early - write(0))
+    assert "Logged in with [masked]" in home.run("search", "logged", "--mask").stdout
+
+
+def test_text_that_the_rule_set_has_cleared_is_shown_again_without_it(home):
+    def export(session):
+        return home.run("export", session.id, env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    harmless = Transcript(home).turn(f"Is sha256:{drawn(64, '0123456789abcdef')} the image?").write()
+    key = "gsk_" + drawn(52)
+    leaking = Transcript(home).turn(f"Try {key}").write()
+    assert "kingfisher" in export(harmless).stderr and "kingfisher" not in export(harmless).stderr
+    assert key not in export(leaking).stdout + export(leaking).stdout

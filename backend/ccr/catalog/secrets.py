@@ -1,8 +1,10 @@
 """A mask that knows a session's secrets, though the part to be shown may not say what they are."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -11,11 +13,10 @@ from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
 from ccr.masking import FEW, Masker, clues_in, faint_clues_in
 from ccr.model import Passage, Session
-from ccr.sources.jsonl import LINE_LIMIT
+from ccr.sources.jsonl import BLOCK_SIZE
 
 _BEFORE, _AFTER, _NAME = 320, 120, 24
 """Bytes around a word that may say what it is, and those of them that hold its name."""
-_BLOCK = 1 << 20
 _SHORT_INPUT = 4000
 """Bytes. A longer input is a file's text, or a script, and is read as such."""
 
@@ -33,7 +34,7 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
     clues, faint = (set(), set()) if is_thorough else (clues_in(text), faint_clues_in(text))
     is_thorough |= len(clues) > FEW or len(faint) > 4 * FEW
     if not is_thorough:
-        clues |= _given_as_secrets(catalog, session, faint) if faint else set()
+        clues |= _given_as_secrets(catalog, session, frozenset(faint)) if faint else set()
         mask.learn([text], with_keys=False)
 
     def learn(passage: Passage) -> None:
@@ -56,31 +57,37 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
     return mask
 
 
-def _given_as_secrets(catalog: Catalog, session: Session, words: set[str]) -> set[str]:
+def _given_as_secrets(catalog: Catalog, session: Session, words: frozenset[str]) -> frozenset[str]:
     """Less those that the raw files clear, which is many times quicker than decoding them."""
+    if (location := catalog.index.location_of(session)) and (files := catalog.store_of(session).deep_files(location)):
+        with suppress(OSError):
+            return _given_in(tuple(files), location.version, words)
+    return words
+
+
+@lru_cache(256)
+def _given_in(files: tuple[str, ...], version: int, words: frozenset[str]) -> frozenset[str]:
+    """Remembered, since an agent that rewords its search meets the same excerpts again."""
     from ccr.masking.rules import secrets_in
 
-    location = catalog.index.location_of(session)
-    if not (files := location and catalog.store_of(session).deep_files(location)):
-        return words
-    try:
-        raw = b"\n\n".join(one for path in files for one in _surroundings(path, list(map(str.encode, words))))
-    except OSError:
-        return words
+    raw = b"\n\n".join(one for path in files for one in _surroundings(path, list(map(str.encode, words))))
     # JSON may be inside JSON, with its escapes doubled.
     text = re.sub(r'\\+([nrt"])', lambda found: {"t": "\t", '"': '"'}.get(found[1], "\n"), raw.decode(errors="replace"))
     secrets = "\n".join(text[start:end] for start, end in secrets_in(text, with_keys=False))
-    return {word for word in words if word in secrets}
+    return frozenset(word for word in words if word in secrets)
 
 
 def _surroundings(path: str, words: list[bytes]) -> Iterator[bytes]:
     """Once for each way that a word is led up to, since a branch or a model is named in every record."""
     seen: set[bytes] = set()
+    length = _BEFORE + BLOCK_SIZE + max(map(len, words)) + _AFTER
     with open(path, "rb") as file:
-        while block := file.read(_BLOCK) + file.readline(LINE_LIMIT):
+        for position in range(0, os.path.getsize(path), BLOCK_SIZE):
+            lead = min(position, _BEFORE)
+            block = os.pread(file.fileno(), length, position - lead)
             for word in words:
-                start = -1
-                while (start := block.find(word, start + 1)) >= 0:
+                start = lead + BLOCK_SIZE + len(word)
+                while (start := block.rfind(word, lead, start)) >= 0:  # For short words, twice as quick as `find`.
                     end = start + len(word)
                     if (named := block[max(start - _NAME, 0) : end]) not in seen:
                         seen.add(named)

@@ -145,6 +145,7 @@ class Cache:
         """All of it, or what may hold the text of these rows."""
         remove(self.words_folder)
         remove(paths.saved_screens_dir())
+        remove(paths.cleared_texts_file())
         for name in names_in(self.text_folder):
             folder = os.path.join(self.text_folder, name)
             if rows is None or _may_hold(folder, rows):

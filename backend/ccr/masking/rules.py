@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ccr import paths
+from ccr.masking import cleared
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -62,7 +63,6 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+=-]{15,}")
 _MIXING, _NO_LETTERS = re.compile(r"[A-Za-z]\d|\d[A-Za-z]"), re.compile(r"[^A-Za-z]")
 _is_hash = re.compile(r"[0-9a-f-]+").fullmatch
 _is_dated = re.compile(r"20\d\d-[01]\d-[0-3]\d-").match
-_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
 
 def may_hold_a_key(text: str) -> bool:
@@ -89,7 +89,10 @@ def scanner() -> "Scanner":
 
 def _by_rule_set(text: str) -> Iterator[Span]:
     # One byte for each character, so that its offsets are the text's. NULs would have it guess at UTF-16.
-    findings = scanner().scan(text.encode("ascii", "replace").replace(b"\0", b" "))
+    if cleared.has(data := text.encode("ascii", "replace").replace(b"\0", b" ")):
+        return
+    if not (findings := scanner().scan(data)):
+        cleared.add(data)
     for finding in findings:
         if finding.visible or "secret" in finding.rule_id:
             yield finding.location["start_offset"], finding.location["end_offset"]
@@ -107,7 +110,7 @@ def _by_shape(text: str) -> Iterator[Span]:
 
 def _by_name(text: str) -> Iterator[Span]:
     """A value that is given to something called a password, a token or a key."""
-    lower = text.lower() if text.isascii() else text.translate(_LOWER)
+    lower = text.encode(errors="replace").lower().decode()  # Of ASCII alone, so that positions stay.
     for found in _NAMED.finditer(lower):
         start, end = found.span("quoted" if found["quote"] else "bare")
         value, is_constant = text[start:end], text[found.start() : found.end()].isupper()
