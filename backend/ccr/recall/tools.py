@@ -68,9 +68,12 @@ class Tools:
         end = max(page, 1) * _SESSIONS_A_PAGE
         found = {session.key: (session, results) for session in results.first(end + 1)}
         if found and 0 < len(here) < len(everywhere) and not here_only:
-            nearby = self._catalog.search(parsed, here)
+            nearby, best = results, self._in_project(results.head)[:_FROM_THIS_PROJECT]
+            if len(best) < _FROM_THIS_PROJECT:
+                nearby = self._catalog.search(parsed, here)
+                best = nearby.first(_FROM_THIS_PROJECT)
             fewest = min(len(results.missing.get(session.key, ())) for session in results.first(_SESSIONS_A_PAGE))
-            as_good = (s for s in nearby.first(_FROM_THIS_PROJECT) if len(nearby.missing.get(s.key, ())) <= fewest)
+            as_good = (s for s in best if len(nearby.missing.get(s.key, ())) <= fewest)
             first = {session.key: (session, nearby) for session in as_good}
             found = first | {key: one for key, one in found.items() if key not in first}
         if not (shown := list(found.values())[end - _SESSIONS_A_PAGE : end]):
