@@ -7,6 +7,16 @@ from support.rollouts import Rollout
 from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
 from support.transcripts import Transcript
 
+_UNUSUAL = (
+    "My$ecretPass",
+    "correct-horse-battery",
+    "swordfishtaco",
+    "qWeRtYzXcVbN",
+    "84629173",
+    "Kx/9+Qz=",
+    "ab:12:cd",
+)
+
 
 def leaks(text):
     return [part for part in (API_KEY[14:22], API_KEY[-12:], AWS_KEY, PASSWORD) if part in text]
@@ -82,7 +92,7 @@ def test_a_secret_that_only_an_arguments_name_gives_away_is_masked_where_it_is_r
     assert PASSWORD not in next(home.codex.rglob("rollout-*")).read_text()
 
 
-@pytest.mark.parametrize("password", ["Winter_2024!", "a3f9c2e1b7d4", "summer-24", "123456a"])
+@pytest.mark.parametrize("password", ["Winter_2024!", "a3f9c2e1b7d4", "summer-24", "123456a", *_UNUSUAL])
 def test_a_password_that_looks_like_a_word_and_a_number_or_a_hash_is_masked_where_it_is_repeated(home, password):
     typed = Transcript(home).turn(f"Set DB_PASSWORD={password}", f"Logged in with {password} at last").write()
     printed = Transcript(home).prompt("Look").tool("Bash", f"DB_PASSWORD={password}", command="cat .env")
@@ -122,3 +132,19 @@ def test_text_that_the_rule_set_has_cleared_is_shown_again_without_it(home):
     leaking = Transcript(home).turn(f"Try {key}").write()
     assert "kingfisher" in export(harmless).stderr and "kingfisher" not in export(harmless).stderr
     assert key not in export(leaking).stdout + export(leaking).stdout
+
+
+@pytest.mark.parametrize(
+    ("output", "reply"),
+    [
+        ("DB_PASSWORD=Winter_2024", "root:Winter_2024@tcp(localhost)/app"),
+        ("DB_PASSWORD=Winter_2024", "admin%Winter_2024...and"),
+        ("DB_PASSWORD=Winter_2024", "7z -pWinter_2024"),
+        ("DB_PASSWORD=Wint3rX9q", "7z -pWint3rX9q"),
+        ("curl -u administrator@example.com:Winter_2024 localhost", "administrator@example.com:Winter_2024"),
+    ],
+)
+def test_a_password_is_masked_in_a_search_whatever_stands_beside_it(home, output, reply):
+    Transcript(home).prompt("Look").tool("Bash", output, command="cat notes").reply(f"Logged in as {reply}").write()
+    shown = home.run("mcp", "search", "logged").stdout
+    assert "[masked]" in shown and "Wint" not in shown

@@ -52,6 +52,18 @@ def mask(text):
         ("https://host/cb?access_token={}&page=2", HEX),
         ('curl -H "Authorization: Bearer {}"', drawn(40)),
         (BEGIN + "\n{}", KEY_LINES),
+        ("DB_PASSWORD={}", "Blue(42)sky"),
+        ("DB_PASSWORD={}", "pear.tree"),
+        ("ADMIN_PW={}", "letmein"),
+        ('{{"password": "{}"}}', "Open Sesame 42"),
+        ('{{"pass":"{}"}}', "Zebra77x"),
+        ("spring.datasource.password={}", "letmein"),
+        ("define('DB_PASSWORD', '{}');", "Xk29fjq1"),
+        ("- name: DB_PASSWORD\n  value: {}", "letmein"),
+        ("machine example.com login app password {}", "letmein"),
+        ("localhost:5432:shop:app:{}", "letmein"),
+        ("requirepass {}\n", "letmein"),
+        ("A temporary password is generated for root@localhost: {}", "Xk29fjq1"),
     ],
 )
 def test_a_secret_is_hidden_and_nothing_else(around, secret):
@@ -73,6 +85,9 @@ def test_a_secret_is_hidden_and_nothing_else(around, secret):
         "DB_PASSWORD=${DB_PASSWORD} API_KEY=<your-key> TOKEN=$TOKEN PWD=/home/me",
         "--- PASS: TestRetry2Times (0.01s)\nmax_tokens=4096\ncat /etc/passwd file2.txt",
         "postgres://user:$PASS@localhost and http://localhost:8080/@me and git@host:a/b",
+        "DB_PASSWORD=os.getenv('A') B_PASSWORD=settings.DB_PASSWORD, C_PASSWORD=prompt() D_PASSWORD=process.env.X",
+        "- name: DB_PASSWORD\n  valueFrom:\nset requirepass in the file; first pass: 10ms2x; pw = get()",
+        '"password": "must have at least 8 characters"',
         "pip install sk-learn-extras-for-pandas2",
     ],
 )

@@ -16,7 +16,7 @@ from ccr.model import Passage, Session
 from ccr.sources.jsonl import BLOCK_SIZE
 
 _BEFORE, _AFTER, _NAME = 320, 120, 24
-"""Bytes around a word that may say what it is, and those of them that hold its name."""
+"""Bytes around a word that may say what it is, and those before a JSON string that hold its field's name."""
 _SHORT_INPUT = 4000
 """Bytes. A longer input is a file's text, or a script, and is read as such."""
 
@@ -78,7 +78,9 @@ def _given_in(files: tuple[str, ...], version: int, words: frozenset[str]) -> fr
 
 
 def _surroundings(path: str, words: list[bytes]) -> Iterator[bytes]:
-    """Once for each way that a word is led up to, since a branch or a model is named in every record."""
+    """Once for each way that a field leads up to a word, since a branch or a model is named in every record."""
+    from stringzilla import find  # type: ignore[import-not-found]  # ten times as quick as `bytes.find`
+
     seen: set[bytes] = set()
     length = _BEFORE + BLOCK_SIZE + max(map(len, words)) + _AFTER
     with open(path, "rb") as file:
@@ -86,9 +88,10 @@ def _surroundings(path: str, words: list[bytes]) -> Iterator[bytes]:
             lead = min(position, _BEFORE)
             block = os.pread(file.fileno(), length, position - lead)
             for word in words:
-                start = lead + BLOCK_SIZE + len(word)
-                while (start := block.rfind(word, lead, start)) >= 0:  # For short words, twice as quick as `find`.
+                end = lead
+                while 0 <= (start := find(block, word, end)) < lead + BLOCK_SIZE:
                     end = start + len(word)
-                    if (named := block[max(start - _NAME, 0) : end]) not in seen:
-                        seen.add(named)
-                        yield block[max(start - _BEFORE, 0) : end + _AFTER]
+                    before = block[max(start - _BEFORE, 0) : end]
+                    if (field := before[max(before.rfind(b'":"') - _NAME, 0) :]) not in seen:
+                        seen.add(field)
+                        yield before + block[end : end + _AFTER]

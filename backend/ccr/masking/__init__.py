@@ -9,21 +9,37 @@ _SHORTEST = 6
 _NO_CLUE = (
     r"(?i)[0-9a-f]{7,12}|\d{1,6}[a-z]{1,3}|[a-z]\d{1,2}[a-z]?|(?:sha|md|utf|base|u?int|float|http|ipv|oauth|amd|arm)\d+"
 )
+_is_plain_word = re.compile(r"[A-Z]?[a-z]{1,11}|[A-Z]{1,11}|\W+").fullmatch
+"""Such as `postgres`, which is no secret where it stands for itself."""
 FEW = 50
 """As many strings as it is quicker to look for one by one."""
 
 
 def clues_in(text: str) -> set[str]:
     """The runs that mix letters and digits, but for everyday ones. They lead to a secret quickly."""
-    runs = set(re.findall(r"[A-Za-z0-9]{3,}", text))
+    runs = set(re.findall(r"[A-Za-z0-9]{3,}", _without_flags(text)))
     return {run for run in runs if not (run.isalpha() or run.isdigit() or re.fullmatch(_NO_CLUE, run))}
 
 
 def faint_clues_in(text: str) -> set[str]:
-    """The other words with a letter and a digit, such as a short hash or Winter_2024. Nearly all are harmless."""
-    words = set(re.findall(r"[A-Za-z0-9]++(?:[!#$%&*+.?@^_~-]++[A-Za-z0-9]++)*+", text))
-    # A password's last sign is not part of the word.
-    return {word for word in words if len(word) >= _SHORTEST - 1 and _is_mixed(word) and not clues_in(word)}
+    """What else could be part of a password, such as a short hash or Winter_2024. Nearly all are harmless."""
+    from ccr.masking.rules import is_jumbled
+
+    text = _without_flags(text)
+    found = set(re.findall(r"(?<![A-Za-z0-9])(?:\d{6,}|[a-z]{12,}|[a-z]++(?:-[a-z]++){2,})(?![A-Za-z0-9])", text))
+    for run, signs, next_run in set(re.findall(r"([A-Za-z0-9]++)(?=(?:([!#-&(-/:;=?@^_~]++)([A-Za-z0-9]++))?)", text)):
+        pair = run + signs + next_run
+        # A password's last sign is no part of a run.
+        if len(run) >= _SHORTEST - 1 and (_is_mixed(run) or (run.isalpha() and len(run) >= 8 and is_jumbled(run))):
+            found.add(run)
+        elif len(pair) > 3 and signs and (_is_mixed(pair) or signs.strip("()*,-./:;=_")):
+            found.add(pair)
+    return {one for one in found if not clues_in(one)}
+
+
+def _without_flags(text: str) -> str:
+    """Some programs take a password straight after `-p`."""
+    return text.replace(" -p", " ")
 
 
 def _is_mixed(text: str) -> bool:
@@ -53,7 +69,10 @@ class Masker:
             for secret in self._known[clue]:
                 start = -1
                 while (start := text.find(secret, start + 1)) >= 0:
-                    spans.append((start, start + len(secret)))
+                    end = start + len(secret)
+                    # A number may be part of a hash by chance.
+                    if not (secret.isdigit() and (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())):
+                        spans.append((start, end))
         pieces, position = [], 0
         for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
             if start >= position:
@@ -69,6 +88,6 @@ class Masker:
 
         spans = rules.secrets_in(text, with_keys)
         for secret in (text[start:end] for start, end in spans):
-            if len(secret) >= _SHORTEST and _is_mixed(secret):
+            if len(secret) >= _SHORTEST and not _is_plain_word(secret):
                 self._known.setdefault(max(clues_in(secret), key=len, default=""), set()).add(secret)
         return spans

@@ -22,7 +22,12 @@ _CERTAIN = [
         r"A(?<![A-Z0-9]A)[KS]IA()[A-Z0-9]{16}(?![A-Za-z0-9])",
         r"curl (?:[^\n|;&]|\\\n){0,300}?(?:-u|--user) [\"']?[\w.@-]{1,100}:([^\s\"']+)",
         r"(?:sshpass -p|IDENTIFIED BY|redis-cli [^\n|;&]{0,80}?-a) [\"']?([^\s\"']+)",
-        r"mysql(?:dump|admin)? [^\n|;&]{0,200}?(?<= )-p[\"']?([^\s\"']+)",
+        r"m(?:ysql|ariadb)(?:-?dump|-?admin)? [^\n|;&]{0,200}?(?<= )-p[\"']?([^\s\"']+)",
+        r"PASS(?:WORD|WD)?\"?,?\s{1,40}\"?value\"?: [\"']?([^\s\"']+)",  # Kubernetes
+        r"machine \S{1,200}\s{1,9}login \S{1,200}\s{1,9}password (\S+)",  # .netrc
+        r":5432:[\w*-]{1,64}:[\w*@.-]{1,64}:([^\s\"']+)",  # .pgpass
+        r"(?m)requirepass [\"']?([^\s\"']+)[\"']?$",
+        r"assword (?:is generated )?for [\w@.'-]{1,64}: ((?=\S{0,99}\d)\S{6,})",
     )
 ]
 _IF_RANDOM = [
@@ -36,9 +41,9 @@ _IF_RANDOM = [
 # In lower case, since a pattern that ignores case is several times slower.
 # The rest is a lookahead, since what is no secret may hold the next name.
 _NAMED = re.compile(
-    r"""(?P<name>pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?)(?=
+    r"""(?P<name>pass(?:word|wd|phrase)?|pwd?|secret|token|key(?:_base)?)(?=
     (?P<suffix>_[a-z0-9]{1,12})?
-    (?P<joint> [\\"'`*\]]{0,3} (?P<sign> (?::\ ?\w+)?[ \t]{0,8}(?::=|=>?) | [ \t]{0,8}: | ,(?=\ ?") | > | \ is\ | \ )
+    (?P<joint> [\\"'`*\]]{0,3} (?P<sign> (?::\ ?\w+)?[ \t]{0,8}(?::=|=>?) | [ \t]{0,8}: | ,(?=\ ?["']) | > | \ is\ | \ )
         \*{0,2} [ \t]{0,8} )
     (?: \\?(?P<quote>["'`]) (?P<quoted>[^\n"'`\\]{4,999}) \\?(?P=quote) | (?P<bare>[^\s"'`\\<]{4,999}) ))""",
     re.VERBOSE,
@@ -54,6 +59,7 @@ _is_placeholder = re.compile(
     r"|(?i:none|null|true|false|string|optional|required)$"
 ).match
 _is_code = re.compile(r"(?:[a-z_][\w:]{0,40}|[A-Za-z_]{1,40})(?:[(\[{]|\??\.[A-Za-z_]{1,40}\b)").match
+_is_lookup = re.compile(r"(?i)[(\[]\)?,?$|\)[,;]?$|env|settings|conf|self\.|secret|pass\w*,?$|args").search
 _SHORT = "At|By|Id|If|In|Is|No|Of|On|Or|To"
 _is_words = re.compile(
     rf"(?:(?:[A-Z]?[a-z]{{2,}}+|{_SHORT}|[A-Z]{{2,}}(?=(?:{_SHORT})?[A-Z][a-z]{{2}})|[A-Z]{{2,}}+s?(?![a-z]))"
@@ -70,7 +76,7 @@ def may_hold_a_key(text: str) -> bool:
     for run in _LONG_RUN.finditer(text):
         before = text[max(run.start() - 3, 0) : run.start()]
         is_assigned = ("=" in before or ":" in before) and not _is_dated(run[0])
-        if _is_jumbled(run[0]) and (is_assigned or not _is_hash(run[0])):
+        if is_jumbled(run[0]) and (is_assigned or not _is_hash(run[0])):
             return True
     return False
 
@@ -114,11 +120,12 @@ def _by_name(text: str) -> Iterator[Span]:
     for found in _NAMED.finditer(lower):
         start, end = found.span("quoted" if found["quote"] else "bare")
         value, is_constant = text[start:end], text[found.start() : found.end()].isupper()
+        is_in_env = is_constant and found["joint"] == "="
+        may_be_code = not found["quote"] and (not is_in_env or _is_lookup(value))
         if not found["quote"]:
             # Only a shell's or a .env file's value runs on over punctuation.
-            value = value if is_constant and found["joint"] == "=" else re.split("[,;&]", value)[0]
-            value = value.rstrip(".,;)}]")
-        if value and not _is_placeholder(value) and (found["quote"] or not _is_code(value)):
+            value = (value if is_in_env else re.split("[,;&]", value)[0]).rstrip(".,;)}]")
+        if value and not _is_placeholder(value) and not (may_be_code and _is_code(value)):
             before = lower[max(found.start() - 14, 0) : found.start()]
             if _is_secret(found, before, is_constant, value):
                 yield start, start + len(value)
@@ -130,14 +137,15 @@ def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str)
     is_mixed = bool(_MIXING.search(value))
     if found["suffix"] and not (is_constant and is_mixed and found["suffix"] not in _NOT_THE_SECRET):
         return False
-    if " " in value and not (is_constant or name == "passphrase"):
+    if " " in value and not (is_constant or name == "passphrase" or re.fullmatch(r"(?:\S+ ){1,2}\S*\d\S*", value)):
         return False
     if name.startswith("key"):
         is_named = _is_credential(before) or (is_constant and is_last_word and not _is_plain_key(before))
         return bool(is_named) and _is_random(value)
     if name == "token":
         return _is_random(value)
-    if name in ("pass", "pwd") and not (is_last_word or before.endswith(";")):
+    is_field = sign == ":" and is_mixed and not is_constant and before.endswith(('"', "  "))
+    if name in ("pass", "pwd", "pw") and not (is_last_word or is_field or before.endswith(";")):
         return False
     if sign in ("", "is", ",", ">"):
         is_in_place = sign or is_constant or before.endswith("-")
@@ -146,14 +154,14 @@ def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str)
         return _is_random(value)
     # Bare, it may be a variable's name; but hardly in a .env or a compose file.
     is_literal = is_constant and (found["joint"] == "=" or (sign == ":" and is_last_word and value.islower()))
-    is_literal |= found["joint"] == "=" and before.endswith((";", "?", "&", "--"))
+    is_literal |= found["joint"] == "=" and (before.endswith((";", "?", "&", "--")) or before.count(".") > 1)
     is_literal |= bool(re.search(r"^\d{6}|\w[!#@%]\w", value))
     return (bool(found["quote"]) or is_literal or is_mixed) and (is_constant or value.lower() != name)
 
 
 def _is_random(value: str) -> bool:
-    return len(value) >= 12 and bool(_MIXING.search(value)) and _is_jumbled(value)
+    return len(value) >= 12 and bool(_MIXING.search(value)) and is_jumbled(value)
 
 
-def _is_jumbled(value: str) -> bool:
+def is_jumbled(value: str) -> bool:
     return len(_MIXING.findall(value)) >= 3 or not _is_words(_NO_LETTERS.sub("", value))
