@@ -37,6 +37,17 @@ def test_a_refusal_is_shown_without_the_agents_own_words(home, arguments):
     assert "want to proceed" not in shown
 
 
+def test_leaving_a_set_of_questions_shows_the_answers_and_not_the_agents_own_words(home):
+    left = (
+        "The user wants to clarify these questions.\n    This means more.\n\n    Questions asked:\n"
+        '- "Which tree?"\n  Answer: the old\nquince\n- "When?"\n  (No answer provided)'
+    )
+    one = Transcript(home).prompt("prune").tool("AskUserQuestion", REFUSAL + left, failed=True).write()
+    shown = home.run("export", one.id).stdout
+    assert "Which tree?" in shown and "quince" in shown and "clarify" not in shown and "No answer" not in shown
+    assert home.json("search", "quince", "by:me")
+
+
 def test_a_tool_that_prints_a_refusal_is_not_the_user(home):
     Transcript(home).prompt("look").tool("Bash", REFUSAL + "spare the quince", command="cat log").write()
     home.run("search", "quince", "by:me", status=1)

@@ -302,8 +302,8 @@ def _tell_results(out: Builder, record: Record, blocks: list[Block]) -> None:
             is_needed = block.is_error or out.needs_output(block.tool_use_id)
             output = without_element(records.text_of(block.content), "system-reminder") if is_needed else ""
             out.result(block.tool_use_id, output, bool(block.is_error))
-            if block.is_error:
-                out.answer(prompts.refusal_in(output))
+            for answer, question in prompts.said_in(output) if block.is_error else ():
+                out.answer(answer, question)
     if isinstance(outcome, records.Outcome) and outcome.answers:
         for question, answer in outcome.typed():
             out.answer(answer, question)

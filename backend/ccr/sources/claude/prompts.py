@@ -59,7 +59,12 @@ def classify(text: str, origin: Origin | None) -> tuple[str, str]:
     return text, ""
 
 
-def refusal_in(error: str) -> str:
-    """The words that the user typed to refuse a tool call or a plan."""
-    found = re.match(_REFUSAL, error)
-    return found[1] if found else ""
+def said_in(error: str) -> list[tuple[str, str]]:
+    """The words that the user typed to refuse a tool call or a plan, each with any question that they answer."""
+    if not (found := re.match(_REFUSAL, error)):
+        return []
+    # When the user leaves a set of questions, Claude Code speaks for them, and lists the answers so far.
+    if found[1].startswith("The user ") and re.search(r"\n *Questions asked[^\n]*:\n", found[1]):
+        asked = (one.partition('"\n  Answer: ') for one in found[1].split('\n- "')[1:])
+        return [(answer, question) for question, _, answer in asked if answer]
+    return [(found[1], "")]
