@@ -159,6 +159,19 @@ def test_a_renamed_and_reformatted_file_keeps_its_author(home, shop, author, is_
     assert blamed(home, "lib/http é.py:12-15", shop)[0]["evidence"][0]["lines"] == [[12, 15]]
 
 
+def test_one_edited_line_keeps_its_author_through_a_move_that_git_has_not_seen(home, shop):
+    line = "RETRY_LIMIT = settings.get('retry_limit', 5)\n"
+    shop.write("cart.py", BY_HAND + line)
+    made = Transcript(home, shop.path).prompt("Go")
+    made.tool("Edit", file_path=f"{shop.path}/cart.py", old_string="", new_string=line).write()
+    shop.commit()
+    number = BY_HAND.count("\n") + 1
+    shop.write("copy.py", BY_HAND + line)
+    assert ids(home, f"copy.py:{number}", shop) == []
+    (shop.path / "cart.py").unlink()
+    assert ids(home, f"copy.py:{number}", shop) == [made.id]
+
+
 @pytest.mark.parametrize("place", ["shop/.claude/worktrees/a", "shop-worktrees/a", "/Users/me/code/shop"])
 def test_a_checkout_that_is_gone_still_counts(home, shop, place):
     shop.write(NAME, "LONGEST_PAUSE = 30\n")

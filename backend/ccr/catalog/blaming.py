@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from ccr.blame.git import DIFF_LIMIT, FileDiff, Repository, Revision
+from ccr.blame.git import DIFF_LIMIT, FileDiff, LineOrigin, Repository, Revision
 from ccr.blame.kinship import Kinship
 from ccr.blame.matching import Text
 from ccr.blame.tracing import Line, Suspect, Tracer
@@ -95,11 +95,16 @@ class _Inquiry:
             raise MisuseError("blame.no_such_lines", path=path, count=len(lines))
         repository = Repository.around(os.path.dirname(path))
         name = os.path.relpath(path, repository.top)
+
+        def history() -> tuple[dict[int, LineOrigin], list[str]]:
+            origins = repository.origins(name)
+            return origins, [origin.name for origin in origins.values()] or repository.former_names(lines)
+
         with ThreadPoolExecutor(1) as pool:
-            asked = pool.submit(repository.origins, name)
+            asked = pool.submit(history)
             text, sessions = Text(dict(enumerate(lines))), list(self._sessions())
-            origins = asked.result()
-        names = list(dict.fromkeys((name, *(origin.name for origin in origins.values()))))
+            origins, earlier = asked.result()
+        names = list(dict.fromkeys((name, *earlier)))
         suspect = Suspect(names, text, lambda number: origins[number].deadline if number in origins else float("inf"))
         traced = [line for line in self._traced(repository, [suspect], sessions) if first <= line.number + 1 <= last]
         self._add_lines(traced, lambda line: lines[line.number])
