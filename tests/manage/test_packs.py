@@ -96,6 +96,18 @@ def test_a_continuation_keeps_the_name_given_here_unless_it_has_its_own(home, bo
     assert (carry(home, box, one.id), box.sessions()[one.id]["title"]) == ({one.id: "replaced"}, "Theirs")
 
 
+def test_a_session_that_runs_in_an_account_with_the_same_projects_is_not_replaced(home, box):
+    one = session(home, "first")
+    box.folder("project")
+    carry(home, box, one.id)
+    (box.folder("work") / "projects").symlink_to(box.projects)
+    box.run("accounts", "add", "work", box.path / "work", "--agent", "claude")
+    registration = mark_running(box, one.id)
+    registration.rename(box.folder("work/sessions") / registration.name)
+    go_on(home, one, "second")
+    assert carry(home, box, one.id, status=1) == {one.id: "refused"}
+
+
 def test_the_same_is_skipped_a_continuation_replaces_and_a_divergence_is_refused(home, box):
     one = session(home, "first")
     box.folder("project")

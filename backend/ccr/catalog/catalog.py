@@ -87,6 +87,7 @@ class Catalog:
 
     def list_too(self, store: Store) -> Store:
         """From the next refresh on. Returns the catalog's own store for that place."""
+        self.stores_of([store.agent.name])  # Those know the accounts that share their folder.
         for one in archive.with_archives([store]):
             if (one := self.index.stores.setdefault(one.id, one)) not in self.stores:
                 self.stores.append(one)
