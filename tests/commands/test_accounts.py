@@ -74,6 +74,15 @@ def test_the_same_id_twice_is_two_rows_and_each_changes_alone(home, work):
     assert snapshot(home.claude) == before
 
 
+@needs_private_trash
+def test_one_restore_brings_back_both_accounts_copies_and_no_earlier_deletion(home, work):
+    shutil.copytree(home.path / ".claude-work", home.claude)
+    home.run("rm", "-y", session(home, "earlier").id)
+    home.run("rm", "-y", f"work:{work.id}", f"default:{work.id}")
+    home.run("restore")
+    assert [row["id"] for row in home.json("list")] == [work.id, work.id]
+
+
 def test_doctor_suggests_a_folder_that_looks_like_an_account(home, work):
     assert "accounts add" not in home.run("doctor", status=None).stdout
     home.run("accounts", "remove", "work")

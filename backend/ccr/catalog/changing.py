@@ -24,8 +24,8 @@ class Changes:
     def check_trash(self, chosen: list[Session], force: bool = False) -> list[CcrError]:
         return trash.check(self._index, chosen, self._catalog.sessions, force)
 
-    def hold(self, chosen: list[Session], force: bool = False) -> Deletion:
-        return trash.hold(self._index, chosen, force)
+    def hold(self, chosen: list[Session], force: bool = False, along_with: Deletion | None = None) -> Deletion:
+        return trash.hold(self._index, chosen, force, along_with)
 
     def prunable(self, matching: list[Session]) -> tuple[list[Session], list[CcrError], list[CcrError]]:
         return prune.sort_out(self._index, matching, self._catalog.sessions)
@@ -49,7 +49,9 @@ class Changes:
             return []
         deletions = self.restorable()
         if reference is None:
-            return [] if finished else [restore.latest(deletions)]
+            moment = (finished[0] if finished else restore.latest(deletions)).manifest.deleted_at
+            rest = (deletion for deletion in deletions if all(deletion.name != one.name for one in finished))
+            return [deletion for deletion in rest if deletion.manifest.deleted_at == moment]
         if named := [deletion for deletion in deletions if deletion.name == reference]:
             return named
         try:

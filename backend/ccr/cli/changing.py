@@ -89,11 +89,13 @@ def send_to_trash(catalog: Catalog, chosen: list[Session], force: bool = False) 
     from ccr.manage import trash
     from ccr.render.units import folder
 
+    held = None
     while chosen:
         # One deletion cannot hold an id twice, as two accounts may.
         batch = {session.id: session for session in chosen}
         chosen = [session for session in chosen if batch[session.id] is not session]
-        if stays_in := trash.release(catalog.changes.hold(list(batch.values()), force)):
+        held = catalog.changes.hold(list(batch.values()), force, held)
+        if stays_in := trash.release(held):
             output.say(t("changes.no_trash", count=len(batch), folder=folder(stays_in)))
         else:
             output.say(t("changes.trashed", count=len(batch)))

@@ -154,9 +154,11 @@ def own_dir() -> str:
     return os.path.join(paths.data_dir(), "trash")
 
 
-def new(sessions: list[Entry]) -> Deletion:
+def new(sessions: list[Entry], along_with: Deletion | None = None) -> Deletion:
+    """The bundles of one command have the very same time, by which one `restore` finds them all."""
+    moment = along_with.manifest.deleted_at if along_with else datetime.now().astimezone()
     name = f"ccr-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
-    return Deletion(os.path.join(own_dir(), name), Manifest(VERSION, name, datetime.now().astimezone(), sessions))
+    return Deletion(os.path.join(own_dir(), name), Manifest(VERSION, name, moment, sessions))
 
 
 def create(deletion: Deletion) -> None:

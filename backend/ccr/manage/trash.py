@@ -121,7 +121,7 @@ def _may_be_fork_of(sessions: list[Session]) -> Callable[[Session], bool]:
     )
 
 
-def hold(index: Index, chosen: list[Session], force: bool = False) -> Deletion:
+def hold(index: Index, chosen: list[Session], force: bool = False, along_with: Deletion | None = None) -> Deletion:
     """Move sessions into a bundle in ccr's own folder, all of them or none. Refresh the catalog afterwards either way.
 
     The bundle stays there until `release`, or until this process has ended and another one runs.
@@ -135,7 +135,7 @@ def hold(index: Index, chosen: list[Session], force: bool = False) -> Deletion:
             journal.finish_abandoned(index)
             check(index, chosen, [], force)
             record.read()  # Neither finishing nor rolling back could do without it.
-            deletion = bundle.new([_entry(index, session) for session in chosen])
+            deletion = bundle.new([_entry(index, session) for session in chosen], along_with)
             try:
                 journal.begin_trash(deletion)
                 _gather(index, chosen, deletion, force)
