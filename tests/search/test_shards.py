@@ -4,7 +4,7 @@ import fcntl
 import multiprocessing
 import random
 import shutil
-import signal
+import time
 from functools import partial
 
 import pytest
@@ -92,7 +92,7 @@ def test_results_that_are_described_on_several_cores_keep_their_order(home, form
 
 def test_a_build_that_is_interrupted_leaves_no_worker_and_no_lock(home, talks, monkeypatch):
     monkeypatch.setattr(corpus, "WORTH_A_POOL", 0)
-    monkeypatch.setattr(shards, "fill", lambda *_: signal.pause())
+    monkeypatch.setattr(shards, "fill", lambda *_: time.sleep(600))
     with refreshed() as catalog:
         steps = catalog.preparing_searches()
         assert any(multiprocessing.active_children() for _ in steps)

@@ -42,7 +42,7 @@ def test_escape_leaves_the_query_the_cursor_and_the_marks_as_they_were(picker, s
     # Once this row is listed, no reload that would clear a mark is on its way.
     picker.press("M-a")
     picker.wait_for("ago.*fix by night")
-    picker.press("Tab")
+    picker.mark()
     picker.wait_for(r"\(1\)", "^❯ .*ago")
     rows = [row.rstrip() for row in picker.rows()]
     for key, question in ((CTRL_D, "Trash. .y/n. y"), (CTRL_E, "Title: .*y"), (CTRL_R, "Control. .y/n. y")):

@@ -62,7 +62,7 @@ def test_clearing_the_temp_folder_under_a_request_does_not_freeze_the_picker(pic
     picker.wait_for_rows("Pause", "Trace", "Arrange")
     picker.press("C-o")
     # The rows, the preview and the key.
-    wait_until(lambda: len(os.listdir(brief)) == 3)
+    wait_until(lambda: len(os.listdir(brief)) >= 3)
     shutil.rmtree(brief)
     held_backend.unlink()
     picker.press("Escape")

@@ -78,8 +78,7 @@ def test_a_burst_acts_on_the_rows_that_it_asks_for(picker, store, burst, name):
 
 def test_keys_for_one_session_refuse_several_marked_rows(picker, store, home):
     open_settled(picker)
-    picker.press("Tab", "Tab")
-    picker.wait_for(r"\(2\)")
+    picker.mark(2)
     for key in ("C-f", "C-r", "C-y", "C-v", "C-e", "M-c", "M-n", "M-i"):
         picker.press(key)
         picker.wait_for("2 sessions are marked", PICKER + r".*\(2\)")
@@ -92,7 +91,7 @@ def test_keys_for_one_session_refuse_several_marked_rows(picker, store, home):
 
 def test_one_marked_row_is_taken_wherever_the_cursor_is(picker, store):
     open_settled(picker)
-    picker.press("Tab")
+    picker.mark()
     picker.wait_for(r"\(1\)", "^❯.*Pause")
     picker.press("M-i")
     picker.wait_for(f"(Copied|The id is) {store.ledger.id}")
@@ -108,12 +107,11 @@ def test_one_mark_before_typing_does_not_count_alone(picker, store):
 
 def mark_in_two_searches(picker):
     open_settled(picker)
-    picker.press("Tab")
+    picker.mark()
     picker.type("onboarding")
     picker.wait_for_rows("Arrange")
     picker.wait_for("Marked earlier.*Trace the slow invoice", PICKER + r".*\(0\)")
-    picker.press("Tab")
-    picker.wait_for(r"\(1\)")
+    picker.mark()
 
 
 @needs_private_trash

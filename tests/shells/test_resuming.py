@@ -174,8 +174,7 @@ def test_rename_trash_several_and_undo(shell, store, home):
 
     shell.type("src/")
     shell.wait_for_rows("", "")
-    shell.press("Tab", "Tab")
-    shell.wait_for(r"\(2\)")
+    shell.mark(2)
     shell.press("C-d")
     shell.wait_for("Pause a subscription", "Trace the slow invoice", "Move 2 sessions to the Trash")
     shell.terminal.enter("y")

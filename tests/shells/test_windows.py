@@ -64,8 +64,8 @@ def test_enter_opens_each_marked_row_in_a_window(shell, store, home, terminal, w
     watch(shell.start(), terminal)
     shell.type("ccr\r" if way == "command" else "\x07")
     shell.wait_for_picker()
-    shell.press("M-y", "Tab", "Tab")
-    shell.wait_for(r"\(2\)")
+    shell.press("M-y")
+    shell.mark(2)
     shell.press("Enter")
     skip = "--dangerously-skip-permissions"
     assert started(home, 2) == [(one.cwd, "--resume", one.id, skip) for one in (store.bakery, store.ledger)]
@@ -127,8 +127,7 @@ def test_a_session_that_ended_while_the_picker_was_open_is_opened(picker, store,
     watch(picker.start(), terminal)
     with running_claude(home, store.bakery.id):
         picker.open("ccr", "●.*Pause")
-    picker.press("Tab", "Tab")
-    picker.wait_for(r"\(2\)")
+    picker.mark(2)
     picker.press("Enter")
     assert [call[2] for call in started(home, 2)] == [store.bakery.id, store.ledger.id]
 
@@ -138,8 +137,7 @@ def test_after_a_cancelled_question_nothing_is_written_or_opened_unasked(picker,
     shutil.rmtree(store.ledger.cwd)
     watch(picker.start(), terminal)
     picker.open("ccr --with claude")
-    picker.press("Tab", "Tab")
-    picker.wait_for(r"\(2\)")
+    picker.mark(2)
     picker.press("Enter")
     picker.wait_for("Where should it resume")
     picker.press("C-c")

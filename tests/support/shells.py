@@ -102,6 +102,19 @@ class Shell:
 
         wait_until(are_listed, lambda: f"wanted rows {titles} on:\n{self.terminal.screen()}")
 
+    def mark(self, rows=1):
+        """A reload clears fzf's marks, so this first waits until none is on its way."""
+
+        def is_at_rest():
+            found = self.descendants()
+            of_fzf = {process.pid for process in found if process.info["name"] == "fzf"}
+            return not any(one.info["ppid"] in of_fzf or one.info["status"] == psutil.STATUS_RUNNING for one in found)
+
+        # For longer than the backend waits before it sends the rest of the rows.
+        wait_until(lambda: all(is_at_rest() and not time.sleep(0.04) for _ in range(8)), self.terminal.screen)
+        self.press(*["Tab"] * rows)
+        return self.wait_for(rf"\({rows}\)")
+
     def call(self, number=1):
         """How the stand-in agent was started for the nth time."""
         calls = wait_until(lambda: self.home.calls()[number - 1 :], self.terminal.screen)
@@ -109,11 +122,11 @@ class Shell:
         return calls[0]
 
     def descendants(self):
-        """The shell's processes, each with its name and command line in `info`. Any of them may end at any time."""
+        """The shell's processes, each with a few facts in `info`. Any of them may end at any time."""
         found = []
         for process in psutil.Process(int(self.terminal.tmux("display", "-p", "#{pane_pid}"))).children(recursive=True):
             with suppress(psutil.NoSuchProcess):
-                process.info = process.as_dict(["name", "cmdline"], ad_value=[])
+                process.info = process.as_dict(["name", "cmdline", "status", "ppid"], ad_value=())
                 found.append(process)
         return found
 
