@@ -60,6 +60,7 @@ def mask(text):
         ("spring.datasource.password={}", "letmein"),
         ("define('DB_PASSWORD', '{}');", "Xk29fjq1"),
         ("- name: DB_PASSWORD\n  value: {}", "letmein"),
+        ("{{name: DB_PASSWORD, value: {}}}", "Xk29fjq1"),
         ("machine example.com login app password {}", "letmein"),
         ("localhost:5432:shop:app:{}", "letmein"),
         ("requirepass {}\n", "letmein"),
@@ -88,6 +89,10 @@ def test_a_secret_is_hidden_and_nothing_else(around, secret):
         "DB_PASSWORD=os.getenv('A') B_PASSWORD=settings.DB_PASSWORD, C_PASSWORD=prompt() D_PASSWORD=process.env.X",
         "- name: DB_PASSWORD\n  valueFrom:\nset requirepass in the file; first pass: 10ms2x; pw = get()",
         '"password": "must have at least 8 characters"',
+        "Buffer.from(password, 'base64'); ['password', 'password2']; this.state.password=newPassword",
+        '{"pwd": "/Users/me/app2", "pass": "test_h264_decode", "status": "PASS", "value": 0.97}',
+        "app.js:5432:10:error:unused\ngrep requirepass redis.conf\n[sudo] password for bob: python3 is there",
+        "docker run --name mariadb -d -p3306:3306",
         "pip install sk-learn-extras-for-pandas2",
     ],
 )
@@ -105,6 +110,13 @@ def test_a_secret_that_is_recognised_once_is_hidden_everywhere_and_counted_once(
         "postgres://postgres:[masked]@db runs postgres",
     ]
     assert masker.count == 2
+
+
+@pytest.mark.parametrize("name", ["reset_password", "confirmPassword", "my_app", "resetpassword"])
+def test_a_value_that_is_a_name_in_the_code_is_hidden_only_where_it_is_given(name):
+    masker = Masker()
+    masker.learn([f'RESET_PASSWORD = "{name}"'])
+    assert masker(f"I fixed {name}()") == f"I fixed {name}()"
 
 
 def test_each_of_many_secrets_is_known_elsewhere():

@@ -9,8 +9,6 @@ _SHORTEST = 6
 _NO_CLUE = (
     r"(?i)[0-9a-f]{7,12}|\d{1,6}[a-z]{1,3}|[a-z]\d{1,2}[a-z]?|(?:sha|md|utf|base|u?int|float|http|ipv|oauth|amd|arm)\d+"
 )
-_is_plain_word = re.compile(r"[A-Z]?[a-z]{1,11}|[A-Z]{1,11}|\W+").fullmatch
-"""Such as `postgres`, which is no secret where it stands for itself."""
 FEW = 50
 """As many strings as it is quicker to look for one by one."""
 
@@ -40,6 +38,11 @@ def faint_clues_in(text: str) -> set[str]:
 def _without_flags(text: str) -> str:
     """Some programs take a password straight after `-p`."""
     return text.replace(" -p", " ")
+
+
+def _is_unlike_a_word(secret: str) -> bool:
+    """`postgres` or `reset_password` is no secret where it stands for itself."""
+    return _is_mixed(secret) or (bool(faint_clues_in(secret)) and not re.search("(?i)password|secret", secret))
 
 
 def _is_mixed(text: str) -> bool:
@@ -88,6 +91,6 @@ class Masker:
 
         spans = rules.secrets_in(text, with_keys)
         for secret in (text[start:end] for start, end in spans):
-            if len(secret) >= _SHORTEST and not _is_plain_word(secret):
+            if len(secret) >= _SHORTEST and _is_unlike_a_word(secret):
                 self._known.setdefault(max(clues_in(secret), key=len, default=""), set()).add(secret)
         return spans
