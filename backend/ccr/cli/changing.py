@@ -213,12 +213,17 @@ def restore_command(app: App, /, reference: str | None, as_list: bool, as_json: 
     if as_list:
         _list_deletions(changes.restorable(), as_json)
         return
+    blocked = None
     for deletion in changes.to_restore(reference, finished):
         try:
             _say_restored(changes.restore(deletion))
         except restore.InTheWayError as error:
             _say_restored(error.restored)
-            raise
+            if reference is not None:  # The rest cannot resume without this one.
+                raise
+            blocked = error
+    if blocked:
+        raise blocked
 
 
 def _say_restored(titles: list[str]) -> None:
