@@ -159,6 +159,16 @@ def test_a_renamed_and_reformatted_file_keeps_its_author(home, shop, author, is_
     assert blamed(home, "lib/http é.py:12-15", shop)[0]["evidence"][0]["lines"] == [[12, 15]]
 
 
+def test_a_small_file_that_was_deleted_is_not_taken_for_a_new_one(home, shop):
+    line = "from __future__ import annotations\n"
+    shop.write("empty.py", line)
+    Transcript(home, shop.path).prompt("Go").tool("Write", file_path=f"{shop.path}/empty.py", content=line).write()
+    shop.commit()
+    (shop.path / "empty.py").unlink()
+    shop.write("new.py", line + BY_HAND)
+    assert ids(home, "new.py", shop) == []
+
+
 def test_one_edited_line_keeps_its_author_through_a_move_that_git_has_not_seen(home, shop):
     line = "RETRY_LIMIT = settings.get('retry_limit', 5)\n"
     shop.write("cart.py", BY_HAND + line)

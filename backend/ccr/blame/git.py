@@ -12,7 +12,7 @@ from ccr.errors import CcrError
 
 # A transcript's clock and a commit's need not be the same one.
 _CLOCK_SLACK = 300
-_MOST_GONE = 20
+_MOST_GONE, _SHARED_BY_CHANCE = 20, 2
 DIFF_LIMIT = 20 << 20
 _DIFF = ("-p", "-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix")
 
@@ -107,14 +107,16 @@ class Repository:
                 found.update(dict.fromkeys(range(int(first) - 1, int(first) - 1 + int(count)), origin))
         return found
 
-    def former_names(self, lines: list[str]) -> list[str]:
+    def former_names(self, name: str, lines: list[str]) -> list[str]:
         """For a file that no commit has: those that have gone since the last one, and whose lines it mostly holds."""
         gone = self._git("ls-files", "-z", "--deleted")
         gone += self._git("diff-index", "-z", "--cached", "--name-only", "--diff-filter=D", "HEAD", "--")
-        held, found = {line.strip() for line in lines}, []
-        for name in gone.split("\0")[:-1][:_MOST_GONE]:
-            had = {line.strip() for line in self._git("cat-file", "blob", f"HEAD:{name}").split("\n")} - {""}
-            found += [name] * (2 * len(had & held) > len(had))
+        namesakes_first = sorted(gone.split("\0")[:-1], key=lambda one: os.path.basename(one) != os.path.basename(name))
+        held, found = {line.strip() for line in lines} - {""}, []
+        for former in namesakes_first[:_MOST_GONE]:
+            had = {line.strip() for line in self._git("cat-file", "blob", f"HEAD:{former}").split("\n")} - {""}
+            if had == held or len(had & held) > max(len(had) // 2, _SHARED_BY_CHANCE):
+                found.append(former)
         return found
 
     def diff(self, revision: Revision, base: str | None = None) -> Iterator[FileDiff]:

@@ -98,7 +98,7 @@ class _Inquiry:
 
         def history() -> tuple[dict[int, LineOrigin], list[str]]:
             origins = repository.origins(name)
-            return origins, [origin.name for origin in origins.values()] or repository.former_names(lines)
+            return origins, [origin.name for origin in origins.values()] or repository.former_names(name, lines)
 
         with ThreadPoolExecutor(1) as pool:
             asked = pool.submit(history)
