@@ -18,7 +18,7 @@ CCR_INSTALL_DIR (default ~/.local/bin) and runs `ccr setup`. Run it again to upg
   --no-tools     Do not get fzf or ripgrep.
   --uninstall    Remove all of it. Sessions and the record of deletions stay.
 
-PYTHON names the Python to use (3.11 or later).
+PYTHON names the Python to use (3.14 or later).
 EOF
 }
 
@@ -32,21 +32,33 @@ fail() {
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
-is_fit() { "$1" -c 'import sqlite3, sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1; }
+# The newest Python for which every library has a build, as in .python-version.
+preferred=3.14
+
+runs() { "$1" -c 'import sqlite3' >/dev/null 2>&1; }
+is_fit() { "$1" -c 'import sqlite3, sys; sys.exit(sys.version_info < (3, 14))' >/dev/null 2>&1; }
+version_of() { "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])'; }
+is_preferred() { is_fit "$1" && [ "$(version_of "$1")" = "$preferred" ]; }
 
 find_python() {
-    for candidate in "${PYTHON:-python3}" python3.15 python3.14 python3.13 python3.12 python3.11 python \
-        /opt/homebrew/bin/python3 /usr/local/bin/python3; do
-        if is_fit "$candidate"; then
-            command -v "$candidate"
-            return
-        fi
+    for test in is_preferred is_fit; do
+        for candidate in python3 "python$preferred" python3.15 python \
+            "/opt/homebrew/bin/python$preferred" /opt/homebrew/bin/python3 /usr/local/bin/python3; do
+            if "$test" "$candidate"; then
+                command -v "$candidate"
+                return
+            fi
+        done
     done
 }
 
+uv_venv() { uv venv --quiet --no-project --python "$1" "$environment"; }
+
 create_environment() {
     if has uv; then
-        uv venv --quiet --no-project --python "${python:->=3.11}" "$environment"
+        if [ -n "${PYTHON-}" ] || is_preferred "$python" || ! uv_venv "$preferred"; then
+            [ -n "$python" ] && uv_venv "$python"
+        fi
     elif "$python" -c 'import ensurepip' 2>/dev/null; then
         "$python" -m venv "$environment"
     else
@@ -57,14 +69,13 @@ create_environment() {
 # Debian and Ubuntu ship Python without the part that puts pip into an environment. Any other pip will do.
 check_installer() {
     has uv && return
-    [ -n "$python" ] || fail "ccr needs Python 3.11 or later, and none was found." \
-        "Install one (brew install python, or your system's python3 package), or install uv," \
+    [ -n "$python" ] || fail "ccr needs Python 3.14 or later, and none was found." \
+        "Install one (brew install python@$preferred, or your system's python3 package), or install uv," \
         "which needs no root and fetches a Python itself: https://docs.astral.sh/uv/"
     "$python" -c 'import ensurepip' 2>/dev/null && return
     "$python" -m pip --help 2>/dev/null | grep -q -e '--python ' && return
-    version=$("$python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
     fail "$python cannot create an environment, because its venv package is missing." \
-        "Run: sudo apt install python$version-venv" \
+        "Run: sudo apt install python$(version_of "$python")-venv" \
         "Without root, install uv instead: https://docs.astral.sh/uv/" \
         "Then run this script again."
 }
@@ -83,6 +94,11 @@ install_package() {
             "$python" -m pip --python "$environment/bin/python" "$@"
         fi
     fi
+}
+
+put_back() {
+    rm -rf "$environment"
+    [ ! -e "$environment.old" ] || mv "$environment.old" "$environment"
 }
 
 main() {
@@ -115,7 +131,7 @@ main() {
     if [ -n "$uninstall" ]; then
         [ -d "$environment" ] || fail "ccr is not installed in $environment." \
             "If pipx or uv installed it, run: ccr setup --uninstall"
-        is_fit "$environment/bin/python" || fail "the Python of $environment is gone." \
+        runs "$environment/bin/python" || fail "the Python of $environment is gone." \
             "Run this script without --uninstall to repair it, then try again."
         "$environment/bin/ccr" setup --uninstall --links "$@"
         rm -rf "$environment" "$data/models"
@@ -135,19 +151,28 @@ main() {
         yes:*://*) source="ccr-sessions[meaning] @ $source" ;;
         yes:*) source="${source}[meaning]" ;;
     esac
-    [ -z "${PYTHON-}" ] || is_fit "$PYTHON" || fail "PYTHON=$PYTHON is not Python 3.11 or later with sqlite3."
-    python=$(find_python)
+    [ -z "${PYTHON-}" ] || is_fit "$PYTHON" || fail "PYTHON=$PYTHON is not Python 3.14 or later with sqlite3."
+    python=${PYTHON:-$(find_python)}
     check_installer
 
     say "Installing ccr into $environment"
-    # An environment that works is upgraded in place, so a failed download leaves the old ccr running.
-    if ! is_fit "$environment/bin/python"; then
-        rm -rf "$environment"
+    # An environment that suits is upgraded in place, and another is set aside, so a failure leaves the old ccr running.
+    if ! is_fit "$environment/bin/python" || { [ -n "$meaning" ] && ! is_preferred "$environment/bin/python"; }; then
         mkdir -p "${data%/*}"
         [ -d "$data" ] || mkdir -m 700 "$data"
+        rm -rf "$environment.old"
+        [ ! -e "$environment" ] || mv "$environment" "$environment.old"
+        trap put_back EXIT
+        trap 'exit 130' HUP INT TERM
         create_environment || fail "could not create $environment; the reason is above."
     fi
-    install_package || fail "could not install $source; the reason is above."
+    if ! install_package; then
+        is_preferred "$environment/bin/python" ||
+            say "Some libraries have no build for Python $(version_of "$environment/bin/python"). Install $preferred, or uv."
+        fail "could not install $source; the reason is above."
+    fi
+    trap - EXIT
+    rm -rf "$environment.old"
     "$environment/bin/ccr" setup --links "$@"
     [ -z "$meaning" ] || "$environment/bin/ccr" meaning on --yes
 }

@@ -23,7 +23,7 @@ class Bench(NamedTuple):
     def by_size(self, at_1x: float, larger: float) -> float:
         return at_1x if self.store.is_small else larger
 
-    def start(self, *command: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    def start(self, *command: str, **streams: Any) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             [self.store.which(command[0]), *command[1:]],
             env=self.store.env,
@@ -62,7 +62,7 @@ class Bench(NamedTuple):
 
         return self.medians(*map(timer, commands))
 
-    def more_runs(self, factor: int) -> "Bench":
+    def more_runs(self, factor: int) -> Bench:
         """For work that is too quick for a few runs to tell."""
         return self._replace(runs=self.runs * factor)
 

@@ -18,7 +18,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
-        python: ["3.11", "3.15"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -26,7 +25,7 @@ jobs:
       - uses: actions/setup-python@v6
         id: python
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       # For the old and new fzf, fish 4 and bash 4.4.
       - uses: mamba-org/setup-micromamba@v2
         with:

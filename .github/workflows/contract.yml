@@ -17,10 +17,10 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - uses: actions/setup-node@v6
         with:
-          node-version: lts/*
+          node-version: 26
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

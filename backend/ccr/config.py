@@ -47,7 +47,7 @@ def text() -> str:
     try:
         with open(path(), encoding="utf-8-sig", newline="") as file:
             return file.read()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return ""
     except (OSError, UnicodeError) as error:
         raise CcrError("accounts.bad_config", path=path(), reason=getattr(error, "strerror", error)) from error

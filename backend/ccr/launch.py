@@ -21,7 +21,7 @@ class Plan(NamedTuple):
         return [self.folder, *(f"{name}={value}" for name, value in self.variables.items()), *self.command]
 
     @classmethod
-    def from_fields(cls, fields: list[str]) -> "Plan":
+    def from_fields(cls, fields: list[str]) -> Plan:
         folder, *words = fields
         settings = list(takewhile(lambda word: "=" in word, words))
         return cls(folder, words[len(settings) :], dict(word.split("=", 1) for word in settings))

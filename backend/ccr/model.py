@@ -33,7 +33,7 @@ class Usage(Struct, frozen=True, gc=False):
     def total(self) -> int:
         return self.input + self.output + self.cache_read + self.cache_write
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(
             self.input + other.input,
             self.output + other.output,
@@ -57,7 +57,7 @@ class Request(Struct, array_like=True, gc=False):
     mode: str = ""
     """What changes the price besides the model, such as `speed=fast`; empty for standard rates."""
 
-    def dated(self, time: float) -> "Request":
+    def dated(self, time: float) -> Request:
         return replace(self, time=time)
 
 
@@ -137,7 +137,7 @@ class Total(Struct, gc=False):
     def cost_usd(self) -> float | None:
         return None if self.unpriced_tokens else self.priced_cost
 
-    def add(self, other: "Total | Session") -> None:
+    def add(self, other: Total | Session) -> None:
         self.tokens += other.tokens
         self.priced_cost += other.priced_cost
         self.unpriced_tokens += other.unpriced_tokens
@@ -204,7 +204,7 @@ class Turn(Struct, eq=False):
     prompt: str
     timestamp: float | None = None
     steps: list[Step] = []
-    parent: "Turn | None" = None
+    parent: Turn | None = None
     """The turn before it. Turns with the same parent are the two sides of a rewind."""
     images: int = 0
     """How many were attached to the prompt."""
@@ -213,7 +213,7 @@ class Turn(Struct, eq=False):
     def reply(self) -> str:
         return "\n\n".join(step.text for step in self.steps if step.kind == "reply")
 
-    def lineage(self) -> "list[Turn]":
+    def lineage(self) -> list[Turn]:
         """The turns from the first one to this one."""
         turns: list[Turn] = []
         turn: Turn | None = self

@@ -7,10 +7,7 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import closing, suppress
-from typing import Any, TypeVar, cast
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any, cast
 
 _MAX_WORKERS = 8
 _SECONDS_PER_BATCH = 0.04
@@ -21,9 +18,9 @@ _work: Callable[[Any], Any]
 _is_stopped = False
 
 
-def in_parallel(
+def in_parallel[T, R](
     work: Callable[[T], R], items: Sequence[T], weigh: Callable[[T], int] = lambda item: _WEIGHT_PER_TASK
-) -> Generator[list[tuple[T, R | None]], None, None]:
+) -> Generator[list[tuple[T, R | None]]]:
     """Yield batches of items with their results, started in order. `weigh` gives about how many bytes one reads.
 
     A batch comes at short intervals, even if it is empty, so that the caller can do other things. The result is None
@@ -51,7 +48,7 @@ def in_parallel(
                 suspects += filter(None, (left[len(left) // 2 :], left[: len(left) // 2]))
 
 
-def in_order(work: Callable[[T], R], items: Sequence[T], per_task: int) -> Generator[R, None, None]:
+def in_order[T, R](work: Callable[[T], R], items: Sequence[T], per_task: int) -> Generator[R]:
     """`map`, for work that leans on what this process has in memory. Only a fork can share in that."""
     if not _may_fork():
         yield from map(work, items)
@@ -66,8 +63,7 @@ def in_order(work: Callable[[T], R], items: Sequence[T], per_task: int) -> Gener
 
 
 def most_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MAX_WORKERS)
+    return min(os.process_cpu_count() or 1, _MAX_WORKERS)
 
 
 def _may_fork() -> bool:
@@ -75,13 +71,15 @@ def _may_fork() -> bool:
     return threading.active_count() == 1
 
 
-def _run(work: Callable[[T], R], tasks: list[list[T]]) -> Generator[list[tuple[T, R | None]], None, list[list[T]]]:
+def _run[T, R](
+    work: Callable[[T], R], tasks: list[list[T]]
+) -> Generator[list[tuple[T, R | None]], None, list[list[T]]]:
     """Returns the tasks that a dying worker left undone."""
     context = multiprocessing.get_context("fork" if _may_fork() else "spawn")
     workers = min(most_workers(), len(tasks))
     try:
         pool = ProcessPoolExecutor(workers, context, _prepare_worker, (os.getpid(), work))
-    except (OSError, NotImplementedError):  # a sandbox without semaphores, or a full disk
+    except OSError, NotImplementedError:  # a sandbox without semaphores, or a full disk
         for task in tasks:
             yield list(zip(task, _each(work, task), strict=True))
         return []
@@ -125,7 +123,7 @@ def _stop_at_next_task(number: int, frame: object) -> None:
     _is_stopped = True
 
 
-def _each(work: Callable[[T], R], task: list[T]) -> list[R | None]:
+def _each[T, R](work: Callable[[T], R], task: list[T]) -> list[R | None]:
     results: list[R | None] = []
     for item in task:
         try:

@@ -25,7 +25,7 @@ def version_of(program: str) -> tuple[int, ...]:
 
     try:
         printed = subprocess.run([program, "--version"], capture_output=True, env=without_fzf_settings(), timeout=10)
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return ()
     found = re.search(rb"\d+(?:\.\d+)+", printed.stdout)
     return tuple(map(int, found[0].split(b"."))) if found else ()

@@ -7,7 +7,7 @@ from support.home import BIN, TOOLS, find_tool
 from support.tmux import wait_until
 
 PACKAGES = TOOLS / "agents"
-_NODE = find_tool("node")
+NODE = find_tool("node")
 _KEY = "sk-ant-not-a-real-key-0123456789abcdef"
 _ENDED = "ended with status"
 
@@ -112,7 +112,7 @@ class Codex(Agent):
 
     def configure(self):
         self.link("codex", PACKAGES / "codex/node_modules/@openai/codex/bin/codex.js")
-        self.link("node", _NODE)
+        self.link("node", NODE)
         self.home.env["MOCK_KEY"] = _KEY
         (self.home.folder(".codex") / "config.toml").write_text(f"""
 model_provider = "mock"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from contract.agents import PACKAGES, Agent
+from contract.agents import NODE, PACKAGES, Agent
 from contract.mock_model import CACHED, FRESH, OUTPUT
-from support.home import BIN, find_tool
+from support.home import BIN
 
 pytestmark = pytest.mark.contract
 
@@ -21,7 +21,7 @@ class Gemini(Agent):
 
     def configure(self):
         self.link("gemini", PACKAGES / "gemini/node_modules/.bin/gemini")
-        self.link("node", find_tool("node"))
+        self.link("node", NODE)
         self.home.env |= {
             "GEMINI_API_KEY": "not-a-real-key",
             "GOOGLE_GEMINI_BASE_URL": self.model.url,

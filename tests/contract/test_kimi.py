@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from contract.agents import PACKAGES, Agent
+from contract.agents import NODE, PACKAGES, Agent
 from contract.test_real_agents import spent, turns
 from support.tmux import wait_until
 
@@ -18,7 +18,7 @@ class Kimi(Agent):
 
     def configure(self):
         self.link("kimi", PACKAGES / "kimi/node_modules/.bin/kimi")
-        self.link("node", next(PACKAGES.glob("kimi/node_modules/node-*/bin/node"), None))
+        self.link("node", NODE)
         (self.home.folder(".kimi-code") / "config.toml").write_text(f"""
 default_model = "mock"
 telemetry = false

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from contract.agents import PACKAGES, Agent
+from contract.agents import NODE, PACKAGES, Agent
 from contract.test_real_agents import spent, turns
 from support.tmux import wait_until
 
@@ -18,7 +18,7 @@ class Pi(Agent):
 
     def configure(self):
         self.link("pi", PACKAGES / "pi/node_modules/.bin/pi")
-        self.link("node", next(PACKAGES.glob("pi/node_modules/node-*/bin/node"), None))
+        self.link("node", NODE)
         self.home.env["PI_OFFLINE"] = "1"
         mock = {"baseUrl": f"{self.model.url}/v1", "api": "openai-completions", "apiKey": "none"}
         models = {"providers": {"mock": mock | {"models": [{"id": "mock-1"}]}}}

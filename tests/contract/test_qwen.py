@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from contract.agents import PACKAGES, Agent
+from contract.agents import NODE, PACKAGES, Agent
 from support.home import BIN
 from support.tmux import wait_until
 
@@ -19,7 +19,7 @@ class Qwen(Agent):
 
     def configure(self):
         self.link("qwen", PACKAGES / "qwen/node_modules/.bin/qwen")
-        self.link("node", PACKAGES / "qwen/node_modules/node/bin/node")
+        self.link("node", NODE)
         self.home.env |= {"OPENAI_BASE_URL": f"{self.model.url}/v1", "OPENAI_API_KEY": "none", "OPENAI_MODEL": "mock"}
         settings = {
             "security": {"auth": {"selectedType": "openai"}},

@@ -5,10 +5,10 @@ import os
 import shutil
 import subprocess
 import time
+from compression import zstd
 
 import pytest
 
-from ccr.sources.compression import zstd
 from support import expected
 from support.changes import add_side_files, bundles, needs_private_trash, run_with_fault, tree
 from support.codex import FORK, PARENT, files_of, with_codex_samples

@@ -5,11 +5,11 @@ import json
 import shutil
 import subprocess
 import tarfile
+from compression import zstd
 
 import pytest
 
 from ccr.sources.claude.projects import name_for
-from ccr.sources.compression import zstd
 from support import expected
 from support.changes import add_side_files, bundles, mark_running, needs_private_trash, tree
 from support.codex import FORK, PARENT, REWOUND, with_codex_samples

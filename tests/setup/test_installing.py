@@ -121,6 +121,19 @@ def test_the_script_upgrades_and_uninstalls(home, checkout):
     assert os.listdir(home.path / "my data/ccr") == ["deleted"]
 
 
+def test_an_environment_of_an_older_python_is_replaced_only_once_the_new_one_works(home, checkout, script):
+    old = script("python", 'case "$*" in *version_info*) exit 1 ;; esac', home.folder(".local/share/ccr/venv/bin"))
+    before = snapshot(home.data)
+    assert "could not install" in run(home, checkout / "install.sh", "--from", "gone.whl", status=1)
+    assert snapshot(home.data) == before
+    run(home, checkout / "install.sh")
+    assert run(home, old, "-c", "import ccr") == "" and old.is_symlink() and not (home.data / "venv.old").exists()
+
+
+def test_the_script_prefers_the_python_that_the_project_is_tested_on():
+    assert f"\npreferred={(ROOT / '.python-version').read_text()}" in (ROOT / "install.sh").read_text()
+
+
 def test_the_script_leaves_other_programs_alone(home, checkout, script, terminal):
     script("ccr", "echo router")
     compiler = script("ccc", "echo compiler", home.path / ".local/bin")
@@ -142,7 +155,7 @@ def test_without_debians_venv_package_the_script_names_it(home, script):
 
 def test_a_python_that_is_too_old_is_refused(home, script):
     said = run(home, ROOT / "install.sh", status=1, PYTHON=str(script("python3.9", "exit 1")))
-    assert "is not Python 3.11 or later" in said
+    assert "is not Python 3.14 or later" in said
     assert not home.data.exists()
 
 

@@ -3,8 +3,8 @@
 import os
 import random
 import shutil
-import sys
 import tempfile
+from compression import zstd
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,11 +15,6 @@ from ccr.index import scanning
 from support.changes import indexed
 from support.rollouts import Rollout, tokens
 from support.transcripts import line
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 BRANCHINGS = ["fork", "rewind", "subagent"]
 CHANGES = ["append"] * 5 + BRANCHINGS * 2 + ["torn", "garbage", "truncate", "archive", "compress", "name", "delete"]

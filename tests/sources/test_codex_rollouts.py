@@ -2,8 +2,8 @@
 
 import json
 import shutil
-import sys
 import tempfile
+from compression import zstd
 
 import pytest
 from hypothesis import given
@@ -16,11 +16,6 @@ from ccr.sources import jsonl
 from ccr.sources.builder import Builder
 from support.changes import by_id, indexed
 from support.rollouts import Rollout, tokens
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 APPLIED = "Success. Updated the following files:\nM a.py\n"
 

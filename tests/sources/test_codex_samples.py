@@ -1,7 +1,7 @@
 """The threads that the real Codex wrote, against their EXPECTED.json."""
 
 import sqlite3
-import sys
+from compression import zstd
 from contextlib import closing
 
 import pytest
@@ -11,11 +11,6 @@ from support import codex
 from support.changes import by_id
 from support.codex import EXPECTED, LEGACY, THREADS, with_codex_samples
 from support.home import snapshot
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 
 def listed(home):

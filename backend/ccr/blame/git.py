@@ -49,7 +49,7 @@ class Repository:
         """The one that its worktrees share. Empty for a plain folder, of which git knows nothing."""
 
     @classmethod
-    def around(cls, folder: str) -> "Repository":
+    def around(cls, folder: str) -> Repository:
         """`folder` is a real path."""
         common, _, up = _run(folder, "rev-parse", "--git-common-dir", "--show-cdup").partition("\n")
         if not common:
@@ -143,7 +143,7 @@ def _run(folder: str, *arguments: str, given: str = "") -> str:
     command = ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
     try:
         done = subprocess.run(command, input=given.encode(), capture_output=True, env=environment, check=False)
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return ""
     return "" if done.returncode else done.stdout.decode(errors="replace")
 

@@ -8,7 +8,7 @@ from ccr.model import Progress
 
 _PARTIAL_ROWS_EVERY = 0.5
 _FEW = 5
-_Steps = Generator[None, None, None]
+_Steps = Generator[None]
 
 
 class Background:

@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property
+from itertools import batched
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from ccr import atomic, paths
 from ccr.catalog import selection
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from ccr.sources.builder import Builder
     from ccr.sources.work import Work
 
-T = TypeVar("T")
 ALL_TIME = (0.0, float("inf"))
 _DETAILS_AT_ONCE = 100
 _COMPRESSING_ON_CLOSE = 0.5
@@ -93,7 +93,7 @@ class Catalog:
                 self.stores.append(one)
         return self.index.stores[store.id]
 
-    def of_other_agents(self) -> "Catalog":
+    def of_other_agents(self) -> Catalog:
         """Close it after use."""
         return Catalog([name for name in AGENTS if name not in self.agents])
 
@@ -101,14 +101,14 @@ class Catalog:
         return self.index.store_of(session)
 
     @cached_property
-    def changes(self) -> "Changes":
+    def changes(self) -> Changes:
         from ccr.catalog.changing import Changes
 
         return Changes(self)
 
     # Refreshing
 
-    def ready(self, expired: bool = False) -> "Catalog":
+    def ready(self, expired: bool = False) -> Catalog:
         """Refresh, unless that has been done."""
         if not self._is_refreshed or expired > self.has_expired:
             self.refresh(expired)
@@ -136,7 +136,7 @@ class Catalog:
         state = self._from_cache(lambda: self.index.cache.note("state", bytes))
         return self._is_refreshed and state == self._loaded_state
 
-    def refreshing(self, expired: bool = False, budget: int | None = None) -> Generator[Progress, None, None]:
+    def refreshing(self, expired: bool = False, budget: int | None = None) -> Generator[Progress]:
         """Refresh in short steps. Between two of them, `load_so_far` gives the sessions read so far.
 
         With a budget, only about that many bytes are read and nothing is priced.
@@ -157,9 +157,7 @@ class Catalog:
         for _ in self._updating([store for store in stores if not store.is_on_request], only=id):
             pass
 
-    def _updating(
-        self, stores: list[Store], budget: int | None = None, only: str | None = None
-    ) -> Generator[Progress, None, None]:
+    def _updating(self, stores: list[Store], budget: int | None = None, only: str | None = None) -> Generator[Progress]:
         if not self.is_read_only:
             recovery.finish_interrupted(self.index)
         for attempts_left in reversed(range(_ATTEMPTS)):
@@ -179,9 +177,7 @@ class Catalog:
                     raise
                 self.index.cache.recover(error)
 
-    def _reading_and_billing(
-        self, stores: list[Store], budget: int | None, only: str | None
-    ) -> Generator[Progress, None, None]:
+    def _reading_and_billing(self, stores: list[Store], budget: int | None, only: str | None) -> Generator[Progress]:
         with closing(PriceList()) as prices:
             with closing(self.index.refresh(stores, self._left_out, budget, only)) as steps:
                 may_load_prices = budget is None
@@ -209,7 +205,7 @@ class Catalog:
             )
         )
 
-    def archiving(self, seconds: float = float("inf")) -> Generator[None, None, None]:
+    def archiving(self, seconds: float = float("inf")) -> Generator[None]:
         """The last part of a refresh, left until its rows have been shown. `close` does what remains of it."""
         # What fails is tried again next time, and `archive status` and `doctor` tell of it.
         with suppress(OSError, CcrError, *FAILURES):
@@ -240,7 +236,7 @@ class Catalog:
         vars(self).pop("by_key", None)
         self._drop_searcher()
 
-    def _from_cache(self, read: Callable[[], T]) -> T:
+    def _from_cache[T](self, read: Callable[[], T]) -> T:
         for _ in range(_ATTEMPTS - 1):
             try:
                 return read()
@@ -325,17 +321,16 @@ class Catalog:
 
     def with_details(self, sessions: Sequence[Session]) -> Iterator[tuple[Session, Details]]:
         """A few at a time, since all the prompts together can be large."""
-        for start in range(0, len(sessions), _DETAILS_AT_ONCE):
-            batch = sessions[start : start + _DETAILS_AT_ONCE]
+        for batch in batched(sessions, _DETAILS_AT_ONCE, strict=False):
             details = self._from_cache(lambda: self.index.rows.details(batch))  # noqa: B023
             yield from ((session, details[session.key]) for session in batch)
 
     def works(
         self, sessions: Sequence[Session], test: Callable[[memoryview], bool] | None = None
-    ) -> "list[tuple[Session, Work]]":
+    ) -> list[tuple[Session, Work]]:
         """What they did. `test` picks sessions by their `Work.marks`."""
 
-        def read() -> "dict[str, Work]":
+        def read() -> dict[str, Work]:
             keys = {session.key for session in sessions}
             return self.index.rows.works(keys & self.index.rows.with_marks(test) if test else keys)
 
@@ -407,7 +402,7 @@ class Catalog:
 
         return self.decode(session, Builder("whole" if full else "turns"), location).conversation()
 
-    def decode(self, session: Session, out: "Builder", location: Location | None = None) -> "Builder":
+    def decode(self, session: Session, out: Builder, location: Location | None = None) -> Builder:
         try:
             self.store_of(session).decode(location or self.locate(session), out)
         except OSError as error:
@@ -417,12 +412,12 @@ class Catalog:
     # Searching
 
     @cached_property
-    def meaning(self) -> "Meaning":
+    def meaning(self) -> Meaning:
         from ccr.meaning.service import Meaning
 
         return Meaning(self.index)
 
-    def _search_engine(self) -> "Searcher":
+    def _search_engine(self) -> Searcher:
         if self._searcher is None:
             from ccr.search.engine import Searcher
 
@@ -430,11 +425,11 @@ class Catalog:
             self._searcher = Searcher(self.index, self.meaning, lambda: self.is_wanted())
         return self._searcher
 
-    def search(self, query: "Query", sessions: list[Session]) -> "Results":
+    def search(self, query: Query, sessions: list[Session]) -> Results:
         """Those of `sessions` that match, best first. Sessions that match equally well keep their order."""
         return self._from_cache(lambda: self._search_engine().search(query, sessions))
 
-    def search_meanwhile(self, query: "Query", sessions: list[Session]) -> "Results | None":
+    def search_meanwhile(self, query: Query, sessions: list[Session]) -> Results | None:
         """Until `can_search_at_once`: by the text as it was before the last refresh, whose files may be deleted.
 
         A trash costs the word index, which takes seconds to build. The passages are the database's, so none is stale.
@@ -444,7 +439,7 @@ class Catalog:
                 return self._earlier_searcher.search(query, sessions)
         return None
 
-    def preparing_searches(self) -> Generator[None, None, None]:
+    def preparing_searches(self) -> Generator[None]:
         """Work for idle moments, in short steps. Close it before a refresh."""
         with suppress(*FAILURES):
             searcher = self._search_engine()

@@ -44,7 +44,7 @@ def receiver(reference: str) -> Receiving:
     raise MisuseError("handover.no_receiver", name=reference, choices=", ".join(receivers()))
 
 
-def write(catalog: Catalog, session: Session, store: Receiving, folder: str) -> "tuple[str, Retelling]":
+def write(catalog: Catalog, session: Session, store: Receiving, folder: str) -> tuple[str, Retelling]:
     """The new session's id, and what it was told."""
     from ccr.catalog.retelling import retell, texts_of
     from ccr.catalog.secrets import masker_for

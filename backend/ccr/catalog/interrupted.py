@@ -69,6 +69,6 @@ def _last_shutdown(boot: float) -> float:
 def _output(*command: str) -> str:
     try:
         done = subprocess.run(command, env=os.environ | {"LC_ALL": "C"}, capture_output=True, timeout=5, check=True)
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return ""
     return os.fsdecode(done.stdout)

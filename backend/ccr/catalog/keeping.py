@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ccr.manage.bundle import Contents
 
 _OTHER_AGENTS_EVERY = 3600
-Steps = Generator[CcrError | None, None, None]
+Steps = Generator[CcrError | None]
 """Each step gives what went wrong in it, if anything. That is tried again after the next refresh."""
 
 
@@ -75,7 +75,7 @@ def out_of_reach(catalog: Catalog) -> list[CcrError]:
     return notes
 
 
-def contents_of(catalog: Catalog, session: Session) -> "Contents":
+def contents_of(catalog: Catalog, session: Session) -> Contents:
     """For a session that its agent has: it, and then those that it cannot resume without."""
     from ccr.manage import bundle
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -19,8 +19,6 @@ from ccr.model import Progress, Session
 from ccr.render.messages import t
 from ccr.terminal import output
 from ccr.terminal.caller import Caller
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _PROGRESS_AFTER = 0.4
 
@@ -41,7 +39,7 @@ class App:
             catalog.on_progress = self._show_progress
         return catalog
 
-    def with_every_agent(self) -> "App":
+    def with_every_agent(self) -> App:
         """For what is the same under `ccr` and `ccc`. Call it before `catalog`."""
         self._agents = list(sources.AGENTS)
         return self
@@ -84,29 +82,29 @@ def complete_session(context: click.Context, parameter: click.Parameter, typed: 
     return sessions(context, typed)
 
 
-def session_argument(name: str = "reference", **settings: Any) -> Callable[[F], F]:
+def session_argument[F: Callable[..., Any]](name: str = "reference", **settings: Any) -> Callable[[F], F]:
     """A SESSION argument, optional unless told otherwise, that completes to ids."""
     settings.setdefault("required", False)
     settings.setdefault("metavar", "SESSION" if settings["required"] else "[SESSION]")
     return click.argument(name, shell_complete=complete_session, **settings)
 
 
-def json_option(command: F) -> F:
+def json_option[F: Callable[..., Any]](command: F) -> F:
     return click.option("--json", "as_json", is_flag=True, help="help.json")(command)
 
 
-def mask_option(command: F) -> F:
+def mask_option[F: Callable[..., Any]](command: F) -> F:
     return click.option("--mask", is_flag=True, help="reader.help_mask")(command)
 
 
-def with_options(command: F, options: Sequence[Callable[[F], F]]) -> F:
+def with_options[F: Callable[..., Any]](command: F, options: Sequence[Callable[[F], F]]) -> F:
     """Add options, to be listed in this order."""
     for option in reversed(options):
         command = option(command)
     return command
 
 
-def folder_options(command: F) -> F:
+def folder_options[F: Callable[..., Any]](command: F) -> F:
     """Adds --here and -p."""
     options: tuple[Callable[[F], F], ...] = (
         click.option("--here", is_flag=True, help="help.here"),
@@ -115,7 +113,7 @@ def folder_options(command: F) -> F:
     return with_options(command, options)
 
 
-def scope_options(command: F) -> F:
+def scope_options[F: Callable[..., Any]](command: F) -> F:
     """Adds --here, -p, --all and --expired. Pass what they give to `scope_from`."""
     options: tuple[Callable[[F], F], ...] = (
         folder_options,
@@ -131,7 +129,7 @@ def complete_date(context: click.Context, parameter: click.Parameter, typed: str
     return [word for word in WORDS if word.startswith(typed)]
 
 
-def period_options(command: F) -> F:
+def period_options[F: Callable[..., Any]](command: F) -> F:
     """Adds --since and --until. Pass what they give to `period_from`."""
     options: list[Callable[[F], F]] = [
         click.option(f"--{name}", metavar="WHEN", shell_complete=complete_date, help=f"sessions.help_{name}")
@@ -153,7 +151,7 @@ def period_from(since: str | None, until: str | None) -> tuple[float, float] | N
     return period
 
 
-def sort_option(command: F) -> F:
+def sort_option[F: Callable[..., Any]](command: F) -> F:
     choice = click.Choice(list(selection.SORTS))
     return click.option("-s", "--sort", type=choice, default="time", metavar="KEY", help="help.sort")(command)
 

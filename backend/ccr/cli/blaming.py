@@ -50,7 +50,7 @@ def blame_command(app: App, /, target: str, view: bool, resume: bool, mask: bool
         _offer(app, found, mask)
 
 
-def _print(app: App, found: "Blame", mask: bool) -> None:
+def _print(app: App, found: Blame, mask: bool) -> None:
     from ccr.render.blame import report
     from ccr.render.style import Palette
 
@@ -60,7 +60,7 @@ def _print(app: App, found: "Blame", mask: bool) -> None:
     sys.stdout.flush()
 
 
-def _offer(app: App, found: "Blame", mask: bool) -> None:
+def _offer(app: App, found: Blame, mask: bool) -> None:
     from ccr.terminal import questions
 
     while sys.stdout.isatty() and questions.can_ask():
@@ -74,7 +74,7 @@ def _offer(app: App, found: "Blame", mask: bool) -> None:
                 return
 
 
-def _open(app: App, author: "Author", resume: bool, mask: bool) -> None:
+def _open(app: App, author: Author, resume: bool, mask: bool) -> None:
     if resume:
         from ccr.catalog.resuming import Intent
         from ccr.terminal.resume import open_session

@@ -3,12 +3,13 @@
 import re
 import sys
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ccr.catalog.catalog import Catalog
-from ccr.cli.app import App, F, complete_date, folder_options, json_option, scope_from, session_argument
+from ccr.cli.app import App, complete_date, folder_options, json_option, scope_from, session_argument
 from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
@@ -25,7 +26,7 @@ _BYTES = {"b": 1} | {
 }
 
 
-def yes_option(command: F) -> F:
+def yes_option[F: Callable[..., Any]](command: F) -> F:
     return click.option("-y", "--yes", is_flag=True, help="changes.help_yes")(command)
 
 
@@ -233,7 +234,7 @@ def _say_restored(titles: list[str]) -> None:
         output.say(t("changes.restored", title=quotable(title)))
 
 
-def _list_deletions(deletions: "list[Deletion]", as_json: bool) -> None:
+def _list_deletions(deletions: list[Deletion], as_json: bool) -> None:
     from ccr.manage.restore import not_found
     from ccr.render.deletions import deletion_json, deletion_lines
 

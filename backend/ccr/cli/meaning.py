@@ -50,7 +50,7 @@ def on_command(app: App, /, chosen: str | None, yes: bool) -> None:
     output.say("\r\x1b[K" * sys.stderr.isatty() + t("meaning.is_on", name=units.folder(name), done=count, total=count))
 
 
-def _usable_model(name: str, yes: bool) -> "Model | None":
+def _usable_model(name: str, yes: bool) -> Model | None:
     """None if the user would rather not download it."""
     service.require_extra()
     try:

@@ -1,6 +1,7 @@
 """The picker's command line, and `resume`."""
 
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,7 +9,7 @@ import click
 from ccr import __version__
 from ccr.catalog import finding, selection
 from ccr.catalog.selection import Scope
-from ccr.cli.app import App, F, complete_session, scope_from, scope_options, session_argument, sort_option, with_options
+from ccr.cli.app import App, complete_session, scope_from, scope_options, session_argument, sort_option, with_options
 from ccr.cli.command import Command, command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
@@ -25,7 +26,7 @@ def _complete_receiver(context: click.Context, parameter: click.Parameter, typed
     return [name for name in receivers() if name.startswith(typed)]
 
 
-def launch_options(command: F) -> F:
+def launch_options[F: Callable[..., Any]](command: F) -> F:
     folder = click.Path(exists=True, file_okay=False, readable=False)
     options = (
         click.option("--last", is_flag=True, help="resume.help_last"),
@@ -45,7 +46,7 @@ def launch_options(command: F) -> F:
     return with_options(command, options)
 
 
-def _intent(app: App, options: dict[str, Any]) -> "Intent":
+def _intent(app: App, options: dict[str, Any]) -> Intent:
     from ccr.catalog.resuming import Intent
     from ccr.sources.agent import Launch
 
@@ -93,7 +94,7 @@ class _Launching(Command):
         return super().parse_args(ctx, args)
 
 
-def _open(app: App, session: Session, intent: "Intent") -> None:
+def _open(app: App, session: Session, intent: Intent) -> None:
     from ccr.terminal.resume import open_session
 
     open_session(app.catalog, session, intent, app.caller)

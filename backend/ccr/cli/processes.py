@@ -42,7 +42,7 @@ def ps_command(app: App, /, pid: int | None, yes: bool, as_json: bool) -> None:
         output.say(t("processes.none"))
 
 
-def _stop(processes: list["Process"], pid: int, yes: bool) -> None:
+def _stop(processes: list[Process], pid: int, yes: bool) -> None:
     from ccr.processes.stop import stop
     from ccr.render.processes import lines
     from ccr.render.style import Palette

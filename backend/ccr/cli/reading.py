@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ccr import paths
-from ccr.cli.app import App, F, json_option, mask_option, session_argument, with_options
+from ccr.cli.app import App, json_option, mask_option, session_argument, with_options
 from ccr.cli.command import command
 from ccr.errors import CcrError, MisuseError
 from ccr.model import Session
@@ -28,7 +28,7 @@ _TRANSCRIPT_SUFFIXES = (".jsonl", ".jsonl.zst")
 _POSITIVE = click.IntRange(min=1)
 
 
-def _turn_options(command: F) -> F:
+def _turn_options[F: Callable[..., Any]](command: F) -> F:
     """Pass what these give to `_excerpt`."""
     options: tuple[Callable[[F], F], ...] = (
         click.option("-n", "--last", metavar="N", type=_POSITIVE, help="reader.help_last"),
@@ -53,7 +53,7 @@ def _find(app: App, reference: str | None) -> Session:
 
 def _excerpt(
     app: App, reference: str | None, options: dict[str, Any], last_by_default: int | None = None
-) -> tuple[Session, "Excerpt", "Detail", "Masker | None"]:
+) -> tuple[Session, Excerpt, Detail, Masker | None]:
     from ccr import turns
     from ccr.catalog import ending
     from ccr.render.steps import Detail

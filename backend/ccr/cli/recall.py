@@ -17,7 +17,7 @@ _page = click.option("--page", metavar="N", type=click.IntRange(min=1), default=
 _here = click.option("--here", "here_only", is_flag=True, help="help.here")
 
 
-def _tools(app: App, all_accounts: bool) -> "Tools":
+def _tools(app: App, all_accounts: bool) -> Tools:
     from ccr.recall.tools import Tools
 
     messages.set_language("en")  # The tools' descriptions refer to the English labels.

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Generator
 from contextlib import closing
 from operator import add
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec.structs import replace
@@ -19,7 +19,6 @@ from ccr.terminal import output
 if TYPE_CHECKING:
     from ccr.search.results import Results
 
-T = TypeVar("T")
 _SESSIONS_ON_TERMINAL = 20
 _PASSAGES, _PASSAGES_IN_JSON = 3, 5
 
@@ -71,14 +70,14 @@ def search_command(app: App, /, words: tuple[str, ...], limit: int | None, as_js
         raise CcrError("search.nothing_deep" if query.deep else "search.nothing")
 
 
-def _each(
-    results: "Results", describe: Callable[[Session], T], sessions: list[Session], is_masked: bool
-) -> Generator[T, None, None]:
+def _each[T](
+    results: Results, describe: Callable[[Session], T], sessions: list[Session], is_masked: bool
+) -> Generator[T]:
     """Masking stays in this process, since its native library is not known to be safe across a fork."""
     return (describe(session) for session in sessions) if is_masked else results.each(describe, sessions)
 
 
-def _print_json(app: App, results: "Results", sessions: list[Session], is_masked: bool) -> None:
+def _print_json(app: App, results: Results, sessions: list[Session], is_masked: bool) -> None:
     from ccr.render.secrets import masked_json, masked_matches
     from ccr.render.session_json import matches_json
 
@@ -96,7 +95,7 @@ def _print_json(app: App, results: "Results", sessions: list[Session], is_masked
         output.print_json_array(rows)
 
 
-def _print_results(app: App, results: "Results", sessions: list[Session], is_masked: bool) -> None:
+def _print_results(app: App, results: Results, sessions: list[Session], is_masked: bool) -> None:
     from ccr.cli.listing import numbered_rows, tab_separated
     from ccr.render.passages import lacking, passage_lines
     from ccr.render.style import Palette
@@ -119,6 +118,6 @@ def _print_results(app: App, results: "Results", sessions: list[Session], is_mas
     with closing(_each(results, described, sessions, is_masked)) as found:
         if is_terminal:
             shown, passages = zip(*found, strict=True)
-            output.print_lines(map(add, numbered_rows(app, list(shown)), passages))
+            output.print_lines(map(add, numbered_rows(app, list(shown)), passages, strict=True))
         else:
             output.print_lines(tab_separated(session) + passages for session, passages in found)

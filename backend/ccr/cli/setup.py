@@ -67,7 +67,7 @@ def setup_command(
     return min(failures, 1)
 
 
-def tell(findings: "Iterable[Finding]", if_nothing: str = "") -> int:
+def tell(findings: Iterable[Finding], if_nothing: str = "") -> int:
     """Show each step as it happens, and count those that failed."""
     from ccr.render.style import Palette
     from ccr.setup.report import Level

@@ -81,7 +81,7 @@ def _temporary_folder() -> Iterator[tuple[str, int]]:
             janitor.wait(_CLEANUP_SECONDS)
 
 
-def _wait_for(child: "subprocess.Popen[bytes]") -> int:
+def _wait_for(child: subprocess.Popen[bytes]) -> int:
     # The terminal sends its own interrupts to the child too.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for request in (signal.SIGHUP, signal.SIGTERM):

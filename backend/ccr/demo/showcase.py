@@ -45,7 +45,7 @@ class _Story(Struct, forbid_unknown_fields=True):
     is_running: bool = False
     is_headless: bool = False
     is_expired: bool = False
-    fork: "_Story | None" = None
+    fork: _Story | None = None
 
     @property
     def hours_old(self) -> float:

@@ -53,7 +53,7 @@ class Cache:
         return self._connection
 
     @classmethod
-    def in_state(cls, state: bytes | None) -> "Cache":
+    def in_state(cls, state: bytes | None) -> Cache:
         """For a worker, whose parent has the lock. Raises OSError unless the database is as the parent saw it."""
         cache = cls()
         cache._connection = database.open_current(cache.path)
@@ -101,7 +101,7 @@ class Cache:
                 with self.locked():
                     database.delete(self.path)
                 return
-            except (OSError, CacheWriteError):
+            except OSError, CacheWriteError:
                 pass
         self._connection = database.in_memory(None if is_damaged or self.unusable_because else self.path)
         self.unusable_because = str(error)
@@ -170,7 +170,7 @@ class Cache:
                 os.close(self._lock)
                 self._lock = None
 
-    def _wait_for_lock(self) -> Generator[None, None, None]:
+    def _wait_for_lock(self) -> Generator[None]:
         if self.unusable_because or self._lock is not None:
             return
         try:
@@ -223,7 +223,7 @@ def _may_hold(folder: str, rows: set[int]) -> bool:
     try:
         with open(os.path.join(folder, _ROWS), "rb") as file:
             return not rows.isdisjoint(msgspec.msgpack.decode(file.read(), type=list[int]))
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return True
 
 

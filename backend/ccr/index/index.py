@@ -66,7 +66,7 @@ class Index:
 
     def refresh(
         self, stores: Collection[Store], left_out: LeftOut, budget: int | None = None, only: str | None = None
-    ) -> Generator[Progress, None, None]:
+    ) -> Generator[Progress]:
         """Read what changed, newest first. It yields often, and `rows` has all that was read by then.
 
         `budget` stops it after about that many bytes. `only` is the id of the one session to look at.
@@ -166,7 +166,7 @@ class Index:
         self._strays = {row: store for row, store, path, known in others if stamp(path) != known}
         return set(self._strays.values())
 
-    def _jobs(self, changed: list[tuple[Store, Location]], budget: int | None) -> "list[Job]":
+    def _jobs(self, changed: list[tuple[Store, Location]], budget: int | None) -> list[Job]:
         from ccr.index.scanning import Earlier, Job, weight
 
         jobs, has_lines = [], bool(self.cache.note("has_lines", bool))
@@ -179,7 +179,7 @@ class Index:
             jobs.append(job)
         return jobs
 
-    def _scan(self, jobs: "list[Job]") -> Generator[Progress, None, None]:
+    def _scan(self, jobs: list[Job]) -> Generator[Progress]:
         from ccr.index.scanning import scan_all
 
         self._pending = {(job.store.id, job.location.id): job.location.modified for job in jobs}
@@ -193,7 +193,7 @@ class Index:
                 self.cache.show_progress()
                 yield Progress(len(jobs) - len(self._pending), len(jobs))
 
-    def _make_way(self, job: "Job", outcome: "Scanned | Problem") -> None:
+    def _make_way(self, job: Job, outcome: Scanned | Problem) -> None:
         name = job.store.id, job.location.id
         self._failed_scans.pop(name, None)
         before = self.rows.with_ids([job.location.id], job.store.id) if job.earlier else []

@@ -140,7 +140,7 @@ class Ledger:
         own_times = (request.time for key, request in requests if key not in shared)
         return generation, started_at, -min(own_times, default=float("inf")), *rest, pool.index(store)
 
-    def record(self, bills: list[tuple[Unbilled, list[Spending]]]) -> None:
+    def record(self, bills: Collection[tuple[Unbilled, list[Spending]]]) -> None:
         db = self._cache.db
         db.executemany(
             "UPDATE sessions SET summary = ?, is_billed = 1, is_sharing = ? WHERE row = ?",

@@ -98,7 +98,7 @@ class Rows:
         found = self._cache.db.execute("SELECT key, marks FROM marks JOIN sessions USING (row) WHERE length(marks)")
         return {key for key, marks in found if test(memoryview(marks).cast("I"))}
 
-    def works(self, keys: Collection[str]) -> "dict[str, Work]":
+    def works(self, keys: Collection[str]) -> dict[str, Work]:
         from ccr.sources.work import Work
 
         found = self._all(f"SELECT key, work FROM sessions JOIN works USING (row) WHERE key IN {EACH}", as_json(keys))
@@ -159,7 +159,7 @@ class Rows:
         )[0][0]
         return name
 
-    def save(self, results: "list[Scanned]") -> None:
+    def save(self, results: list[Scanned]) -> None:
         new_rows = count(self._all("SELECT coalesce(max(row), 0) + 1 FROM sessions")[0][0])
         for scanned in results:
             scanned.row = scanned.row or next(new_rows)

@@ -78,7 +78,7 @@ def weight(job: Job) -> int:
     return _BYTES_PER_SESSION + job.location.size // (20 if job.earlier and job.earlier.saved else 1)
 
 
-def scan_all(jobs: list[Job]) -> Generator[list[tuple[Job, Scanned | Problem]], None, None]:
+def scan_all(jobs: list[Job]) -> Generator[list[tuple[Job, Scanned | Problem]]]:
     """Batches of outcomes. A bad file costs only its own job."""
     if sum(map(weight, jobs)) < _WORTH_A_POOL:
         yield [(job, _attempt(job)) for job in jobs]

@@ -47,7 +47,7 @@ def roots(agent: str = "") -> list[str]:
 def held_in(root: str) -> set[str]:
     try:
         return {name for name in os.listdir(root) if not name.startswith(".")}
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return set()
 
 
@@ -149,14 +149,14 @@ class Archive(Trashing):
         return Location(id, digest((manifest.st_ino, manifest.st_mtime_ns, modified)), path, size, modified / 1e9)
 
     @contextmanager
-    def staged(self, id: str, place: str | None = None) -> "Iterator[Stage]":
+    def staged(self, id: str, place: str | None = None) -> Iterator[Stage]:
         """The session, and any that it needs, as the agent would have them. It comes first in the contents."""
         from ccr.manage.archiving import stage
 
         with nullcontext(place) if place else scratch.folder() as top:
             yield stage(self.bundle(id), top)
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         out.earlier = None
         try:
             with self.staged(location.id) as stage:

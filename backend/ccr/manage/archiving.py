@@ -136,7 +136,7 @@ def _expand(folder: str) -> None:
 def stage(folder: str, scratch: str) -> Stage:
     """This needs no lock."""
 
-    def opened(files: dict[str, str]) -> "packs.Members":
+    def opened(files: dict[str, str]) -> packs.Members:
         for name, path in files.items():
             with open(path, "rb") as file:
                 yield name, file
@@ -161,7 +161,7 @@ def has_more_than_the_agent(folder: str) -> bool:
 
     try:
         return os.path.exists(f"{folder}/{PACK}") or any(differences())
-    except (KeyError, FileNotFoundError):
+    except KeyError, FileNotFoundError:
         return True
 
 

@@ -145,7 +145,7 @@ class Deletion:
             self.claim.close()
         self.claim = None
 
-    def with_only(self, sessions: list[Entry]) -> "Deletion":
+    def with_only(self, sessions: list[Entry]) -> Deletion:
         return Deletion(self.folder, msgspec.structs.replace(self.manifest, sessions=sessions))
 
 

@@ -15,7 +15,7 @@ def status_of(path: str) -> os.stat_result | None:
     """None only if nothing is there: `lexists` would also say so of a file that cannot be looked at."""
     try:
         return os.lstat(path)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
 
 

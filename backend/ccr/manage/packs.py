@@ -4,13 +4,13 @@ import io
 import os
 import tarfile
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import contextmanager, suppress
 from typing import IO, cast
 
 from ccr.errors import CcrError
 from ccr.manage import versioned
 from ccr.manage.bundle import MANIFEST, Contents
-from ccr.sources.compression import zstd
 
 MOST_BYTES, MOST_FILES = 8 << 30, 100_000
 _LARGEST_MANIFEST = 32 << 20

@@ -94,7 +94,7 @@ def _is_gone(folder: str) -> bool | None:
         while not moving.status_of(parent):
             parent, name = os.path.split(parent)
         return None if _may_hide(parent, name) else True
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -25,7 +25,7 @@ def deleted_ids() -> set[str]:
     """The sessions that the user trashed and has not restored. It never raises."""
     try:
         return {session_id for ids in read().values() for session_id in ids}
-    except (OSError, CcrError):
+    except OSError, CcrError:
         return set()
 
 
@@ -69,7 +69,7 @@ def _read() -> Deletions | None:
         return msgspec.json.decode(content, type=_Record).deletions
     except FileNotFoundError:
         return {}
-    except (ValueError, msgspec.MsgspecError):
+    except ValueError, msgspec.MsgspecError:
         return None
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ccr.manage.bundle import Deletion
 
 
-def finish_interrupted(index: "Index") -> "list[Deletion]":
+def finish_interrupted(index: Index) -> list[Deletion]:
     """It neither waits nor raises: what cannot be done now is tried again. Returns the restores that it finished."""
     scratch.clear_abandoned()
     with suppress(OSError, CcrError):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -55,20 +54,16 @@ class Folders(Struct):
     """The folders that sessions were moved from. They may go back there even if it is gone."""
 
 
-M = TypeVar("M", bound=Mark)
-R = TypeVar("R", Pins, Folders)
-
-
-def _path(kind: type[R]) -> str:
+def _path[R: (Pins, Folders)](kind: type[R]) -> str:
     return os.path.join(paths.data_dir(), f"{kind.__name__.lower()}.json")
 
 
-def read(kind: type[R]) -> R:
+def read[R: (Pins, Folders)](kind: type[R]) -> R:
     """Raises CcrError for a file that is damaged or newer, which is therefore never written over."""
     try:
         with open(_path(kind), "rb") as file:
             return versioned.decode(file.read(), kind, _path(kind), "keep.damaged")
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return kind()
 
 
@@ -77,7 +72,7 @@ def has_pins() -> bool:
 
 
 @contextmanager
-def editing(kind: type[R]) -> Iterator[R]:
+def editing[R: (Pins, Folders)](kind: type[R]) -> Iterator[R]:
     from ccr.manage import journal
 
     with journal.locked():
@@ -85,7 +80,7 @@ def editing(kind: type[R]) -> Iterator[R]:
         atomic.write(_path(kind), versioned.encode(content), durable=True)
 
 
-def _finder(marks: Iterable[M], stores: Stores) -> Callable[[Session], M | None]:
+def _finder[M: Mark](marks: Iterable[M], stores: Stores) -> Callable[[Session], M | None]:
     by_id: dict[str, list[M]] = {}
     for mark in marks:
         by_id.setdefault(mark.id, []).append(mark)

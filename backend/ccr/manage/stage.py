@@ -31,7 +31,7 @@ _NAME_SHOWN = 300
 class Stage:
     """It trusts nothing in the bundle, and writes only plain files, inside its folder."""
 
-    def __init__(self, folder: str, source: str, contents: Contents, members: "Members") -> None:
+    def __init__(self, folder: str, source: str, contents: Contents, members: Members) -> None:
         """`source` is for messages."""
         self.folder, self.source, self.contents = folder, source, contents
         self._entries = {entry.id: entry for entry in contents.sessions}

@@ -2,14 +2,12 @@
 
 import os
 from contextlib import suppress
-from typing import TypeVar
 
 import msgspec
 
 from ccr.errors import CcrError
 
 VERSION = 1
-T = TypeVar("T")
 
 
 def check_paths(*paths: str) -> None:
@@ -35,7 +33,7 @@ def _loaded(content: bytes) -> object:
     return json.loads(content)
 
 
-def decode(content: bytes, kind: type[T], path: str, if_damaged: str) -> T:
+def decode[T](content: bytes, kind: type[T], path: str, if_damaged: str) -> T:
     """`if_damaged` is the key of the error to raise."""
     try:
         fields = _loaded(content)

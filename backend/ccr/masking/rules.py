@@ -86,7 +86,7 @@ def secrets_in(text: str, with_keys: bool) -> list[Span]:
 
 
 @cache
-def scanner() -> "Scanner":
+def scanner() -> Scanner:
     """Compiling the rules takes seconds, so they are kept in the cache."""
     from kingfisher_sdk import Rules, Scanner
 

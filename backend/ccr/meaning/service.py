@@ -46,7 +46,7 @@ def require_extra() -> None:
             raise CcrError("meaning.no_extra", module=module)
 
 
-def load(model: str) -> "Model":
+def load(model: str) -> Model:
     require_extra()
     try:
         from ccr.meaning.model import Model
@@ -68,7 +68,7 @@ class Meaning:
         self._space: Space | None = None
         self._space_good_until = 0.0
 
-    def model(self) -> "Model | None":
+    def model(self) -> Model | None:
         if self._loading and self._loading.is_alive():
             return None
         if self.name and not (self._model or self.trouble):
@@ -107,10 +107,10 @@ class Meaning:
                     _start_updating()
         return partial(self._space.likeness, model.embed(text))
 
-    def outdated(self, model: "Model") -> set[str]:
+    def outdated(self, model: Model) -> set[str]:
         return {key for key, _, _ in VectorTable(self._index.cache, model.id).outdated()}
 
-    def updating(self, model: "Model", wait: bool) -> Iterator[Progress]:
+    def updating(self, model: Model, wait: bool) -> Iterator[Progress]:
         """Makes the vectors that are lacking. Unless told to wait, it leaves that to another process that is at it."""
         from ccr.meaning.vectors import update
 

@@ -38,7 +38,7 @@ class Actions:
         self._folder = view.state.scope.folder
 
     @cached_property
-    def _changes(self) -> "Changes":
+    def _changes(self) -> Changes:
         from ccr.picker.changes import Changes
 
         return Changes(self._view, self._scheduler)

@@ -6,7 +6,7 @@ dialog, however soon it comes, and the list stays as it is, with its cursor and 
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ccr.picker import fzf
 from ccr.picker.channel import Request
@@ -15,7 +15,7 @@ from ccr.terminal.questions import is_yes
 
 _NAMED_IN_QUESTION = 12
 
-Outcome: TypeAlias = "Question | Pager | str | None"
+type Outcome = Question | Pager | str | None
 """What a key or an answer leads to: a dialog, actions for fzf, or nothing more."""
 
 
@@ -100,7 +100,7 @@ class Pager(NamedTuple):
 class _Closing(NamedTuple):
     """The list's query is being put back. fzf reports that as a change, which must not be taken for typing."""
 
-    outcome: "Pager | str | None"
+    outcome: Pager | str | None
 
 
 class Dialogs:

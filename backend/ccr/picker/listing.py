@@ -25,7 +25,7 @@ PAUSE_IN_TYPING = 0.25
 class Listing:
     """A screenful is made at once, and the rest in steps once the typing pauses."""
 
-    def __init__(self, query: str, sessions: list[Session], line: "Callable[[Listing, Session], str]") -> None:
+    def __init__(self, query: str, sessions: list[Session], line: Callable[[Listing, Session], str]) -> None:
         self.query = query
         self._line = line
         self.results: Results | None = None

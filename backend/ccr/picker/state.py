@@ -23,5 +23,5 @@ class State(Struct):
         return json.dumps(msgspec.to_builtins(self))
 
     @classmethod
-    def decode(cls, encoded: str) -> "State":
+    def decode(cls, encoded: str) -> State:
         return msgspec.convert(json.loads(encoded), cls)

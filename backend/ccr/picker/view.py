@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import batched
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
@@ -52,7 +53,7 @@ class Row(NamedTuple):
     key: str
 
     @classmethod
-    def parse(cls, field: str) -> "Row":
+    def parse(cls, field: str) -> Row:
         version, mark, key = field.split(":", 2)
         return cls(int(version), mark, key)
 
@@ -64,8 +65,8 @@ def query_mark(query: str) -> str:
 def _labelled(lines: list[str], version: int, query: str) -> Iterator[str]:
     """In pieces, so that fzf can start on them, and a long list is not in memory several times."""
     label = f"{version}:{query_mark(query)}:"
-    for start in range(0, len(lines), _ROWS_AT_ONCE):
-        yield label + f"\n{label}".join(lines[start : start + _ROWS_AT_ONCE]) + "\n"
+    for some in batched(lines, _ROWS_AT_ONCE, strict=False):
+        yield label + f"\n{label}".join(some) + "\n"
 
 
 class View:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from importlib.machinery import PathFinder
-from itertools import filterfalse, islice
+from itertools import batched, filterfalse
 
 from ccr.index import database
 from ccr.index.index import Index
@@ -43,7 +43,7 @@ def settle(index: Index, look_up: LookUp) -> None:
             cache.set_note("prices version", prices_version())
         for pool in filterfalse(ledger.is_settled, pools):
             bills = ((unbilled, price(unbilled.requests, tariffs, look_up)) for unbilled in ledger.unbilled(pool))
-            while some := list(islice(bills, _BILLS_AT_ONCE)):
+            for some in batched(bills, _BILLS_AT_ONCE, strict=False):
                 ledger.record(some)
         cache.set_note("tariffs", tariffs)
 

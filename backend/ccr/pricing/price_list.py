@@ -19,7 +19,7 @@ class PriceList:
     def __init__(self) -> None:
         self._process: Popen[bytes] | None = None
 
-    def start(self) -> "Popen[bytes]":
+    def start(self) -> Popen[bytes]:
         """Loading takes 0.2 s, which can pass while sessions are being read."""
         if self._process is None:
             from subprocess import PIPE, Popen

@@ -20,7 +20,7 @@ def pid_of(store: Store, id: str) -> int | None:
     executable, *resume = store.agent.resume_command(id, Launch())
     forking = set(store.agent.fork or ()) - set(store.agent.resume)
 
-    def resuming(process: "Process") -> int | None:
+    def resuming(process: Process) -> int | None:
         words = process.cmdline()
         is_agent = executable in map(os.path.basename, words[:2])  # the first may be `node`
         return process.pid if is_agent and set(resume) <= set(words) and not forking & set(words) else None

@@ -3,20 +3,17 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import TypeVar
 
 import psutil
 
 from ccr.processes.commands import Command, describe
 
-T = TypeVar("T")
 
-
-def ask(question: Callable[[], T], otherwise: T) -> T:
+def ask[T](question: Callable[[], T], otherwise: T) -> T:
     try:
         return question()
     # On macOS, psutil lets the last two out of its C code.
-    except (psutil.Error, OSError, SystemError, RuntimeError):
+    except psutil.Error, OSError, SystemError, RuntimeError:
         return otherwise
 
 

@@ -63,7 +63,7 @@ def report(
         _masker(catalog, *pair, blame.subject) if is_masked else None
         for pair in zip(blame.authors, stories, strict=True)
     ]
-    sessions = map(masked_session, (author.session for author in blame.authors), masks)
+    sessions = map(masked_session, (author.session for author in blame.authors), masks, strict=True)
     authors = [replace(author, session=session) for author, session in zip(blame.authors, sessions, strict=True)]
     if not blame.lines:
         yield from (paint(text.cut(text.one_line((masks[0] or str)(blame.subject)), columns), style.BOLD), "")

@@ -23,7 +23,7 @@ def prune_lines(sessions: list[Session], sizes: dict[str, int], width: int | Non
     return _lines(rows, t("sessions.column_last_used"), width)
 
 
-def deletion_lines(deletions: "list[Deletion]", width: int | None) -> list[str]:
+def deletion_lines(deletions: list[Deletion], width: int | None) -> list[str]:
     rows = [(e.id, d.manifest.deleted_at.timestamp(), e.title, e.cwd, d.size(e)) for d in deletions for e in d.sessions]
     return _lines(rows, t("changes.column_deleted"), width)
 
@@ -52,7 +52,7 @@ def _lines(rows: list[_Row], time_heading: str, width: int | None) -> list[str]:
     return table(columns, cells, width, style.Palette.for_stream(sys.stdout))
 
 
-def deletion_json(deletion: "Deletion", entry: "Entry") -> dict[str, object]:
+def deletion_json(deletion: Deletion, entry: Entry) -> dict[str, object]:
     return {
         "id": entry.id,
         "agent": entry.agent,

@@ -46,7 +46,7 @@ def parse(text: str) -> list[Token] | None:
     return tokens or None
 
 
-def lexer_for(code: str, info: str) -> "Lexer | None":
+def lexer_for(code: str, info: str) -> Lexer | None:
     """The lexer that a fence names, unless its code is too big to colour quickly."""
     if not info.strip() or len(code) > _LONGEST_CODE or max(map(len, code.split("\n"))) > _LONGEST_CODE_LINE:
         return None
@@ -54,7 +54,7 @@ def lexer_for(code: str, info: str) -> "Lexer | None":
 
 
 @cache
-def _lexer(language: str) -> "Lexer | None":
+def _lexer(language: str) -> Lexer | None:
     from pygments.lexers import get_lexer_by_name
     from pygments.util import ClassNotFound
 

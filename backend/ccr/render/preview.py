@@ -49,7 +49,7 @@ class Preview:
                 label = " " * margin
         return lines
 
-    def matches(self, matches: "list[Match]", missing: list[str] | None, edits: Sequence[Step] = ()) -> list[str]:
+    def matches(self, matches: list[Match], missing: list[str] | None, edits: Sequence[Step] = ()) -> list[str]:
         """With edits, one passage goes before their diffs, which name the files."""
         from ccr.render.passages import lacking, passage_lines
 

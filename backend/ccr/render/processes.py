@@ -18,7 +18,7 @@ _MIN_PROJECT = 16
 _STYLES = {"ports": style.YELLOW, "project": style.CYAN, "pid": style.DIM, "link": style.GREEN}
 
 
-def lines(processes: Sequence["Process"], columns: int, paint: Palette) -> list[str]:
+def lines(processes: Sequence[Process], columns: int, paint: Palette) -> list[str]:
     """Aligned lines no wider than `columns`. The folder shortens first, then cells drop from the right."""
     rows = [_cells(process) for process in processes]
     widths = {name: max(text.width(row[name]) for row in rows) for name in (rows[0] if rows else ())}
@@ -34,7 +34,7 @@ def lines(processes: Sequence["Process"], columns: int, paint: Palette) -> list[
         if name in widths and excess() > 0:
             widths[name] = max(widths[name] - excess(), min(least, widths[name]))
 
-    def line(process: "Process", row: dict[str, str]) -> str:
+    def line(process: Process, row: dict[str, str]) -> str:
         styles = {**_STYLES, "cpu": style.RED if process.cpu >= _BUSY_CPU else ""}
         cells = []
         for name, size in widths.items():
@@ -43,10 +43,10 @@ def lines(processes: Sequence["Process"], columns: int, paint: Palette) -> list[
             cells.append(gap + painted if name in ("cpu", "memory") else painted + gap)
         return f"{paint('⚙', style.YELLOW)} {'  '.join(cells)}".rstrip()
 
-    return list(map(line, processes, rows))
+    return list(map(line, processes, rows, strict=True))
 
 
-def pane(here: Sequence["Process"], others: Sequence["Process"], columns: int, paint: Palette) -> list[str]:
+def pane(here: Sequence[Process], others: Sequence[Process], columns: int, paint: Palette) -> list[str]:
     """A line for each of this project's first few, and one for all the rest."""
     shown, rest = here[:_PANE_LINES], [*here[_PANE_LINES:], *others]
     if len(rest) <= 1:
@@ -60,7 +60,7 @@ def pane(here: Sequence["Process"], others: Sequence["Process"], columns: int, p
     return [*lines(shown, columns, paint), f"{paint('⚙', style.YELLOW)} {paint(summary, style.DIM)}"]
 
 
-def _cells(process: "Process") -> dict[str, str]:
+def _cells(process: Process) -> dict[str, str]:
     ports = " ".join(f":{port}" for port in process.ports[:_PORTS_SHOWN])
     return {
         "ports": ports + (f" +{len(process.ports) - _PORTS_SHOWN}" if len(process.ports) > _PORTS_SHOWN else ""),

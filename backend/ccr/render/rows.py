@@ -122,7 +122,7 @@ class Rows:
         places = self._places.labels, self._project_width < self._places.full_width
         return self._agent_width, self._shown, places, set(self._busy_folders), self._now // _AGES_GOOD_FOR
 
-    def line(self, session: Session, find: "Callable[[str], list[Span]] | None" = None) -> str:
+    def line(self, session: Session, find: Callable[[str], list[Span]] | None = None) -> str:
         """`find` gives what to highlight in the title."""
         tint = _tint(session)
         figures = self._paint(self._figures(session), tint or style.DIM)
@@ -134,7 +134,7 @@ class Rows:
         return text.cut(text.one_line(session.title[:500]), self._found_title_width)
 
     def found(
-        self, session: Session, find: "Callable[[str], list[Span]]", match: "Match | None", missing: list[str]
+        self, session: Session, find: Callable[[str], list[Span]], match: Match | None, missing: list[str]
     ) -> str:
         """A session that matched inside: the passage takes the place of the figures, and of most of the folder."""
         from ccr.render.passages import highlighted, lacking
@@ -155,7 +155,7 @@ class Rows:
         passage = highlighted(content, spans, cells - text.width(note), self._paint, lead=cells // 4)
         return f"{opening}{where}{passage}{self._paint(note, style.DIM)}"
 
-    def _opening(self, session: Session, cells: int, find: "Callable[[str], list[Span]] | None") -> str:
+    def _opening(self, session: Session, cells: int, find: Callable[[str], list[Span]] | None) -> str:
         tint = _tint(session)
         title = _title(session)
         if find and (spans := find(title)):

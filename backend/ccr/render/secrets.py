@@ -32,8 +32,8 @@ def masked_json(session: Session, details: Details, mask: Masker | None) -> dict
 
 
 def masked_matches(
-    catalog: Catalog, results: "Results", session: Session, limit: int, also_shown: Sequence[str | None] = ()
-) -> "tuple[list[Match], Masker]":
+    catalog: Catalog, results: Results, session: Session, limit: int, also_shown: Sequence[str | None] = ()
+) -> tuple[list[Match], Masker]:
     """Each excerpt is cut anew, from its masked passage."""
     matches = results.matches(session, limit)
     mask = masker_for(catalog, session, (*also_shown, *(match.text for match in matches)))
@@ -41,7 +41,7 @@ def masked_matches(
     if (masked := list(map(mask, passages))) != passages:  # An excerpt may now reach further.
         mask = masker_for(catalog, session, (*also_shown, *passages))
         masked = list(map(mask, passages))
-    return list(map(results.cut_from, masked, matches)), mask
+    return list(map(results.cut_from, masked, matches, strict=True)), mask
 
 
 def mask_in_place(

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta, timezone
 from functools import cache
-from itertools import islice
+from itertools import batched
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -67,7 +67,7 @@ def commit_json(commit: Commit) -> dict[str, Any]:
     return {"hash": commit.hash or None, "subject": commit.subject}
 
 
-def matches_json(results: "Results", session: Session, matches: "list[Match]") -> dict[str, Any]:
+def matches_json(results: Results, session: Session, matches: list[Match]) -> dict[str, Any]:
     found = [
         {"role": one.role, "text": one.text, "turn": one.turn} | ({"branch": one.branch} if one.branch else {})
         for one in matches
@@ -95,8 +95,8 @@ def encode(value: object, for_terminal: bool = False) -> bytes:
 
 def encode_array(items: Iterable[object]) -> Iterator[bytes]:
     """`encode` in pieces, so that a long list is never in memory whole."""
-    remaining, opening = iter(items), b"["
-    while batch := list(islice(remaining, _ITEMS_AT_ONCE)):
+    opening = b"["
+    for batch in batched(items, _ITEMS_AT_ONCE, strict=False):
         yield opening + _json(batch)[1:-1]
         opening = b","
     yield b"[]\n" if opening == b"[" else b"]\n"

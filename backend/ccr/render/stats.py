@@ -33,7 +33,7 @@ def chart(stats: Stats, by: str, columns: int, paint: Palette) -> list[str]:
 
     heading, *body, total = table(
         [Column(t(f"stats.column_{by}")), *(Column(name, True) for name in headings)],
-        [*map(cells, labels, stats.rows), cells(t("stats.total"), stats.total)],
+        [*map(cells, labels, stats.rows, strict=True), cells(t("stats.total"), stats.total)],
         columns - _MIN_BAR - 2,
         paint,
     )

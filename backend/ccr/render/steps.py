@@ -72,7 +72,7 @@ def tool_input(step: Step) -> str:
     try:
         arguments = msgspec.json.decode(step.arguments, type=dict[str, msgspec.Raw])
         values = {name: _as_text(bytes(raw)) for name, raw in arguments.items()}
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return step.arguments
     return "\n".join(f"{name}:\n{value}" if "\n" in value else f"{name}: {value}" for name, value in values.items())
 

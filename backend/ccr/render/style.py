@@ -15,7 +15,7 @@ class Palette:
         self.enabled = enabled and not os.environ.get("NO_COLOR")
 
     @classmethod
-    def for_stream(cls, stream: IO[str]) -> "Palette":
+    def for_stream(cls, stream: IO[str]) -> Palette:
         return cls(stream.isatty() and os.environ.get("TERM") != "dumb")
 
     def __call__(self, text: str, style: str) -> str:

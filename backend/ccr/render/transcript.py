@@ -76,7 +76,7 @@ class Transcript:
                 self._rendered.add(id(step))
 
     @cached_property
-    def _markdown(self) -> "MarkdownLines":
+    def _markdown(self) -> MarkdownLines:
         from ccr.render.rich_markdown import MarkdownLines
 
         return MarkdownLines((self._columns or _WIDEST) - len(self._indent), self._marker)

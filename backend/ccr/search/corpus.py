@@ -5,6 +5,7 @@ from collections.abc import Collection, Generator, Iterator
 from contextlib import closing, suppress
 from functools import cached_property, lru_cache, partial
 from io import BytesIO
+from itertools import batched
 from typing import IO
 
 from ccr.index.cache import CacheWriteError, names_in, remove
@@ -87,7 +88,7 @@ class Corpus:
         keys = (self.keys_by_address.get(shards.address_of(self._paths[path], start)) for path, start in found)
         return {key for key in keys if key and key in candidates}
 
-    def opening(self) -> Generator[None, None, None]:
+    def opening(self) -> Generator[None]:
         """Bring the files up to date, in short steps. If they cannot be written, the result is in memory."""
         cache = self._index.cache
         if self._open_if_current():
@@ -142,7 +143,7 @@ class Corpus:
         shards.seal(joined, stretches, state)
         self._open(joined, stretches, is_lasting=True)
 
-    def _writing(self, orders: list[Order]) -> Generator[Stretches, None, None]:
+    def _writing(self, orders: list[Order]) -> Generator[Stretches]:
         if sum(order.size for order in orders) < WORTH_A_POOL:
             yield from (shards.write(self._root, order, self._index.rows) for order in orders)
             return
@@ -150,10 +151,9 @@ class Corpus:
 
         write = partial(shards.write_in_worker, self._root, self._index.cache.note("state", bytes))
         # Each gets a new process, since glibc keeps what tantivy's threads have freed.
-        count = most_workers()
-        for start in range(0, len(orders), count):
+        for some in batched(orders, most_workers(), strict=False):
             self._index.cache.let_go_before_fork()
-            with closing(in_parallel(write, orders[start : start + count])) as batches:
+            with closing(in_parallel(write, some)) as batches:
                 for batch in batches:
                     if any(written is None for _, written in batch):
                         raise MemoryError

@@ -28,7 +28,7 @@ def period(text: str, weekday_from: date | None = None) -> Period | None:
     try:
         days = _days(text, weekday_from)
         return days and (_midnight(days[0]), _midnight(days[1]))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

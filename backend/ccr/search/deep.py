@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ccr.errors import AbandonedError
 from ccr.index.index import Index
@@ -14,7 +14,6 @@ from ccr.search.terms import Term
 from ccr.sources.discovery import Location
 from ccr.sources.store import Store
 
-R = TypeVar("R")
 WORTH_A_POOL = 16 << 20
 _CHARACTERS_PER_BATCH = 100_000
 
@@ -58,7 +57,7 @@ def texts_of(index: Index, sessions: Iterable[Session]) -> list[DeepText]:
     return [DeepText(s.key, index.store_of(s), place) for s in sessions if (place := index.location_of(s))]
 
 
-def each(
+def each[R](
     test: Callable[[DeepText], R], texts: list[DeepText], is_wanted: Callable[[], bool]
 ) -> Iterator[tuple[str, R | None]]:
     """`test` by key, on all cores if there is much to read. None where it ran out of memory."""

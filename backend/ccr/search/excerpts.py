@@ -36,7 +36,7 @@ class Match(NamedTuple):
     branch: int | None = None
     """Unless it is on the active one."""
 
-    def beyond(self, title: str) -> "Match | None":
+    def beyond(self, title: str) -> Match | None:
         """Less what it repeats of a title as shown, which is often a prompt's start. None if no match is left."""
         ending = _WORD.findall(_CUT_WORD.sub("", title))[-_WORDS_OF_A_REPEAT:]
         if self.role != "user" or not ending or ending[-1] not in self.text:

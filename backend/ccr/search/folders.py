@@ -44,7 +44,7 @@ def _ignores_case(folder: str) -> bool:
         names = set(os.listdir(folder))
     except FileNotFoundError:
         return os.path.isabs(folder) and _ignores_case(os.path.dirname(folder))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     unlisted = next((name.swapcase() for name in names if name.isascii() and name.swapcase() not in names), None)
     return unlisted is not None and os.path.lexists(os.path.join(folder, unlisted))

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from heapq import nlargest
 from itertools import accumulate
-from operator import mul
+from math import sumprod
 from typing import NamedTuple
 
 from ccr.search.folding import ROLE_MARKS
@@ -88,7 +88,7 @@ class SessionText:
                 break
             shares = [_share(term, self._lines[number]) for term in wanted.terms]
             if held := frozenset(n for n, share in enumerate(shares) if share):
-                score = sum(map(mul, shares, wanted.weights)) * brevity[number] + bonus.get(number, 0)
+                score = sumprod(shares, wanted.weights) * brevity[number] + bonus.get(number, 0)
                 scored.append(Scored(score, number, held))
         return nlargest(count, scored, key=lambda one: one.score)
 

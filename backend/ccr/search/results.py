@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import cached_property
-from typing import TypeVar
 
 from ccr import turns
 from ccr.index.index import Index
@@ -16,7 +15,6 @@ from ccr.search.passages import SessionText, Wanted
 from ccr.search.query import Query
 from ccr.search.terms import Span, Term
 
-T = TypeVar("T")
 _FIRST_FEW = 20  # so that `head` waits for no pool
 _PER_TASK, _DEEP_PER_TASK = 50, 10
 _WORTH_A_POOL = 5  # tasks
@@ -73,7 +71,7 @@ class Results:
     def first(self, count: int | None) -> list[Session]:
         return (self.head if count and count <= len(self.head) else self.sessions)[:count]
 
-    def each(self, describe: Callable[[Session], T], sessions: list[Session]) -> Generator[T, None, None]:
+    def each[T](self, describe: Callable[[Session], T], sessions: list[Session]) -> Generator[T]:
         """`map`, on all cores if there are many. Their `matches` cost far more than finding them did."""
         yield from map(describe, sessions[:_FIRST_FEW])
         rest, per_task = sessions[_FIRST_FEW:], _DEEP_PER_TASK if self.query.deep else _PER_TASK

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 from ccr import tools
 
@@ -43,4 +44,4 @@ def _run(options: list[str], pattern: str, files: Sequence[str]) -> bytes | None
 def _batches(files: Sequence[str]) -> Iterator[Sequence[str]]:
     longest = max(map(len, files), default=0)
     count = max(os.sysconf("SC_ARG_MAX") // 3 // (longest + 9), 1)
-    return (files[start : start + count] for start in range(0, len(files), count))
+    return batched(files, count, strict=False)

@@ -96,7 +96,7 @@ def contents_of(folder: str) -> Contents | None:
         with open(f"{folder}/{_CONTENTS}", "rb") as listing:
             contents = msgpack.decode(listing.read(), type=Contents)
         return contents if is_as_sealed(folder, contents) else None
-    except (OSError, DecodeError):
+    except OSError, DecodeError:
         return None
 
 

@@ -89,7 +89,7 @@ class Term:
         longest_first = sorted(self.spellings, key=len, reverse=True)
         return re.compile("|".join("".join(map(pattern, spelling)) for spelling in longest_first))
 
-    def with_typo(self) -> "Term":
+    def with_typo(self) -> Term:
         is_eligible = not self.is_quoted and _SHORTEST_WITH_TYPO <= len(self.text) <= _LONGEST_WITH_TYPO
         return TypoTerm(self.label, self.roles) if is_eligible else self
 

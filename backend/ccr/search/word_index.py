@@ -44,7 +44,7 @@ def _schema() -> Schema:
     return builder.build()
 
 
-def build(documents: Iterable[tuple[int, list[Passage]]], folder: str | None) -> "WordIndex":
+def build(documents: Iterable[tuple[int, list[Passage]]], folder: str | None) -> WordIndex:
     """Each has an id. Without a folder, the index is in memory."""
     index = tantivy.Index(_schema(), folder)
     index.config_reader("manual")
@@ -88,7 +88,7 @@ def join(folders: list[str], into: str) -> None:
         atomic.write(f"{into}/{_SEGMENT_LIST}", json.encode(listing | {"segments": segments}))
 
 
-def open_joined(folder: str) -> "WordIndex":
+def open_joined(folder: str) -> WordIndex:
     index = tantivy.Index.open(folder) if tantivy.Index.exists(folder) else tantivy.Index(_schema())
     index.config_reader("manual")
     return WordIndex(index)

@@ -66,7 +66,7 @@ def download(program: str) -> bytes:
             member = files.getmember(release.member)
             if member.isfile() and member.size <= _SIZE_LIMIT and (content := files.extractfile(member)):
                 return content.read()
-    except (tarfile.TarError, KeyError, EOFError):
+    except tarfile.TarError, KeyError, EOFError:
         pass
     raise CcrError("setup.bad_archive", file=release.archive, member=release.member)
 

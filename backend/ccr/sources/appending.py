@@ -6,7 +6,6 @@ only if every byte before that point is unchanged, so its result is always that 
 
 import os
 from collections.abc import Iterator
-from typing import Generic, TypeVar
 
 from msgspec import Struct, json, msgpack
 from xxhash import xxh3_64
@@ -15,11 +14,8 @@ from ccr.sources.builder import Builder, Draft
 from ccr.sources.discovery import digest
 from ccr.sources.jsonl import BLOCK_SIZE, Records
 
-R = TypeVar("R")
-S = TypeVar("S")
 
-
-class _Point(Struct, Generic[S]):
+class _Point[S](Struct):
     offset: int
     checksum: int
     context: int
@@ -39,7 +35,7 @@ class Log:
         self.is_torn = False
         """The file ends in part of a line."""
 
-    def resume(self, kind: type[S]) -> S | None:
+    def resume[S](self, kind: type[S]) -> S | None:
         """The decoder's saved state, with the builder back at that point; None if the file must be read whole."""
         saved, passages = self._out.earlier or (None, [])
         if not (saved and saved.log):
@@ -55,7 +51,7 @@ class Log:
         self._out.start(point.draft, passages[: point.passages])
         return point.state
 
-    def records(self, decoder: json.Decoder[R]) -> Iterator[list[R]]:
+    def records[R](self, decoder: json.Decoder[R]) -> Iterator[list[R]]:
         with open(self._path, "rb") as stream:
             stream.seek(self._offset)
             if 0 < self._out.from_end < (size := os.fstat(stream.fileno()).st_size):

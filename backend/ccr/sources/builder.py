@@ -295,7 +295,7 @@ class Builder:
             fresh, output, read, written = ((count + number) // len(times) for count in sums)
             self.usage(f"{name} {number}", Request(time, total.model, fresh, output, read, written, mode=total.mode))
 
-    def subagent(self, path: str, version: int, decode: "Callable[[Builder], None]") -> None:
+    def subagent(self, path: str, version: int, decode: Callable[[Builder], None]) -> None:
         """A subagent with a transcript of its own. Its `facts.title` describes its job."""
         if self.from_end:
             return
@@ -313,7 +313,7 @@ class Builder:
         self.saved.subagents[version] = tally
         self.subagent_tallies.append(tally)
 
-    def aside(self, tally: Tally | None = None) -> "Builder":
+    def aside(self, tally: Tally | None = None) -> Builder:
         """A builder for a subagent's events that lie among its parent's. They make no turns here."""
         child = Builder(
             "whole" if self._take_deep else "row", self._take_deep and self._take_from_subagent, tally or self.tally

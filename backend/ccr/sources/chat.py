@@ -14,7 +14,7 @@ class Function(Struct):
         """The arguments as JSON, or as they are if the model wrote something else."""
         try:
             return msgspec.json.decode(self.arguments or "{}")
-        except (msgspec.DecodeError, RecursionError):
+        except msgspec.DecodeError, RecursionError:
             return self.arguments
 
 

@@ -63,7 +63,7 @@ class Location(Struct, gc=False):
     """The store's own. It is never kept."""
 
     @classmethod
-    def of_files(cls, id: str, files: list[File], extra: Any = None, stamp: object = None) -> "Location":
+    def of_files(cls, id: str, files: list[File], extra: Any = None, stamp: object = None) -> Location:
         """`files` is all that is read, the transcript first. `stamp` is whatever else shapes the row."""
         size = files[0].size if len(files) == 1 else sum([file.size for file in files])
         return cls(id, digest((stamp, files)), files[0].path, size, files[0].mtime_ns / 1e9, extra)
@@ -87,7 +87,7 @@ class Discovery:
         try:
             with os.scandir(folder) as entries:
                 return list(entries)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return []
         except OSError as error:
             self.problems.append(bad_file(folder, error))

@@ -45,7 +45,7 @@ class Piece(NamedTuple):
     checksum: int
 
     @classmethod
-    def of(cls, text: str) -> "Piece":
+    def of(cls, text: str) -> Piece:
         piece = lines_of(text)[0]
         return cls(piece[:2], len(piece), crc32(piece))
 

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Callable, Iterator
 from io import BytesIO
-from typing import IO, Annotated, Generic, TypeVar
+from typing import IO, Annotated
 
 import msgspec
 
 from ccr.model import Problem
 
-T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 """A token count. The bound keeps a corrupt one from overflowing a sum."""
 
@@ -19,7 +18,7 @@ _FIRST_LINE_LIMIT = 8 << 20
 _DECODE_ERRORS = (ValueError, RecursionError, msgspec.MsgspecError)
 
 
-class Records(Generic[T]):
+class Records[T]:
     """Iterates over a stream's records in batches, from the stream's position to its last complete line."""
 
     def __init__(
@@ -93,7 +92,7 @@ class Records(Generic[T]):
         return records
 
 
-def read_lines(path: str, decoder: msgspec.json.Decoder[T], problems: list[Problem]) -> Iterator[T]:
+def read_lines[T](path: str, decoder: msgspec.json.Decoder[T], problems: list[Problem]) -> Iterator[T]:
     """Every record of a file. The lines that could not be read are added to `problems` at the end."""
     with open(path, "rb") as stream:
         records = Records(stream, path, decoder)
@@ -102,7 +101,7 @@ def read_lines(path: str, decoder: msgspec.json.Decoder[T], problems: list[Probl
     problems += records.problems
 
 
-def decode_leniently(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
+def decode_leniently[T](data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T | None:
     """One JSON value, without any field that has the wrong type; None if it is of another type altogether."""
     try:
         return decoder.decode(data)
@@ -113,7 +112,7 @@ def decode_leniently(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]
         return record
 
 
-def first_record(stream: IO[bytes], decoder: msgspec.json.Decoder[T]) -> T | None:
+def first_record[T](stream: IO[bytes], decoder: msgspec.json.Decoder[T]) -> T | None:
     """The first readable record, without reading far beyond it.
 
     A very long line is passed over in pieces. This runs during discovery, where a lack of memory would cost every row.
@@ -124,7 +123,7 @@ def first_record(stream: IO[bytes], decoder: msgspec.json.Decoder[T]) -> T | Non
     return None
 
 
-def read_json(path: str, decoder: msgspec.json.Decoder[T]) -> T | None:
+def read_json[T](path: str, decoder: msgspec.json.Decoder[T]) -> T | None:
     """A small file that holds one object; None if it is missing or is something else."""
     if not os.path.isfile(path):
         return None
@@ -135,7 +134,7 @@ def read_json(path: str, decoder: msgspec.json.Decoder[T]) -> T | None:
         return None
 
 
-def load_json(path: str, decoder: msgspec.json.Decoder[T]) -> T:
+def load_json[T](path: str, decoder: msgspec.json.Decoder[T]) -> T:
     """For a file that a session cannot do without. Raises OSError in place of giving None."""
     if (value := read_json(path, decoder)) is None:
         raise OSError(0, f"{os.path.basename(path)} is missing or damaged", path)

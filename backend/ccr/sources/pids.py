@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.json import Decoder
@@ -17,7 +17,6 @@ from ccr.sources.store import EVERY_SESSION, Running
 if TYPE_CHECKING:
     from psutil import Process
 
-T = TypeVar("T")
 # A process that began this long after the file was written is another one with the same pid.
 _CLOCK_SLACK = 5.0
 # On macOS, psutil lets the last two out of its C code.
@@ -41,7 +40,7 @@ class Registration(Struct, rename="camel"):
             with open(f"/proc/{self.pid}/stat", "rb") as file:
                 # The second field, the name in parentheses, may hold anything.
                 state, *fields = file.read().rpartition(b")")[2].split()
-        except (FileNotFoundError, ProcessLookupError, ValueError):
+        except FileNotFoundError, ProcessLookupError, ValueError:
             return False
         except OSError:
             return None
@@ -84,7 +83,7 @@ def _is_pid(number: int) -> bool:
     return 0 < number < 2**31
 
 
-def search(describe: "Callable[[Process], T | None]", proc_file: str, holds: bytes) -> Iterator[T]:
+def search[T](describe: Callable[[Process], T | None], proc_file: str, holds: bytes) -> Iterator[T]:
     """What `describe` makes of each process, where that is anything.
 
     Every listing asks, and importing psutil takes longer than reading /proc. So on Linux only those processes are

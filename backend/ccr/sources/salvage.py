@@ -20,7 +20,7 @@ def salvage(data: bytes, record_type: Any) -> Any:
         # A crash can leave NULs in front of the next record.
         value = json.loads(data.decode(errors="replace").strip("\0\ufeff\n"), strict=False)
         record = _fit(_without_surrogates(value), record_type)
-    except (ValueError, RecursionError, MemoryError):  # this path takes several times a line's size
+    except ValueError, RecursionError, MemoryError:  # this path takes several times a line's size
         return None
     return None if record is _UNUSABLE else record
 

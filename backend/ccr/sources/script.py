@@ -26,7 +26,7 @@ class Call(Struct, gc=False):
     new: str = ""
     progress: tuple[str, ...] = ()
     """What the tool reported while it ran."""
-    subagent: "Exchange | None" = None
+    subagent: Exchange | None = None
 
 
 class Response(Struct, gc=False):
@@ -77,7 +77,7 @@ class Script(Struct):
     is_headless: bool = False
     is_expired: bool = False
     """The agent has since deleted the transcript, or put it away."""
-    fork: "Script | None" = None
+    fork: Script | None = None
     """A later session that starts as a copy of this one."""
 
 

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, msgpack
 
@@ -16,7 +16,6 @@ from ccr.sources.times import seconds_from_either
 if TYPE_CHECKING:
     from psutil import Process
 
-T = TypeVar("T")
 Connection = sqlite3.Connection
 _BYTES_PER_ROW = 2000
 _BUSY_SECONDS = 0.02
@@ -56,7 +55,7 @@ def reading(path: str) -> Iterator[Connection]:
         raise BusyError(0, "database changed while it was read", path)
 
 
-def read(path: str, fetch: Callable[[Connection], T], patience: float = _PATIENCE_SECONDS) -> T:
+def read[T](path: str, fetch: Callable[[Connection], T], patience: float = _PATIENCE_SECONDS) -> T:
     """`fetch`, called again for up to `patience` seconds while the database is busy."""
     deadline = time.monotonic() + patience
     while True:
@@ -156,7 +155,7 @@ def opened_with(databases: Iterable[str], executable: str, *options: str) -> dic
     """The ids that follow these options on the command line of a process that has a database open, each with that."""
     in_use = {os.path.realpath(path): path for path in databases if os.path.exists(path + "-shm")}
 
-    def opened(process: "Process") -> tuple[str, str] | None:
+    def opened(process: Process) -> tuple[str, str] | None:
         arguments = process.cmdline() if executable in process.name() else []
         words = [word for argument in arguments for word in argument.split("=", 1)]
         ids = [words[at + 1] for at, word in enumerate(words[:-1]) if word in options]

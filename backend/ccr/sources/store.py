@@ -74,7 +74,7 @@ class Store(ABC):
     def discover(self, found: Discovery) -> None:
         """Add each session's location. This runs on every command, so it should do little but stat."""
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         """Tell `out` what happened in a session."""
         import_module(f"{AGENTS[self.agent.name]}.{self.decoder}").decode(location, out)
 

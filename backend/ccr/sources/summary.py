@@ -3,7 +3,7 @@
 import os
 from bisect import bisect
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,7 +18,6 @@ from ccr.sources.worktrees import repository_of
 # One huge prompt beside a row would be a burden on listing every other session.
 _DETAIL_LIMIT = 1_000_000
 _LAST_TURNS = 20
-Deed = TypeVar("Deed", Change, Commit, PullRequest)
 
 
 class Summary(NamedTuple):
@@ -95,7 +94,7 @@ def _work(out: Builder, undated: float) -> Work:
     # Of each node or any later one, since a clock may have been set back.
     starts = list(accumulate((node.time or 0 for node in reversed(work.nodes)), min))[::-1]
 
-    def placed(deed: Deed) -> Deed:
+    def placed[Deed: (Change, Commit, PullRequest)](deed: Deed) -> Deed:
         if deed.time and deed.node != IN_A_SUBAGENT:
             return deed
         time = deed.time or undated

@@ -10,7 +10,7 @@ def seconds(moment: datetime | None) -> float | None:
         return None
     try:
         value = moment.timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return value if 0 < value < _LAST_SECOND else None
 

@@ -5,13 +5,11 @@ or a second response in one place makes a branch.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from msgspec import Struct
 
 from ccr.sources.builder import ROOT, Builder
 
-T = TypeVar("T")
 _Point = tuple[int, int]
 """A node, and how many responses it had by then."""
 
@@ -94,7 +92,7 @@ class Tree(Struct):
         out.draft.current = leaf
 
 
-def parents_first(records: list[T], link: Callable[[T], tuple[str | None, str | None]]) -> Iterator[T]:
+def parents_first[T](records: list[T], link: Callable[[T], tuple[str | None, str | None]]) -> Iterator[T]:
     """In file order, but with each record after its parent. `link` gives a record's id and its parent's."""
     unseen = {link(record)[0] for record in records} - {None}
     waiting: dict[str | None, list[T]] = {}

@@ -73,7 +73,7 @@ class Work(Struct, array_like=True):
     nodes: list[Node] = []
     """Only in a finished session's."""
 
-    def add(self, other: "Work") -> None:
+    def add(self, other: Work) -> None:
         self.changes += other.changes
         self.commits += other.commits
         self.pull_requests += other.pull_requests

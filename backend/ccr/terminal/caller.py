@@ -19,7 +19,7 @@ class Caller(NamedTuple):
     """The file in which the shell function expects a folder and a command; empty when there is no function."""
 
     @classmethod
-    def from_arguments(cls, arguments: list[str]) -> tuple["Caller", list[str]]:
+    def from_arguments(cls, arguments: list[str]) -> tuple[Caller, list[str]]:
         values = {}
         while len(arguments) > 1 and arguments[0] in _OPTIONS:
             values[_OPTIONS[arguments[0]]], arguments = arguments[1], arguments[2:]

@@ -24,7 +24,7 @@ _LINES_MARKED = 40
 def show(
     catalog: Catalog,
     session: Session,
-    results: "Results | None",
+    results: Results | None,
     detail: Detail | None = None,
     is_masked: bool = False,
 ) -> None:
@@ -38,7 +38,7 @@ def show(
     _page(catalog, session, excerpt, place, detail, results.spans if results else None, is_masked)
 
 
-def show_evidence(catalog: Catalog, session: Session, evidence: "Evidence", is_masked: bool) -> None:
+def show_evidence(catalog: Catalog, session: Session, evidence: Evidence, is_masked: bool) -> None:
     """Open at the call that wrote some lines, with those highlighted, or that made a commit."""
     conversation = catalog.read(session)
     number, branch = turns.place_of(conversation, Passage("user", "", evidence.node))

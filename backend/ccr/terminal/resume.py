@@ -74,7 +74,7 @@ def prepare(catalog: Catalog, session: Session, settled: Plan | Handover) -> Pla
     return settled.plan(id)
 
 
-def pane_of(catalog: Catalog, session: Session) -> "Pane | None":
+def pane_of(catalog: Catalog, session: Session) -> Pane | None:
     from ccr.processes.agents import pid_of
     from ccr.windows import tmux
 
@@ -121,7 +121,7 @@ def _offer_move(catalog: Catalog, session: Session, folder: str) -> bool:
     return answer is not None
 
 
-def _offer_pane_or_fork(session: Session, intent: Intent, pane: "Pane | None") -> Intent | Plan | None:
+def _offer_pane_or_fork(session: Session, intent: Intent, pane: Pane | None) -> Intent | Plan | None:
     from ccr.windows import tmux
 
     title = text.cut(text.one_line(session.title), 60)

@@ -1,7 +1,7 @@
 """Which sessions a request asks for."""
 
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -19,11 +19,10 @@ from ccr.search.results import Results
 from ccr.search.terms import TypoTerm
 from ccr.terminal.output import explain
 
-T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 
 
-def parameters(given: Mapping[str, object], kind: type[T]) -> T:
+def parameters[T](given: Mapping[str, object], kind: type[T]) -> T:
     """A query string or a JSON body, checked against a struct."""
     try:
         return msgspec.convert(given, kind, strict=False)

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
-from itertools import chain
+from itertools import batched, chain
 from typing import Any
 
 from msgspec import Struct
@@ -59,9 +59,9 @@ class Listing:
 def page(library: Library, found: Found, window: Window) -> Iterator[bytes]:
     """A JSON array in pieces, so that asking for every row neither fills the memory nor keeps the lock."""
     sessions = found.sessions[window.offset :][: window.limit]
-    batches = (sessions[start : start + _ROWS_AT_ONCE] for start in range(0, len(sessions), _ROWS_AT_ONCE))
+    batches = batched(sessions, _ROWS_AT_ONCE, strict=False)
 
-    def rows(batch: list[Session]) -> list[dict[str, Any]]:
+    def rows(batch: tuple[Session, ...]) -> list[dict[str, Any]]:
         with library.catalog() as catalog:
             return [row(catalog, *pair, found.results, window.worded) for pair in catalog.with_details(batch)]
 

@@ -32,7 +32,7 @@ def _ask(*words: str) -> list[str]:
     try:
         variables = desktop.environment(*_VARIABLES)
         done = subprocess.run(["tmux", "-u", *words], env=variables, capture_output=True, timeout=5, check=True)
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return []
     return os.fsdecode(done.stdout).split("\n")[:-1]
 

@@ -74,7 +74,7 @@ def code_tab_records(found: Discovery) -> dict[str, File]:
     return earlier | current
 
 
-def lay_over(location: Location, facts: "Facts") -> _Record:
+def lay_over(location: Location, facts: Facts) -> _Record:
     """Apply the app's record, if the session has one. A name given in Claude Code, or by ccr, beats its title."""
     if not location.extra.desktop_record:
         return _Record()
@@ -104,7 +104,7 @@ class Cowork(Store):
                 sessions[id].desktop_record = file
                 found.locations.append(sessions[id].location(id))
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         from ccr.sources.claude.decoder import decode
 
         decode(location, out)

@@ -77,7 +77,7 @@ class Expired(Store):
             found.problems.append(bad_file(self.root, error))
         return sessions
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         for entry in location.extra:
             text = self._with_pastes(entry)
             out.facts.cwd = out.facts.cwd or entry.project or ""

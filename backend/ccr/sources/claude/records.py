@@ -101,7 +101,7 @@ class Outcome(Struct, rename="camel", gc=False):
 
 
 class Progress(Struct, gc=False):
-    message: "Record | str | None" = None
+    message: Record | str | None = None
 
 
 class Record(Struct, rename="camel", gc=False):

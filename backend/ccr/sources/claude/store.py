@@ -48,7 +48,7 @@ class ClaudeCode(Renaming, Receiving, Trashing, Moving, Expiring):
                 sessions[id].desktop_record = record
         found.locations += [parts.location(id) for id, parts in sessions.items()]
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         from ccr.sources.claude.decoder import decode
 
         decode(location, out)

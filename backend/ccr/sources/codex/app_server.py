@@ -47,7 +47,7 @@ def call(account: Account, method: str, params: dict[str, Any]) -> Any:
 
 
 class _Connection:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
         assert process.stdin and process.stdout
         self._process, self._input, self._output = process, process.stdin, process.stdout
         self._deadline = time.monotonic() + TIME_LIMIT

@@ -2,8 +2,7 @@
 
 import io
 from collections.abc import Callable
-
-from ccr.sources.compression import zstd
+from compression import zstd
 
 
 class Unpacked(io.BufferedIOBase):

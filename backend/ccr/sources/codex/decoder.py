@@ -51,7 +51,7 @@ def _decode_thread(thread: Thread, out: Builder) -> None:
     out.facts.is_understood = (reader.context.has_header or not current.file.size) and not log.is_torn
 
 
-def _read_all(thread: Thread, rollouts: list[Rollout], reader: "_Reader", log: Log | None, out: Builder) -> None:
+def _read_all(thread: Thread, rollouts: list[Rollout], reader: _Reader, log: Log | None, out: Builder) -> None:
     """Each rollout starts from the point at which it leaves its base."""
     points: dict[tuple[str | None, int], tuple[int, Context]] = {}
     for rollout in rollouts:

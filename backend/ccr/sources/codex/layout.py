@@ -47,7 +47,7 @@ class Thread(Struct, gc=False):
     """Oldest first, but for the one that a resume continues, which is last."""
     inherited: list[Rollout] = []
     """Other threads' rollouts that hold the start of this one."""
-    subagents: "list[Thread]" = []
+    subagents: list[Thread] = []
     name: str | None = None
     cwd: str | None = None
 

@@ -26,7 +26,7 @@ def pid_of(home: str, id: str) -> int | None:
     """Whoever has the lock open, unless that is the daemon, which serves every terminal."""
     lock = os.path.realpath(os.path.join(home, LOCKS, f"{id}.lock"))
 
-    def holder(process: "Process") -> int | None:
+    def holder(process: Process) -> int | None:
         is_terminal = "codex" in process.name() and "app-server" not in process.cmdline()
         return process.pid if is_terminal and any(file.path == lock for file in process.open_files()) else None
 

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import uuid7
 
 from msgspec.json import Encoder
 
@@ -19,7 +19,7 @@ from ccr.sources.store import Message
 
 
 def write(account: Account, folder: str, title: str, messages: list[Message]) -> str:
-    id, now = _time_ordered_id(), editing.now()
+    id, now = str(uuid7()), editing.now()
     header = {"id": id, "timestamp": now, "cwd": os.path.realpath(folder), "source": "cli"}
     # Codex refuses a thread whose provider is not configured.
     provider = _setting(account, "model_provider", str) or "openai"
@@ -47,12 +47,6 @@ def _lines(message: Message) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "response_item", {"type": "message", "role": speaker, "content": content}
     if role == speaker:
         yield "event_msg", {"type": "user_message" if role == "user" else "agent_message", "message": text}
-
-
-def _time_ordered_id() -> str:
-    """Version 7, as Codex's own are."""
-    digits = uuid4().hex
-    return str(UUID(f"{time.time_ns() // 10**6:012x}7{digits[13:]}"))
 
 
 def _setting(account: Account, name: str, kind: type) -> Any:

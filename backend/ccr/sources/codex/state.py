@@ -62,7 +62,7 @@ def _database(account: Account) -> str | None:
     folder = _configured_folder(home) or (paths.from_env("CODEX_SQLITE_HOME", home) if account.is_current else home)
     try:
         versions = {int(named[1]): named[0] for named in map(_DATABASE_NAME.fullmatch, os.listdir(folder)) if named}
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     path = os.path.join(folder, versions[max(versions)]) if versions else None
     return path if path and os.path.isfile(path) else None

@@ -38,7 +38,7 @@ class Codex(Renaming, Receiving, Trashing, Moving):
                 thread.own.sort(key=lambda rollout: os.path.basename(rollout.file.path).startswith(current))
             found.locations.append(Location.of_files(thread.id, _files(thread), thread, (thread.name, thread.cwd)))
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         from ccr.sources.codex.decoder import decode
 
         decode(location.extra, out)

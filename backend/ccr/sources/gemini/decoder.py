@@ -59,10 +59,10 @@ class _Line(Struct, rename="camel"):
     session_id: str = ""
     kind: str = ""
     summary: str | None = None
-    messages: "list[_Line] | None" = None
+    messages: list[_Line] | None = None
     remove_ids: list[str] = []
-    set: "_Line | None" = field(default=None, name="$set")
-    patch: "_Line | None" = field(default=None, name="$patch")
+    set: _Line | None = field(default=None, name="$set")
+    patch: _Line | None = field(default=None, name="$patch")
     rewind_to: str = field(default="", name="$rewindTo")
 
 

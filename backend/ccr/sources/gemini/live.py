@@ -30,7 +30,7 @@ def running_sessions(roots: list[str]) -> Running:
     return running
 
 
-def _as_gemini(process: "Process") -> tuple[list[str], str, float] | None:
+def _as_gemini(process: Process) -> tuple[list[str], str, float] | None:
     words = process.cmdline()
     program, *rest = [word for word in words if not word.startswith("-")] or [""]
     script = rest[0] if rest and os.path.basename(program) in ("node", "nodejs", "bun") else program

@@ -31,7 +31,7 @@ class Part(Struct, rename="camel"):
     thought: bool = False
     function_call: Function | None = None
     function_response: Function | None = None
-    inline_data: "_Blob | None" = None
+    inline_data: _Blob | None = None
 
 
 class _Blob(Struct, rename="camel"):

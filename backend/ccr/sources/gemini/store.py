@@ -33,7 +33,7 @@ class Gemini(Renaming, Trashing, Sweeping):
     def discover(self, found: Discovery) -> None:
         layout.find_sessions((self.root, self.sandboxed), found)
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         super().decode(location, out)
         # Once any one file of a session is too old, the sweep takes all that are in that folder.
         if not layout.is_left_behind(location.path, out.facts.cwd):

@@ -37,7 +37,7 @@ class _Payload(Struct):
     tool_call_id: str = ""
     return_value: _Returned | None = None
     token_usage: _Usage | None = None
-    event: "_Event | None" = None
+    event: _Event | None = None
 
 
 class _Event(Struct):

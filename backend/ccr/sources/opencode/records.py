@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from glob import escape, glob
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct, field
 from msgspec.json import Decoder
@@ -11,8 +11,6 @@ from msgspec.json import Decoder
 from ccr.model import Problem
 from ccr.sources import sqlite
 from ccr.sources.jsonl import Count, decode_leniently, load_json, read_json
-
-T = TypeVar("T")
 
 
 class Cache(Struct, frozen=True):
@@ -97,7 +95,7 @@ def from_database(db: sqlite.Connection, path: str, id: str) -> Stored:
     times = Times(created or 0, archived)
     stored = Stored(Info(title or "", folder or "", parent, times, revert and decode_leniently(revert, _REVERT)))
 
-    def decoded(name: str, data: bytes | None, decoder: Decoder[T]) -> T | None:
+    def decoded[T](name: str, data: bytes | None, decoder: Decoder[T]) -> T | None:
         stored.size += len(data or b"")
         if (record := decode_leniently(data or b"", decoder)) is None:
             stored.problems.append(Problem("bad_file", path, detail=f"{name} of {id} is damaged"))
@@ -125,7 +123,7 @@ def from_files(path: str, id: str) -> Stored:
     storage = os.path.dirname(os.path.dirname(os.path.dirname(path)))
     stored = Stored(load_json(path, Decoder(Info)))
 
-    def each(folder: str, decoder: Decoder[T]) -> list[tuple[str, T]]:
+    def each[T](folder: str, decoder: Decoder[T]) -> list[tuple[str, T]]:
         records = []
         for file in sorted(glob(escape(f"{storage}/{folder}") + "/*.json")):
             if (record := read_json(file, decoder)) is None:

@@ -131,7 +131,7 @@ class Pi(Renaming, Trashing):
         return {"sessions": self.root}
 
 
-def _as_pi(process: "Process") -> tuple[float, str] | None:
+def _as_pi(process: Process) -> tuple[float, str] | None:
     """When it started, and where."""
     is_pi = process.name() in ("pi", "pi-rpc") or (process.name() == "node" and process.cmdline()[:1] == ["pi"])
     return (process.create_time(), process.cwd()) if is_pi else None

@@ -75,7 +75,7 @@ class Qwen(Renaming, Trashing):
             subagents = _subagents(folder, found) if folder in delegating else []
             found.locations.append(Location.of_files(id, [file, *subagents], subagents))
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         if isinstance(location.extra, early.Files):
             from ccr.sources.gemini.decoder import decode
         else:

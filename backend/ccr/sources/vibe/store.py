@@ -100,7 +100,7 @@ class Vibe(Trashing):
             own = {one.path: found.existing(f"{one.path}/meta.json") for one in found.entries(f"{path}/agents")}
             found.locations.append(Location.of_files(id, files, (path, own), own))
 
-    def decode(self, location: Location, out: "Builder") -> None:
+    def decode(self, location: Location, out: Builder) -> None:
         from ccr.sources.vibe import decoder, earlier
 
         path, children = location.extra
