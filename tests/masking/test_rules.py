@@ -71,6 +71,7 @@ def test_a_secret_is_hidden_and_nothing_else(around, secret):
     masked = mask(around.format(secret))
     assert masked == around.format("[masked]")
     assert mask(masked) == masked
+    assert mask(secret) != secret or rules.may_lead_to_a_secret(around.partition("{}")[0].encode())
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,7 @@ def test_a_secret_that_is_recognised_once_is_hidden_everywhere_and_counted_once(
     assert masker.count == 2
 
 
-@pytest.mark.parametrize("name", ["reset_password", "confirmPassword", "my_app", "resetpassword"])
+@pytest.mark.parametrize("name", ["reset_password", "confirmPassword", "my_app", "resetpassword", "configuration"])
 def test_a_value_that_is_a_name_in_the_code_is_hidden_only_where_it_is_given(name):
     masker = Masker()
     masker.learn([f'RESET_PASSWORD = "{name}"'])

@@ -81,6 +81,8 @@ def _surroundings(path: str, words: list[bytes]) -> Iterator[bytes]:
     """Once for each way that a field leads up to a word, since a branch or a model is named in every record."""
     from stringzilla import find  # type: ignore[import-not-found]  # ten times as quick as `bytes.find`
 
+    from ccr.masking.rules import may_lead_to_a_secret
+
     seen: set[bytes] = set()
     length = _BEFORE + BLOCK_SIZE + max(map(len, words)) + _AFTER
     with open(path, "rb") as file:
@@ -94,4 +96,5 @@ def _surroundings(path: str, words: list[bytes]) -> Iterator[bytes]:
                     before = block[max(start - _BEFORE, 0) : end]
                     if (field := before[max(before.rfind(b'":"') - _NAME, 0) :]) not in seen:
                         seen.add(field)
-                        yield before + block[end : end + _AFTER]
+                        if may_lead_to_a_secret(before):
+                            yield before + block[end : end + _AFTER]

@@ -9,6 +9,8 @@ _SHORTEST = 6
 _NO_CLUE = (
     r"(?i)[0-9a-f]{7,12}|\d{1,6}[a-z]{1,3}|[a-z]\d{1,2}[a-z]?|(?:sha|md|utf|base|u?int|float|http|ipv|oauth|amd|arm)\d+"
 )
+# A long word of prose, and a file's line.
+_EVERYDAY = r"\s[a-z]{7,13}(?:ion|ment|ity|ly|ing|ed|nce|ble|ness|ive|ure)s?\b(?![!-+@])|\.[a-z]{1,4}:\d+\b"
 FEW = 50
 """As many strings as it is quicker to look for one by one."""
 
@@ -23,7 +25,7 @@ def faint_clues_in(text: str) -> set[str]:
     """What else could be part of a password, such as a short hash or Winter_2024. Nearly all are harmless."""
     from ccr.masking.rules import is_jumbled
 
-    text = _without_flags(text)
+    text = re.sub(_EVERYDAY, " ", _without_flags(f" {text}"))
     found = set(re.findall(r"(?<![A-Za-z0-9])(?:\d{6,}|[a-z]{12,}|[a-z]++(?:-[a-z]++){2,})(?![A-Za-z0-9])", text))
     for run, signs, next_run in set(re.findall(r"([A-Za-z0-9]++)(?=(?:([!#-&(-/:;=?@^_~]++)([A-Za-z0-9]++))?)", text)):
         pair = run + signs + next_run

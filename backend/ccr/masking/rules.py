@@ -48,6 +48,8 @@ _NAMED = re.compile(
     (?: \\?(?P<quote>["'`]) (?P<quoted>[^\n"'`\\]{4,999}) \\?(?P=quote) | (?P<bare>[^\s"'`\\<]{4,999}) ))""",
     re.VERBOSE,
 )
+# Something of each pattern above that tells a secret by what goes before it.
+_TELLING = re.compile(rb"pass|pw|secret|token|key|://|curl |mysql|mariadb|identified|redis-cli|:5432:|earer |ion: [bt]")
 _NOT_THE_SECRET = ("_id", "_ids", "_file", "_path", "_name", "_url", "_hash", "_type", "_arn", "_prefix", "_ttl")
 _is_plain_key = re.compile(r"(?:cache|primary|foreign|sort|partition|idempotency|public|object|publishable)_$").search
 _is_credential = re.compile(
@@ -79,6 +81,11 @@ def may_hold_a_key(text: str) -> bool:
         if is_jumbled(run[0]) and (is_assigned or not _is_hash(run[0])):
             return True
     return False
+
+
+def may_lead_to_a_secret(before: bytes) -> bool:
+    """If not, what follows can be one only by its own shape. It is ten times as quick as `secrets_in`."""
+    return _TELLING.search(before.lower()) is not None
 
 
 def secrets_in(text: str, with_keys: bool) -> list[Span]:
