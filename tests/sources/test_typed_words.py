@@ -66,6 +66,22 @@ def test_a_queued_prompt_counts_once_wherever_it_is_recorded(home, order):
     assert prompts(one.reply("Eight.")) == ["count", "skip nine"]
 
 
+@pytest.mark.parametrize("then", ["stop", "skip nine", None])
+def test_a_prompt_that_left_the_queue_and_never_became_a_turn_is_shown_once(home, then):
+    one = Transcript(home).turn("count")
+    for _ in range(3):
+        queue(queue(one, "enqueue", content="skip nine"), "dequeue")
+    if then:
+        one.turn(then)
+    assert home.run("export", one.write().id).stdout.count("skip nine") == 1
+
+
+@pytest.mark.parametrize("fields", ['"tool_use_id":"t","description":"x"', '"description":"x"'])
+def test_a_background_tasks_note_in_the_queue_is_not_the_users(home, fields):
+    one = queue(queue(Transcript(home).turn("count"), "enqueue", content=f'{{"task_id":"b1",{fields}}}'), "remove")
+    assert "task_id" not in home.run("export", one.write().id).stdout
+
+
 def test_a_queued_prompt_that_was_taken_back_was_not_sent(home):
     one = queue(Transcript(home).prompt("count"), "enqueue", content="skip nine")
     assert "skip nine" not in home.run("export", queue(one, "popAll").reply("Nine.").write().id).stdout

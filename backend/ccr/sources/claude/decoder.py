@@ -227,6 +227,7 @@ class _Reader(Struct):
             entrypoint = "cli" if record.origin else record.entrypoint or "cli"
             self.prompts_by_entrypoint[entrypoint] = self.prompts_by_entrypoint.get(entrypoint, 0) + 1
         elif command:
+            self.queue.arrived(command)
             out.command(command)
         elif isinstance(content, str) and content.startswith("<bash-stdout>"):
             out.deep("output", f"{element(content, 'bash-stdout')}\n{element(content, 'bash-stderr')}".strip())

@@ -12,6 +12,10 @@ class Queue(Struct):
     """Each with the time that it was typed. What needs no showing is there as an empty text, to keep the order."""
     shown: list[str] = []
     """Those of this turn that left the queue, and have not been repeated yet."""
+    sent: list[str] = []
+    """Those that left the queue to start a turn. If that fails, no other record has them."""
+    latest: str = ""
+    """The last ordinary prompt. Some versions go on queueing it."""
     is_starting_a_turn: bool = False
 
     def take(self, operation: str, text: str | None, time: float | None) -> tuple[str, float | None] | None:
@@ -24,7 +28,10 @@ class Queue(Struct):
             return None
         position = next((n for n, (queued, _) in enumerate(self.waiting) if queued == text), 0)
         typed = self.waiting.pop(position) if self.waiting else None
-        self.is_starting_a_turn |= operation == "dequeue"
+        if operation == "dequeue":
+            self.is_starting_a_turn = True
+            if typed and typed[0] not in ("", self.latest, *self.sent):
+                self.sent.append(typed[0])
         if operation != "remove" or not (typed and typed[0]):
             return None
         self.shown.append(typed[0])
@@ -32,6 +39,7 @@ class Queue(Struct):
 
     def is_repeat(self, text: str) -> bool:
         """For a prompt that arrives in mid-turn in a record of its own."""
+        self.arrived(text)
         if text in self.shown:
             self.shown.remove(text)
             return True
@@ -41,11 +49,19 @@ class Queue(Struct):
                 break
         return False
 
+    def arrived(self, text: str) -> bool:
+        """Whether this prompt or command is one that was sent from the queue, perhaps joined to others."""
+        count, self.sent = len(self.sent), [one for one in self.sent if one.strip() not in text]
+        return len(self.sent) < count
+
     def stranded_by(self, prompt: str | None) -> list[str]:
         """What can no longer be sent, now that an ordinary prompt has come, or the transcript has ended."""
         self.shown = []
         was_queued, self.is_starting_a_turn = self.is_starting_a_turn and prompt, False
-        if was_queued:
-            return []
-        stranded, self.waiting = [text for text, _ in self.waiting if text and text != prompt], []
+        self.latest, stranded = prompt or "", []
+        if not (prompt and self.arrived(prompt)):
+            stranded, self.sent = self.sent, []
+        if not was_queued:
+            stranded += [text for text, _ in self.waiting if text and text not in (prompt, *stranded)]
+            self.waiting = []
         return stranded
