@@ -140,6 +140,8 @@ def test_text_that_the_rule_set_has_cleared_is_shown_again_without_it(home):
         ("DB_PASSWORD=Winter_2024", "root:Winter_2024@tcp(localhost)/app"),
         ("DB_PASSWORD=Winter_2024", "admin%Winter_2024...and"),
         ("DB_PASSWORD=Winter_2024", "7z -pWinter_2024"),
+        ("DB_PASSWORD=Winter!", "root with Winter!"),
+        ("DB_PASSWORD=Wintering-2024", "root with Wintering-2024"),
         ("DB_PASSWORD=Wint3rX9q", "7z -pWint3rX9q"),
         ("curl -u administrator@example.com:Winter_2024 localhost", "administrator@example.com:Winter_2024"),
     ],

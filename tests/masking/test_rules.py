@@ -61,6 +61,11 @@ def mask(text):
         ("define('DB_PASSWORD', '{}');", "Xk29fjq1"),
         ("- name: DB_PASSWORD\n  value: {}", "letmein"),
         ("{{name: DB_PASSWORD, value: {}}}", "Xk29fjq1"),
+        ("- name: DB_PASS\n  value: {}", "Xk29fjq1"),
+        ("  12\trequirepass {}", "Xk29fjq1"),
+        ('db.createUser({{ user: "app", pwd: "{}" }})', "Xk29fjq1"),
+        ("props.put('password', '{}')", "Xk29fjq1"),
+        ("spring.datasource.password={}", "my_db_pw"),
         ("machine example.com login app password {}", "letmein"),
         ("localhost:5432:shop:app:{}", "letmein"),
         ("requirepass {}\n", "letmein"),
@@ -113,11 +118,18 @@ def test_a_secret_that_is_recognised_once_is_hidden_everywhere_and_counted_once(
     assert masker.count == 2
 
 
-@pytest.mark.parametrize("name", ["reset_password", "confirmPassword", "my_app", "resetpassword", "configuration"])
+@pytest.mark.parametrize("name", ["reset_password", "confirmPassword", "my_app"])
 def test_a_value_that_is_a_name_in_the_code_is_hidden_only_where_it_is_given(name):
     masker = Masker()
     masker.learn([f'RESET_PASSWORD = "{name}"'])
     assert masker(f"I fixed {name}()") == f"I fixed {name}()"
+
+
+@pytest.mark.parametrize("password", ["BlueHorseStaple", "mysecretpassword", "correct horse battery", "пароль123"])
+def test_a_password_made_of_words_is_known_elsewhere(password):
+    masker = Masker()
+    masker.learn([f'DB_PASSWORD="{password}"'])
+    assert masker(f"try {password} then") == "try [masked] then"
 
 
 def test_each_of_many_secrets_is_known_elsewhere():

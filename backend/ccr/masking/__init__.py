@@ -9,8 +9,10 @@ _SHORTEST = 6
 _NO_CLUE = (
     r"(?i)[0-9a-f]{7,12}|\d{1,6}[a-z]{1,3}|[a-z]\d{1,2}[a-z]?|(?:sha|md|utf|base|u?int|float|http|ipv|oauth|amd|arm)\d+"
 )
-# A long word of prose, and a file's line.
-_EVERYDAY = r"\s[a-z]{7,13}(?:ion|ment|ity|ly|ing|ed|nce|ble|ness|ive|ure)s?\b(?![!-+@])|\.[a-z]{1,4}:\d+\b"
+_is_word_or_name = re.compile(
+    r"[A-Z]?[a-z]{1,11}|[A-Z]{1,11}|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:[A-Z][a-z]{2,})+|\W+"
+).fullmatch
+"""Such as `postgres` or `reset_password`, which is no secret where it stands for itself."""
 FEW = 50
 """As many strings as it is quicker to look for one by one."""
 
@@ -25,8 +27,9 @@ def faint_clues_in(text: str) -> set[str]:
     """What else could be part of a password, such as a short hash or Winter_2024. Nearly all are harmless."""
     from ccr.masking.rules import is_jumbled
 
-    text = re.sub(_EVERYDAY, " ", _without_flags(f" {text}"))
+    text = _without_flags(text)
     found = set(re.findall(r"(?<![A-Za-z0-9])(?:\d{6,}|[a-z]{12,}|[a-z]++(?:-[a-z]++){2,})(?![A-Za-z0-9])", text))
+    found.update(re.findall(r"(?<![A-Za-z0-9])[A-Za-z]{5,}+[!#$%]", text))
     for run, signs, next_run in set(re.findall(r"([A-Za-z0-9]++)(?=(?:([!#-&(-/:;=?@^_~]++)([A-Za-z0-9]++))?)", text)):
         pair = run + signs + next_run
         # A password's last sign is no part of a run.
@@ -40,11 +43,6 @@ def faint_clues_in(text: str) -> set[str]:
 def _without_flags(text: str) -> str:
     """Some programs take a password straight after `-p`."""
     return text.replace(" -p", " ")
-
-
-def _is_unlike_a_word(secret: str) -> bool:
-    """`postgres` or `reset_password` is no secret where it stands for itself."""
-    return _is_mixed(secret) or (bool(faint_clues_in(secret)) and not re.search("(?i)password|secret", secret))
 
 
 def _is_mixed(text: str) -> bool:
@@ -93,6 +91,6 @@ class Masker:
 
         spans = rules.secrets_in(text, with_keys)
         for secret in (text[start:end] for start, end in spans):
-            if len(secret) >= _SHORTEST and _is_unlike_a_word(secret):
+            if len(secret) >= _SHORTEST and not _is_word_or_name(secret):
                 self._known.setdefault(max(clues_in(secret), key=len, default=""), set()).add(secret)
         return spans

@@ -23,10 +23,10 @@ _CERTAIN = [
         r"curl (?:[^\n|;&]|\\\n){0,300}?(?:-u|--user) [\"']?[\w.@-]{1,100}:([^\s\"']+)",
         r"(?:sshpass -p|IDENTIFIED BY|redis-cli [^\n|;&]{0,80}?-a) [\"']?([^\s\"']+)",
         r"m(?:ysql|ariadb)(?:-?dump|-?admin)? [^\n|;&]{0,200}?(?<= )-p(?!\d+:\d)[\"']?([^\s\"']+)",
-        r"PASSWORD\"?,?\s{1,40}\"?value\"?: [\"']?([^\s\"']*[^\s\"',}])",  # Kubernetes
+        r"PASS(?:WORD|WD|(?<=_PASS)(?<!PROXY_PASS))\"?,?\s{1,40}\"?value\"?: [\"']?([^\s\"']*[^\s\"',}])",  # Kubernetes
         r"machine \S{1,200}\s{1,9}login \S{1,200}\s{1,9}password (\S+)",  # .netrc
         r":5432:(?!\d)[\w*-]{1,64}:[\w*@.-]{1,64}:([^\s\"']+)",  # .pgpass
-        r"(?m)requirepass(?:(?<=^.{11})|(?<=--.{11})|(?<=SET .{11})) [\"']?([^\s\"']+)[\"']?$",
+        r"(?m)requirepass [\"']?(?![\w./-]*(?:\.conf|/)\S*$)([^\s\"']+)[\"']?$",
         r"temporary password (?:is generated )?for [\w@.'-]{1,64}: (\S{6,})",
     )
 ]
@@ -151,11 +151,12 @@ def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str)
         return bool(is_named) and _is_random(value)
     if name == "token":
         return _is_random(value)
-    is_field = name == "pass" and sign == ":" and is_mixed and not is_constant and before.endswith(('"', "  "))
-    if name in ("pass", "pwd", "pw") and not (is_last_word or (is_field and "_" not in value) or before.endswith(";")):
+    is_field = sign == ":" and is_mixed and not is_constant and before.endswith(('"', "  ", "{ ", ", "))
+    is_field = is_field and "_" not in value and value[0] not in "/~"
+    if name in ("pass", "pwd", "pw") and not (is_last_word or is_field or before.endswith(";")):
         return False
     if sign in ("", "is", ",", ">"):
-        if sign == "," and found["quote"] == "'" and not (is_last_word and found["joint"].startswith("'")):
+        if sign == "," and found["quote"] == "'" and (found["joint"][0] != "'" or _is_words(value)):
             return False
         is_in_place = sign or is_constant or before.endswith("-")
         return bool(is_in_place and is_mixed) and not (_is_words(value) and (name == "secret" or "-" in value))
@@ -164,7 +165,8 @@ def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str)
     # Bare, it may be a variable's name; but hardly in a .env or a compose file.
     is_literal = is_constant and (found["joint"] == "=" or (sign == ":" and is_last_word and value.islower()))
     is_literal |= found["joint"] == "=" and before.endswith((";", "?", "&", "--"))
-    is_literal |= found["joint"] == "=" and before.count(".") > 1 and value.isalpha() and value.islower()  # .properties
+    is_property = before.count(".") > 1 and name not in value.lower()  # not `this.state.password=newPassword`
+    is_literal |= found["joint"] == "=" and is_property
     is_literal |= bool(re.search(r"^\d{6}|\w[!#@%]\w", value))
     return (bool(found["quote"]) or is_literal or is_mixed) and (is_constant or value.lower() != name)
 
