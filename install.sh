@@ -40,17 +40,20 @@ is_fit() { "$1" -c 'import sqlite3, sys; sys.exit(sys.version_info < (3, 14))' >
 version_of() { "$1" -c 'import sys; print("%d.%d" % sys.version_info[:2])'; }
 is_preferred() { is_fit "$1" && [ "$(version_of "$1")" = "$preferred" ]; }
 
-find_python() {
+# From /, where no .python-version redirects the shims of pyenv and its like.
+find_python() (
+    cd /
     for test in is_preferred is_fit; do
         for candidate in python3 "python$preferred" python3.15 python \
             "/opt/homebrew/bin/python$preferred" /opt/homebrew/bin/python3 /usr/local/bin/python3; do
             if "$test" "$candidate"; then
-                command -v "$candidate"
+                found=$(command -v "$candidate")
+                case $found in */shims/*) "$found" -c 'import sys; print(sys.executable)' ;; *) echo "$found" ;; esac
                 return
             fi
         done
     done
-}
+)
 
 uv_venv() { uv venv --quiet --no-project --python "$1" "$environment"; }
 
@@ -107,6 +110,7 @@ main() {
     source=
     uninstall=
     meaning=
+    extra=
     # Keeps the options that are for `ccr setup`.
     remaining=$#
     while [ "$remaining" -gt 0 ]; do
@@ -128,6 +132,9 @@ main() {
         esac
     done
 
+    # An upgrade was killed.
+    [ ! -e "$environment.old" ] || put_back
+
     if [ -n "$uninstall" ]; then
         [ -d "$environment" ] || fail "ccr is not installed in $environment." \
             "If pipx or uv installed it, run: ccr setup --uninstall"
@@ -147,10 +154,6 @@ main() {
         # A bare name would be taken for a package on the index.
         source=$(CDPATH='' cd -- "$source" && pwd)
     fi
-    case $meaning:$source in
-        yes:*://*) source="ccr-sessions[meaning] @ $source" ;;
-        yes:*) source="${source}[meaning]" ;;
-    esac
     [ -z "${PYTHON-}" ] || is_fit "$PYTHON" || fail "PYTHON=$PYTHON is not Python 3.14 or later with sqlite3."
     python=${PYTHON:-$(find_python)}
     check_installer
@@ -160,19 +163,30 @@ main() {
     if ! is_fit "$environment/bin/python" || { [ -n "$meaning" ] && ! is_preferred "$environment/bin/python"; }; then
         mkdir -p "${data%/*}"
         [ -d "$data" ] || mkdir -m 700 "$data"
-        rm -rf "$environment.old"
+        # The extra stays.
+        for held in "$environment"/lib/*/site-packages/onnxruntime; do
+            [ ! -d "$held" ] || extra=yes
+        done
         [ ! -e "$environment" ] || mv "$environment" "$environment.old"
         trap put_back EXIT
         trap 'exit 130' HUP INT TERM
         create_environment || fail "could not create $environment; the reason is above."
     fi
-    if ! install_package; then
-        is_preferred "$environment/bin/python" ||
-            say "Some libraries have no build for Python $(version_of "$environment/bin/python"). Install $preferred, or uv."
-        fail "could not install $source; the reason is above."
-    fi
+    case ${meaning:-$extra}:$source in
+        yes:*://*) source="ccr-sessions[meaning] @ $source" ;;
+        yes:*) source="${source}[meaning]" ;;
+    esac
+    is_preferred "$environment/bin/python" ||
+        say "Using Python $(version_of "$environment/bin/python"), for want of $preferred. StringZilla may have to be compiled," \
+            "which takes a few minutes, and ranking by meaning may not install."
+    install_package || fail "could not install $source; the reason is above."
     trap - EXIT
-    rm -rf "$environment.old"
+    if [ -e "$environment.old" ]; then
+        # In one step, so that half of it is never put back.
+        rm -rf "$environment.gone"
+        mv "$environment.old" "$environment.gone"
+        rm -rf "$environment.gone"
+    fi
     "$environment/bin/ccr" setup --links "$@"
     [ -z "$meaning" ] || "$environment/bin/ccr" meaning on --yes
 }

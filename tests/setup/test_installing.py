@@ -126,6 +126,10 @@ def test_an_environment_of_an_older_python_is_replaced_only_once_the_new_one_wor
     before = snapshot(home.data)
     assert "could not install" in run(home, checkout / "install.sh", "--from", "gone.whl", status=1)
     assert snapshot(home.data) == before
+    (home.data / "venv").rename(home.data / "venv.old")  # as a killed upgrade leaves it
+    home.folder(".local/share/ccr/venv/bin")
+    run(home, checkout / "install.sh", "--from", "gone.whl", status=1)
+    assert snapshot(home.data) == before
     run(home, checkout / "install.sh")
     assert run(home, old, "-c", "import ccr") == "" and old.is_symlink() and not (home.data / "venv.old").exists()
 
