@@ -4,6 +4,8 @@ import time
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ccr.pricing import lookup
+from ccr.pricing.price_list import PriceList
 from support.home import Home
 from support.tmux import Terminal
 
@@ -25,6 +27,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.chdir(scratch.path)
     time.tzset()
     return scratch
+
+
+@pytest.fixture(autouse=True)
+def prices_in_this_process(monkeypatch):
+    """Property tests build hundreds of caches, each of which would start a child. Commands still do."""
+    monkeypatch.setattr(PriceList, "tariff_for", staticmethod(lookup.tariff_for))
 
 
 @pytest.fixture

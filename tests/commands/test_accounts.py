@@ -83,6 +83,19 @@ def test_one_restore_brings_back_both_accounts_copies_and_no_earlier_deletion(ho
     assert [row["id"] for row in home.json("list")] == [work.id, work.id]
 
 
+@needs_private_trash
+@pytest.mark.parametrize("taken", [".claude", ".claude-work"])
+def test_one_accounts_copy_is_restored_though_the_others_id_is_in_use_again(home, work, taken):
+    shutil.copytree(home.path / ".claude-work", home.claude)
+    (path,) = (home.path / taken).rglob("*.jsonl")
+    content = path.read_bytes()
+    home.run("rm", "-y", f"work:{work.id}", f"default:{work.id}")
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content * 2)
+    home.run("restore", status=1)
+    assert len(home.json("list")) == 2
+
+
 def test_doctor_suggests_a_folder_that_looks_like_an_account(home, work):
     assert "accounts add" not in home.run("doctor", status=None).stdout
     home.run("accounts", "remove", "work")

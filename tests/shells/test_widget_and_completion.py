@@ -1,6 +1,5 @@
 """The prompt key and Tab, in every shell."""
 
-import os
 import re
 import subprocess
 
@@ -98,7 +97,8 @@ def test_tab_completes_commands_options_and_ids(shell, store):
         shell.wait_for_prompt()
     newest_first = (store.bakery.id, store.ledger.id, store.notes.id)
     # Tab lists nothing when it has something to add, and random ids may begin alike.
-    shell.type(f"ccr resume {os.path.commonprefix(newest_first)}\t" + shell.pick(bash="\t"))  # noqa: RUF071
+    shared = next(n for n in range(36) if len({id[n] for id in newest_first}) > 1)
+    shell.type(f"ccr resume {store.bakery.id[:shared]}\t" + shell.pick(bash="\t"))
     screen = shell.wait_for(*(id[:8] for id in newest_first))
     if shell.name != "bash":
         assert screen.index("Pause a") < screen.index("Trace the")

@@ -1,6 +1,5 @@
 """A query's words as people remember them: in another form or spelling, among filler and punctuation."""
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -29,7 +28,9 @@ class Word(Term):
         if len(self.parts) > 1:
             self._spelled = list(dict.fromkeys([self.text, *(joint.join(self.parts) for joint in ("", "_", "-", " "))]))
         elif self.text.isascii() and self.text.isalpha():
-            root = os.path.commonprefix([self.text, *self._stems])  # noqa: RUF071
+            root = self.text
+            while not all(stem.startswith(root) for stem in self._stems):
+                root = root[:-1]
             # The stem of "running" is in "runs", but that of "policy", "polici", is not even in itself.
             self._spelled = [root if len(root) >= _SHORTEST_ROOT else self.text]
         self.clues = [one.encode() for one in self._spelled]
