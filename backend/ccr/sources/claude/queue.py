@@ -6,6 +6,8 @@ it leaves the queue. Each must count once.
 
 from msgspec import Struct
 
+_START = 1000
+
 
 class Queue(Struct):
     waiting: list[tuple[str, float | None]] = []
@@ -15,7 +17,7 @@ class Queue(Struct):
     sent: list[str] = []
     """Those that left the queue to start a turn. If that fails, no other record has them."""
     latest: str = ""
-    """The last ordinary prompt. Some versions go on queueing it."""
+    """The start of the last ordinary prompt. Some versions go on queueing it."""
     is_starting_a_turn: bool = False
 
     def take(self, operation: str, text: str | None, time: float | None) -> tuple[str, float | None] | None:
@@ -30,7 +32,7 @@ class Queue(Struct):
         typed = self.waiting.pop(position) if self.waiting else None
         if operation == "dequeue":
             self.is_starting_a_turn = True
-            if typed and typed[0] not in ("", self.latest, *self.sent):
+            if typed and typed[0][:_START] not in ("", self.latest) and typed[0] not in self.sent:
                 self.sent.append(typed[0])
         if operation != "remove" or not (typed and typed[0]):
             return None
@@ -58,7 +60,7 @@ class Queue(Struct):
         """What can no longer be sent, now that an ordinary prompt has come, or the transcript has ended."""
         self.shown = []
         was_queued, self.is_starting_a_turn = self.is_starting_a_turn and prompt, False
-        self.latest, stranded = prompt or "", []
+        self.latest, stranded = (prompt or "")[:_START], []
         if not (prompt and self.arrived(prompt)):
             stranded, self.sent = self.sent, []
         if not was_queued:
