@@ -7,10 +7,15 @@ from ccr import atomic, paths
 from ccr.errors import CcrError
 from ccr.meaning.model import CHECKSUM, TOKENIZER, WEIGHTS, Model
 
+_LONGEST_TIMEOUT = "999999"
+
 
 def download(name: str, folder: str) -> None:
     """The folder appears only once the model in it works."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    # Some set it to decades to mean no limit, which a socket refuses.
+    if len(os.environ.get("HF_HUB_ETAG_TIMEOUT", "")) > len(_LONGEST_TIMEOUT):
+        os.environ["HF_HUB_ETAG_TIMEOUT"] = _LONGEST_TIMEOUT
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
