@@ -56,13 +56,23 @@ def test_it_resumes_and_forks_through_ccr(agent):
     assert (fork["prompts"], fork["tokens"], fork["forked_from"]) == (3, spent(1), id)
 
 
-@pytest.mark.parametrize("options", [(), ("--fork",)], ids=["resume", "fork"])
-def test_it_opens_in_another_folder_without_a_question(agent, options):
+@pytest.mark.parametrize(("name", "options"), [("claude", ()), ("claude", ("--fork",)), ("codex", ())])
+def test_it_opens_in_another_folder_without_a_question(request, name, options):
+    agent = request.getfixturevalue(name)
     id = agent.new_session("say zzone")["id"]
     agent.project.rmdir()
     agent.converse(agent.resume(id, *options, "--in", agent.other), "create zztwo")
     assert agent.model.conversations[-1] == ["zzone", "zztwo"]
     assert (agent.other / "zztwo").exists()
+
+
+def test_codex_forks_in_another_folder_only_once_it_has_resumed_there(codex):
+    id = codex.new_session("say zzone")["id"]
+    codex.project.rmdir()
+    codex.resume(id, "--fork", "--in", codex.other).wait_for("forking into another directory")
+    codex.converse(codex.resume(id, "--in", codex.other), "say zztwo")
+    codex.converse(codex.resume(id, "--fork", "--in", codex.other), "create zzthree")
+    assert codex.model.conversations[-1] == ["zzone", "zztwo", "zzthree"] and (codex.other / "zzthree").exists()
 
 
 def test_a_new_name_shows_in_the_agents_own_picker(agent):
