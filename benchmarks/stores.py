@@ -79,9 +79,11 @@ class Store:
         shutil.rmtree(self.home, ignore_errors=True)
         sessions = _RECIPES["landmarks" if self._real else self.name](str(self.home), self._seed)
         real = list(self._real.glob(".claude/projects/*/*.jsonl")) if self._real else []
+        aged = os.stat(sessions[0].path).st_mtime - 3600
         for path in real:
             (folder := self.home / ".claude/projects" / path.parent.name).mkdir(exist_ok=True)
-            shutil.copy2(path, folder)
+            # fast-resume sorts by this time, and the newest session must be the one that is looked for.
+            os.utime(shutil.copy(path, folder), (aged, aged))
         planted = [s for s in sessions if any(generator.RARE_WORD in prompt for _, prompt in s.prompts)]
         newest, *rare = (Landmark(session.id, session.title, session.path) for session in (sessions[0], *planted))
         size = sum(path.stat().st_size for path in self.home.rglob("*.jsonl"))

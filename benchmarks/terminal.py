@@ -86,6 +86,11 @@ class Terminal:
         os.close(self._master)
         self.process.send_signal(signal.SIGHUP)
         self.process.wait()
+        # fast-resume spins for ever without its terminal, which would slow every later row.
+        for left in session_members(self.process.pid):
+            with suppress(psutil.Error):
+                if left.name() == "fr":
+                    left.kill()
 
     def _read(self) -> None:
         with suppress(OSError):
