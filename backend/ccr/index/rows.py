@@ -51,9 +51,10 @@ class Rows:
         where = f"+store IN {EACH} AND hidden " + ("IS NOT 'subagent'" if hidden else "IS NULL")
         if id_prefix:
             where += " AND id >= ?2 COLLATE NOCASE AND id < (?2 || char(1114111)) COLLATE NOCASE"
-        query = (
-            f"SELECT summary FROM sessions WHERE {where} ORDER BY last_active DESC, id DESC, store DESC LIMIT {limit:d}"
-        )
+        # Left to itself, SQLite 3.54 reads every row.
+        source = f"sessions INDEXED BY {'ids' if id_prefix else 'ages'}"
+        order = "last_active DESC, id DESC, store DESC"
+        query = f"SELECT summary FROM {source} WHERE {where} ORDER BY {order} LIMIT {limit:d}"
         found = self._all(query, as_json(stores), *filter(None, [id_prefix]))
         return [SESSION.decode(summary) for (summary,) in found]
 
