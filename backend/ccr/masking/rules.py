@@ -84,7 +84,7 @@ def may_hold_a_key(text: str) -> bool:
 
 
 def may_lead_to_a_secret(before: bytes) -> bool:
-    """If not, what follows can be one only by its own shape. It is ten times as quick as `secrets_in`."""
+    """If not, what follows can be one only by its own shape. It spares a call of `secrets_in`."""
     return _TELLING.search(before.lower()) is not None
 
 
