@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ccr.sources.jsonl import BLOCK_SIZE
+from ccr.masking.signs import BLOCK_SIZE
 from support.rollouts import Rollout
 from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
 from support.transcripts import Transcript
@@ -15,6 +15,9 @@ _UNUSUAL = (
     "84629173",
     "Kx/9+Qz=",
     "ab:12:cd",
+    "BlueHorse",
+    "marmalade",
+    "пароль",
 )
 
 
@@ -150,3 +153,20 @@ def test_a_password_is_masked_in_a_search_whatever_stands_beside_it(home, output
     Transcript(home).prompt("Look").tool("Bash", output, command="cat notes").reply(f"Logged in as {reply}").write()
     shown = home.run("mcp", "search", "logged").stdout
     assert "[masked]" in shown and "Wint" not in shown
+
+
+def test_a_session_that_had_no_secret_is_looked_at_again_only_when_it_changes(home):
+    def search():
+        return home.run("mcp", "search", "logged", env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    made = Transcript(home).turn("Look", "Logged in with two words").write()
+    assert "hyperscan" in search().stderr and "hyperscan" not in search().stderr
+    made.tool("Bash", 'DB_PASSWORD="two words"', command="cat .env").write()
+    assert "Logged in with [masked]" in search().stdout and "Logged in with [masked]" in search().stdout
+
+
+def test_a_key_that_only_the_rule_set_knows_by_its_surroundings_is_masked_in_a_search(home):
+    key = drawn(32)
+    made = Transcript(home).prompt("Look").tool("Bash", f"cloudflare mistral: {key}", command="cat notes")
+    made.reply(f"Logged in with {key}").write()
+    assert "Logged in with [masked]" in home.run("mcp", "search", "logged").stdout

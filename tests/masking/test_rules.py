@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from ccr.masking import FEW, Masker, rules
+from ccr.masking import FEW, Masker, rules, signs
 from support.secrets import API_KEY, AWS_KEY, DATABASE, PASSWORD, drawn
 
 HEX = drawn(32, "0123456789abcdef")
@@ -67,16 +69,34 @@ def mask(text):
         ("props.put('password', '{}')", "Xk29fjq1"),
         ("spring.datasource.password={}", "my_db_pw"),
         ("machine example.com login app password {}", "letmein"),
+        ("db:\n  password: {}\n  port: 5432", "marmalade"),
+        ("the password is `{}`.", "marmalade"),
+        ("DB_PASS\t= '{}'", "пароль🔑"),
+        ("<password>{}</password>", "123456a"),
+        ("run --pass {} now", "123456a"),
+        ("token: {}", "a3f9c2e1b7d4"),
+        ("the secret is {}", "a3f9c2e1b7d4"),
+        ("sshpass -p {} ssh host", "letmein"),
+        ("redis-cli -h cache -a {} ping", "letmein"),
+        ("CREATE USER a IDENTIFIED BY '{}';", "letmein"),
+        ("Authorization: Bearer {}", HEX),
+        ("Authorization: Token {}", HEX),
         ("localhost:5432:shop:app:{}", "letmein"),
         ("requirepass {}\n", "letmein"),
         ("A temporary password is generated for root@localhost: {}", "Xk29fjq1"),
     ],
 )
-def test_a_secret_is_hidden_and_nothing_else(around, secret):
+def test_a_secret_is_hidden_and_nothing_else(around, secret, tmp_path):
     masked = mask(around.format(secret))
     assert masked == around.format("[masked]")
     assert mask(masked) == masked
-    assert mask(secret) != secret or rules.may_lead_to_a_secret(around.partition("{}")[0].encode())
+    if not any(rules.possible_keys(secret)) and mask(secret) == secret:
+        assert signs.are_in(around.format(secret))
+        once = json.dumps({"text": "a line\n" + around.format(secret)})
+        for raw in (once, json.dumps(once)):
+            (tmp_path / "raw").write_text(raw)
+            passages = list(signs.passages_in(str(tmp_path / "raw")))
+            assert any(secret in text and secret not in mask(text) for text in passages), raw
 
 
 @pytest.mark.parametrize(
@@ -98,6 +118,7 @@ def test_a_secret_is_hidden_and_nothing_else(around, secret):
         "Buffer.from(password, 'base64'); ['password', 'password2']; this.state.password=newPassword",
         '{"pwd": "/Users/me/app2", "pass": "test_h264_decode", "status": "PASS", "value": 0.97}',
         "app.js:5432:10:error:unused\ngrep requirepass redis.conf\n[sudo] password for bob: python3 is there",
+        "  password: boolean\n  password: hashed\n  password: entered,\n  password: Optional\nthe password is stored",
         "docker run --name mariadb -d -p3306:3306",
         "pip install sk-learn-extras-for-pandas2",
     ],
@@ -118,14 +139,33 @@ def test_a_secret_that_is_recognised_once_is_hidden_everywhere_and_counted_once(
     assert masker.count == 2
 
 
-@pytest.mark.parametrize("name", ["reset_password", "confirmPassword", "my_app"])
-def test_a_value_that_is_a_name_in_the_code_is_hidden_only_where_it_is_given(name):
+@pytest.mark.parametrize(
+    ("given", "word"),
+    [
+        ('RESET_PASSWORD = "{}"', "reset_password"),
+        ('FIELD_PASSWORD = "{}"', "confirmPassword"),
+        ('login(password="{}")', "invalid"),
+        ("mysql://{0}:{0}@db", "webshop"),
+        ("DB_USER={0}\nDB_PASSWORD={0}", "my_app"),
+    ],
+)
+def test_a_value_that_is_also_a_name_or_a_stand_in_is_hidden_only_where_it_is_given(given, word):
     masker = Masker()
-    masker.learn([f'RESET_PASSWORD = "{name}"'])
-    assert masker(f"I fixed {name}()") == f"I fixed {name}()"
+    assert "[masked]" in masker(given.format(word))
+    assert masker(f"I fixed {word}()") == f"I fixed {word}()"
 
 
-@pytest.mark.parametrize("password", ["BlueHorseStaple", "mysecretpassword", "correct horse battery", "пароль123"])
+def test_a_short_word_or_a_number_is_not_hidden_inside_a_longer_one():
+    masker = Masker()
+    masker.learn(["A_PASSWORD=winter", "B_PASSWORD=846291"])
+    assert masker("wintering, midwinter, a846291f, -pwinter, 846291") == (
+        "wintering, midwinter, a846291f, -p[masked], [masked]"
+    )
+
+
+@pytest.mark.parametrize(
+    "password", ["BlueHorseStaple", "mysecretpassword", "correct horse battery", "пароль123", "marmalade", "blue_horse"]
+)
 def test_a_password_made_of_words_is_known_elsewhere(password):
     masker = Masker()
     masker.learn([f'DB_PASSWORD="{password}"'])
@@ -141,4 +181,4 @@ def test_each_of_many_secrets_is_known_elsewhere():
 
 def test_an_id_that_begins_with_a_date_does_not_load_the_rule_set():
     uuid = "7c1e9a52-3f08-4b6d-9e27-d41a5c80b3f6"
-    assert rules.may_hold_a_key(f"heroku: {uuid}") and not rules.may_hold_a_key(f"session: 2026-01-22-{uuid}")
+    assert list(rules.possible_keys(f"heroku: {uuid}, session: 2026-01-22-{uuid}")) == [uuid[-11:]]

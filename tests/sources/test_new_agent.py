@@ -69,3 +69,8 @@ def test_a_changed_decoder_reaches_the_sessions_that_are_cached(home, package):
     decoder = package / "sources/toy/store.py"
     decoder.write_text(decoder.read_text().replace("prompt(asked,", "prompt(asked.upper(),"))
     assert home.sessions(program="ccc")[PEARS]["title"] == "GRAFT THE PEARS"
+
+
+def test_a_password_that_only_unshown_text_names_is_masked_though_its_store_has_no_files_to_scan(home, package):
+    change(home, "UPDATE chats SET asked = ?, answered = 'Logged in with BlueHorse'", "Look\n\nDB_PASSWORD=BlueHorse")
+    assert "Logged in with [masked]" in home.run("search", "logged", "--mask", program="ccc").stdout

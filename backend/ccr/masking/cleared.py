@@ -1,4 +1,4 @@
-"""Digests of the texts in which the rule set found nothing, so that showing them again need not load it."""
+"""Digests of the texts and sessions in which nothing was found, so that showing them again need not look again."""
 
 import os
 from contextlib import suppress
@@ -7,35 +7,34 @@ from importlib.machinery import PathFinder
 
 from xxhash import xxh3_128_digest
 
-from ccr import __version__, paths
+from ccr import paths
 
-_DIGEST_SIZE = 16
-_MOST = 10_000
-
-
-@cache
-def _rule_set_version() -> bytes:
-    spec = PathFinder.find_spec("kingfisher_sdk")
-    status = os.stat(spec.origin or "" if spec else "")
-    return f"{__version__} {status.st_ino} {status.st_ctime_ns} ".encode()
+_MOST_BYTES = 1 << 20
 
 
 @cache
-def _known(path: str) -> set[bytes]:
+def _rules_version() -> bytes:
+    spec, ours = PathFinder.find_spec("kingfisher_sdk"), os.scandir(os.path.dirname(__file__))
+    files = [spec.origin or "" if spec else "", *(file.path for file in ours if file.name.endswith(".py"))]
+    return repr(sorted((status.st_ino, status.st_ctime_ns) for status in map(os.stat, files))).encode()
+
+
+@cache
+def _known(path: str) -> bytearray:
     with suppress(OSError), open(path, "rb") as file:
-        if len(data := file.read(_MOST * _DIGEST_SIZE)) < _MOST * _DIGEST_SIZE:
-            return {data[start : start + _DIGEST_SIZE] for start in range(0, len(data), _DIGEST_SIZE)}
+        if len(data := file.read(_MOST_BYTES)) < _MOST_BYTES:
+            return bytearray(data)
         os.unlink(path)
-    return set()
+    return bytearray()
 
 
 def has(text: bytes) -> bool:
-    return xxh3_128_digest(_rule_set_version() + text) in _known(paths.cleared_texts_file())
+    return xxh3_128_digest(_rules_version() + text) in _known(paths.cleared_texts_file())
 
 
 def add(text: bytes) -> None:
-    digest, path = xxh3_128_digest(_rule_set_version() + text), paths.cleared_texts_file()
-    if len(known := _known(path)) < _MOST:
-        known.add(digest)
+    digest, path = xxh3_128_digest(_rules_version() + text), paths.cleared_texts_file()
+    if len(known := _known(path)) < _MOST_BYTES:
+        known += digest
         with suppress(OSError), open(path, "ab", opener=paths.open_private) as file:
             file.write(digest)

@@ -1,0 +1,74 @@
+"""Finding, at the speed of reading, the few places in a session where something may be called a secret."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import batched
+
+import hyperscan
+
+BLOCK_SIZE = 256 << 10
+_REACH = 400
+"""Bytes on each side of a sign that hold the whole name and value."""
+# Each rule that tells a secret by what goes before it needs one of these, in plain text and in JSON alike.
+_NAME, _SPACE = r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)(?:_\w+)?", r"[\\\"'`*\] \tt]"
+_MIXED = r"[^\s\"'`\\<]*(?:\d[a-z]|[a-z]\d)"
+_SIGNS = (
+    rf"{_NAME}[\\\"'`*\] \t:=,>]+(?:(?:is|t|u003e|\w+ ?=)[\\\"'`* =]*)?{_MIXED}",
+    rf"(?:pass(?:word|wd|phrase)|[_;-](?:pass|pwd?)|secret){_SPACE}*(?:[:=]|is [\\\"'`])",
+    r"pass(?:word|wd)?[\\\",\srnt]+value",
+    r"login \S+[\\\srnt]+password ",
+    r"://[^\s/@\"]*:[^\s\"]+@",
+    r"://[\w-]+\d[\w-]*@",
+    r"(?: -u|--user) [\\\"']*[\w.@-]+:",
+    r"m(?:ysql|ariadb)[a-z-]* ",
+    *("bearer ", "ion: basic ", "ion: token ", "sshpass -p", "redis-cli ", ":5432:", "requirepass "),
+    *("(?-i)IDENTIFIED BY ", "temporary password "),
+)
+
+
+def are_in(text: str) -> bool:
+    return bool(_ends_in(text.encode(errors="replace")))
+
+
+def passages_in(path: str) -> Iterator[str]:
+    """The text around the signs in a file of JSON or plain text, without JSON's escapes."""
+    for some in batched(_surroundings(path), 100, strict=False):
+        yield _unescaped(b"\n\n".join(dict.fromkeys(some)).decode(errors="replace"))
+
+
+def _surroundings(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        for position in range(0, os.fstat(file.fileno()).st_size, BLOCK_SIZE):
+            lead = min(position, _REACH)
+            block = os.pread(file.fileno(), lead + BLOCK_SIZE + _REACH, position - lead)
+            stretches: list[list[int]] = []
+            for end in (end for end in _ends_in(block) if lead < end <= lead + BLOCK_SIZE):
+                if not stretches or end - _REACH > stretches[-1][1]:
+                    stretches.append([max(end - _REACH, 0), 0])
+                stretches[-1][1] = end + _REACH
+            for start, end in stretches:
+                yield block[start:end]
+
+
+def _ends_in(data: bytes) -> list[int]:
+    ends: list[int] = []
+    _patterns().scan(data, lambda pattern, start, end, flags, context: ends.append(end))
+    return ends
+
+
+@cache
+def _patterns() -> hyperscan.Database:
+    patterns = hyperscan.Database()
+    patterns.compile([sign.encode() for sign in _SIGNS], flags=hyperscan.HS_FLAG_CASELESS)
+    return patterns
+
+
+def _unescaped(text: str) -> str:
+    """JSON may be inside JSON, with its escapes doubled."""
+    text = re.sub(r"\\\\+", r"\\", text)
+    for escape, character in (("\\n", "\n"), ("\\r", "\n"), ("\\t", "\t"), ('\\"', '"'), ("\\/", "/")):
+        text = text.replace(escape, character)
+    return re.sub(r"\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*", lambda found: json.loads(f'"{found[0]}"'), text)
