@@ -275,6 +275,25 @@ def test_a_commits_subject_is_masked_by_what_its_author_saw(home, shop):
     assert made.id in printed and "Log in with [masked]" in printed
 
 
+def test_a_commits_subject_is_masked_by_what_its_committer_saw(home, shop, author):
+    commit = shop.commit(f"Log in with {PASSWORD}")
+    made = Transcript(home, shop.path, age=60).prompt("Commit it").tool("Bash", DATABASE, command="cat .env")
+    made.tool("Bash", f"[main {commit[:7]}] Log in with {PASSWORD}", command="git commit -F message").write()
+    printed = home.run("blame", commit, "--mask", cwd=shop.path).stdout
+    assert printed.index(author.id) < printed.index(made.id) and PASSWORD not in printed
+
+
+def test_of_two_edits_with_no_line_of_their_own_the_later_wins_though_it_is_longer(home, shop):
+    def edit(text, age):
+        made = Transcript(home, shop.path, age=age).prompt("Go")
+        return made.tool("Edit", file_path=f"{shop.path}/{NAME}", old_string="", new_string=text).write()
+
+    shop.write(NAME, RETRY * 2)
+    edit("\n".join(RETRY.split("\n")[4:6]), 86400)
+    later = edit(RETRY, 60)
+    assert ids(home, f"{NAME}:5", shop) == [later.id]
+
+
 @pytest.mark.parametrize(
     ("target", "said"),
     [

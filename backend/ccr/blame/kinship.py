@@ -13,7 +13,7 @@ from ccr.sources.work import Work
 from ccr.sources.worktrees import repository_of
 
 # A clone, `NAME-worktrees/topic`, or a host app's `workspaces/NAME/topic`.
-_CHECKOUT = r"(?i)/(?:{names})(?:[./_-]*worktrees?/[^/]+)?$|/[.\w]*work(?:trees|spaces)/(?:{names})/[^/]+$"
+_CHECKOUT = r"(?i)/(?:{names})(?:[./_-]*worktrees?/.+)?$|/[.\w]*work(?:trees|spaces)/(?:{names})/[^/]+$"
 _ENOUGH_FILES = 5
 _COMMON_NAMES = frozenset(
     (

@@ -96,7 +96,7 @@ class Text:
         return {self._joined.count(b"\n", 0, place) for place in places} if len(places) <= _RARE else set()
 
     def _distances(self, start: int, end: int) -> list[int]:
-        far = end - start
+        far = len(self.keys)  # the same for every run, or the shorter would win
         found = [0 if self.weights[p] and self._copies[p] == 1 else far for p in range(start, end)]
         for n in range(1, len(found)):
             found[n] = min(found[n], found[n - 1] + 1)

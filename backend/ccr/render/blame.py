@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any
 
 from msgspec.structs import replace
@@ -66,7 +67,8 @@ def report(
     sessions = map(masked_session, (author.session for author in blame.authors), masks, strict=True)
     authors = [replace(author, session=session) for author, session in zip(blame.authors, sessions, strict=True)]
     if not blame.lines:
-        yield from (paint(text.cut(text.one_line((masks[0] or str)(blame.subject)), columns), style.BOLD), "")
+        subject = reduce(lambda said, mask: mask(said), filter(None, masks), blame.subject)
+        yield from (paint(text.cut(text.one_line(subject), columns), style.BOLD), "")
     elif len(ranges := list(_by_ranges(blame, stories, masks, columns, paint))) > 1:
         yield from (*ranges, "")
     for number, (author, story) in enumerate(zip(authors[:limit], stories, strict=False), 1):
