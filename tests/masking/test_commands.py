@@ -170,3 +170,25 @@ def test_a_key_that_only_the_rule_set_knows_by_its_surroundings_is_masked_in_a_s
     made = Transcript(home).prompt("Look").tool("Bash", f"cloudflare mistral: {key}", command="cat notes")
     made.reply(f"Logged in with {key}").write()
     assert "Logged in with [masked]" in home.run("mcp", "search", "logged").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("cat .netrc", "machine a.example\n  login app\n  password Winter_2024"),
+        ("curl -X POST \\\n  https://a.example \\\n\t-u admin:Winter_2024", "ok"),
+        (["mysql", "-uroot", "-pWinter_2024"], "ok"),
+    ],
+)
+def test_a_password_that_json_writes_in_another_way_is_masked_in_a_search(home, command, output):
+    Rollout(home).prompt("Look").tool("shell", output, command=command).reply("Logged in with Winter_2024").write()
+    assert "Logged in with [masked]" in home.run("mcp", "search", "logged").stdout
+
+
+def test_a_saved_output_that_arrives_late_is_looked_at(home):
+    made = Transcript(home).prompt("Look").tool("Bash", "saved", command="env")
+    made.reply("Logged in with BlueHorse").write()
+    assert "BlueHorse" in home.run("mcp", "search", "logged").stdout
+    (saved := made.path.with_suffix("") / "tool-results").mkdir(parents=True)
+    (saved / "b1.txt").write_text("DB_PASSWORD=BlueHorse\n")
+    assert "Logged in with [masked]" in home.run("mcp", "search", "logged").stdout

@@ -27,7 +27,7 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
     mask, keys = Masker(), sorted(set(possible_keys("\n".join(filter(None, (session.title, *shown))))))
     with suppress(CcrError):  # It may have gone since it was listed.
         if is_thorough:
-            _each_text(catalog, session, lambda text: mask.learn([text], with_keys=bool(keys)))
+            _each_text(catalog, session, lambda text: mask.learn(text, with_keys=bool(keys)))
         else:
             mask.know(_remembered(catalog, session, []))
             mask.know(_remembered(catalog, session, keys) if keys else ())
@@ -36,32 +36,39 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
 
 def _remembered(catalog: Catalog, session: Session, keys: list[str]) -> set[str]:
     location = catalog.index.location_of(session) or catalog.locate(session)
-    if cleared.has(question := repr((session.key, location.version, keys)).encode()):
+    files = catalog.store_of(session).deep_files(location)
+    if cleared.has(question := repr((session.key, location.version, files, keys)).encode()):
         return set()
     if question not in _found:
-        mask = Masker()
-        if len(keys) > FEW:
-            _each_text(catalog, session, lambda text: mask.learn([text]))
-        elif keys:
-            _each_text(catalog, session, lambda text: mask.learn([text] if any(key in text for key in keys) else ()))
-        else:
-            _learn_at_signs(catalog, session, catalog.store_of(session).deep_files(location), mask)
+        mask = _learnt_at_keys(catalog, session, keys) if keys else _learnt_at_signs(catalog, session, files)
         if not mask.known:
             cleared.add(question)
         _found[question] = mask.known
     return _found[question]
 
 
-def _learn_at_signs(catalog: Catalog, session: Session, files: list[str] | None, mask: Masker) -> None:
+def _learnt_at_keys(catalog: Catalog, session: Session, keys: list[str]) -> Masker:
+    def take(text: str) -> None:
+        if len(keys) > FEW or any(key in text for key in keys):
+            mask.learn(text)
+
+    mask = Masker()
+    _each_text(catalog, session, take)
+    return mask
+
+
+def _learnt_at_signs(catalog: Catalog, session: Session, files: list[str] | None) -> Masker:
     """Scanning the raw files is many times quicker than decoding them."""
     from ccr.masking import signs
 
+    mask = Masker()
     if files:
-        with suppress(OSError):
+        with suppress(OSError, signs.NeedsDecodingError):
             for text in (text for path in files for text in signs.passages_in(path)):
-                mask.learn([text], with_keys=False)
-            return
-    _each_text(catalog, session, lambda text: mask.learn([text] if signs.are_in(text) else (), with_keys=False))
+                mask.learn(text, with_keys=False)
+            return mask
+    _each_text(catalog, session, lambda text: mask.learn(text, with_keys=False) if signs.are_in(text) else None)
+    return mask
 
 
 def _each_text(catalog: Catalog, session: Session, take: Callable[[str], None]) -> None:

@@ -13,8 +13,9 @@ class Masker:
     """For one session. A secret that it has recognised once is hidden wherever else it stands."""
 
     def __init__(self) -> None:
-        self._known: dict[str, set[str]] = {}
-        """By their first few characters."""
+        self.known: set[str] = set()
+        self._lengths: dict[str, set[int]] = {}
+        """Of the known ones, by their first few characters."""
         self._hidden: set[str] = set()
 
     @property
@@ -22,17 +23,14 @@ class Masker:
         """How many different secrets it has hidden."""
         return len(self._hidden)
 
-    @property
-    def known(self) -> set[str]:
-        return set().union(*self._known.values())
-
     def know(self, secrets: Iterable[str]) -> None:
         for secret in secrets:
-            self._known.setdefault(secret[:SHORTEST], set()).add(secret)
+            self.known.add(secret)
+            self._lengths.setdefault(secret[:SHORTEST], set()).add(len(secret))
 
-    def learn(self, texts: Iterable[str], with_keys: bool = True) -> None:
+    def learn(self, text: str, with_keys: bool = True) -> None:
         """`with_keys` is for the long random ones that only the rule set knows."""
-        self._recognised("\n\n".join(texts), with_keys)
+        self._recognised(text, with_keys)
 
     def __call__(self, text: str) -> str:
         spans = [*self._recognised(text), *self._repeated(text)]
@@ -55,15 +53,15 @@ class Masker:
 
     def _repeated(self, text: str) -> Iterator[tuple[int, int]]:
         for start in self._starts(text):
-            for secret in self._known.get(text[start : start + SHORTEST], ()):
-                if text.startswith(secret, start) and not _is_by_chance(text, start, secret):
+            for length in self._lengths.get(text[start : start + SHORTEST], ()):
+                if (secret := text[start : start + length]) in self.known and not _is_by_chance(text, start, secret):
                     yield start, start + len(secret)
 
     def _starts(self, text: str) -> Iterator[int]:
-        if len(self._known) > FEW:
+        if len(self._lengths) > FEW:
             yield from range(len(text))
             return
-        for opening in self._known:
+        for opening in self._lengths:
             start = -1
             while (start := text.find(opening, start + 1)) >= 0:
                 yield start

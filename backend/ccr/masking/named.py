@@ -22,6 +22,9 @@ _is_credential = re.compile(
     r"(?:api|access|secret|private|auth|app|client|account|master|signing|encryption|license)[_ -]?$"
 ).search
 _ends_line_or_string = re.compile(r'[\r\n]|"[,}\]]|$').match
+_opens_a_choice = re.compile(r"""\?\s*["'`][\w -]*$""").search
+_is_form_name = re.compile(r"(?:confirm|forgot|reset|change|show|hide|enter|invalid|wrong|render)[_ -]?$").search
+_is_form_value = re.compile(r"(?i)(?:required|nullable|sometimes)(?:\||$)|[#/.][a-z/_-]*password|\w+\dPassword$").match
 _is_code = re.compile(r"(?:[a-z_][\w:]{0,40}|[A-Za-z_]{1,40})(?:[(\[{]|\??\.[A-Za-z_]{1,40}\b)").match
 _is_lookup = re.compile(r"(?i)[(\[]\)?,?$|\)[,;]?$|env|settings|conf|self\.|secret|pass\w*,?$|args").search
 
@@ -39,8 +42,15 @@ def secrets_in(text: str) -> Iterator[tuple[int, int]]:
             value = (value if is_in_env else re.split("[,;&]", value)[0]).rstrip(".,;)}]")
         if value and not is_placeholder(value) and not (may_be_code and _is_code(value)):
             before = lower[max(found.start() - 14, 0) : found.start()]
-            if _is_secret(found, before, is_constant, value):
+            if not _is_part_of_a_form(found, value) and _is_secret(found, before, is_constant, value):
                 yield start, start + len(value)
+
+
+def _is_part_of_a_form(found: re.Match[str], value: str) -> bool:
+    """A login form's label, route, rule or selector, or the choice in `show ? 'password' : 'text'`."""
+    before = found.string[max(found.start() - 30, 0) : found.start()]
+    is_choice = found["joint"][1:3] == " :" and _opens_a_choice(before)
+    return bool(is_choice or _is_form_value(value) or (_is_form_name(before) and not re.search(r"\d", value)))
 
 
 def _is_secret(found: re.Match[str], before: str, is_constant: bool, value: str) -> bool:

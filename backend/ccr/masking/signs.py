@@ -19,18 +19,25 @@ _SIGNS = (
     rf"{_NAME}[\\\"'`*\] \t:=,>]+(?:(?:is|t|u003e|\w+ ?=)[\\\"'`* =]*)?{_MIXED}",
     rf"(?:pass(?:word|wd|phrase)|[_;-](?:pass|pwd?)|secret){_SPACE}*(?:[:=]|is [\\\"'`])",
     r"pass(?:word|wd)?[\\\",\srnt]+value",
-    r"login \S+[\\\srnt]+password ",
     r"://[^\s/@\"]*:[^\s\"]+@",
     r"://[\w-]+\d[\w-]*@",
-    r"(?: -u|--user) [\\\"']*[\w.@-]+:",
-    r"m(?:ysql|ariadb)[a-z-]* ",
-    *("bearer ", "ion: basic ", "ion: token ", "sshpass -p", "redis-cli ", ":5432:", "requirepass "),
-    *("(?-i)IDENTIFIED BY ", "temporary password "),
+    *("bearer ", "ion: basic ", "ion: token "),
+)
+# In JSON a command may be a list or hold backslashes, and a line may end with its string.
+_SIGNS_TO_DECODE = (
+    r"(?:[\snt\"]-u|--user)[ \\\"',]+[\w.@-]+:",
+    r"m(?:ysql|ariadb)[a-z-]*[ \\\"][^|;&]*[ \"]-p",
+    r"login \S+[\\\srnt]+password ",
+    *("sshpass", "redis-cli", ":5432:", "requirepass ", "(?-i)IDENTIFIED BY ", "temporary password "),
 )
 
 
+class NeedsDecodingError(Exception):
+    """The raw text is not enough to tell what the secret is."""
+
+
 def are_in(text: str) -> bool:
-    return bool(_ends_in(text.encode(errors="replace")))
+    return bool(_signs_in(text.encode(errors="replace")))
 
 
 def passages_in(path: str) -> Iterator[str]:
@@ -45,7 +52,10 @@ def _surroundings(path: str) -> Iterator[bytes]:
             lead = min(position, _REACH)
             block = os.pread(file.fileno(), lead + BLOCK_SIZE + _REACH, position - lead)
             stretches: list[list[int]] = []
-            for end in (end for end in _ends_in(block) if lead < end <= lead + BLOCK_SIZE):
+            found = _signs_in(block)
+            if any(number >= len(_SIGNS) for number, _ in found):
+                raise NeedsDecodingError
+            for end in (end for _, end in found if lead < end <= lead + BLOCK_SIZE):
                 if not stretches or end - _REACH > stretches[-1][1]:
                     stretches.append([max(end - _REACH, 0), 0])
                 stretches[-1][1] = end + _REACH
@@ -53,16 +63,17 @@ def _surroundings(path: str) -> Iterator[bytes]:
                 yield block[start:end]
 
 
-def _ends_in(data: bytes) -> list[int]:
-    ends: list[int] = []
-    _patterns().scan(data, lambda pattern, start, end, flags, context: ends.append(end))
-    return ends
+def _signs_in(data: bytes) -> list[tuple[int, int]]:
+    """The number of each, and where it ends."""
+    found: list[tuple[int, int]] = []
+    _patterns().scan(data, lambda number, start, end, flags, context: found.append((number, end)))
+    return found
 
 
 @cache
 def _patterns() -> hyperscan.Database:
-    patterns = hyperscan.Database()
-    patterns.compile([sign.encode() for sign in _SIGNS], flags=hyperscan.HS_FLAG_CASELESS)
+    patterns, signs = hyperscan.Database(), [sign.encode() for sign in (*_SIGNS, *_SIGNS_TO_DECODE)]
+    patterns.compile(signs, list(range(len(signs))), flags=hyperscan.HS_FLAG_CASELESS)
     return patterns
 
 

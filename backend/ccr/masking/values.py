@@ -17,7 +17,8 @@ is_words = re.compile(
 ).fullmatch
 _MIXING, _NO_LETTERS = re.compile(r"[A-Za-z]\d|\d[A-Za-z]"), re.compile(r"[^A-Za-z]")
 is_stock = re.compile(
-    r"(?:[a-z]{1,20}_){0,3}(?i:password|passwd|secret|token)(?:_[a-z]{1,20}){0,3}|[a-z]{1,20}(?:Password|Secret|Token)"
+    r"(?i:(?:[a-z]{1,20}[_ -]){0,3}(?:password|passwd|secret|token)(?:[_ -][a-z]{1,20}){0,3})"
+    r"|[a-z]{1,20}(?:Password|Secret|Token)"
     r"|(?i:postgres(?:ql)?|mariadb|mongodb|rabbitmq|grafana|elastic"
     r"|docker|ubuntu|default|development|production|localhost|testing|invalid|(?:in)?correct|missing|hidden|masked"
     r"|hashed|encrypted|updated|changed|current|unknown|undefined|boolean|number|integer|varchar|object)|\W+"
