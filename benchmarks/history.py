@@ -69,12 +69,14 @@ def server(bench: Bench) -> Iterator[Result]:
         return statistics.median(ask("tools/call", name=tool, arguments=arguments) for arguments in each)
 
     (listing,), key = bench.warm(LIST), picker.median_key(bench)
+    (bench.store.home / ".cache/ccr/cleared").unlink(missing_ok=True)
     with bench.start("ccr-backend", "mcp", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         client = {"name": "benchmark", "version": "1"}
         yield Result("MCP: start", ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client))
         yield Result("MCP: first search", call("search", {"query": "config"}))
         queries = (COMMON_WORD, RARE_WORD, "why did the retry policy fail in tests", "slow start", "rename the branch")
-        searching = call("search", *({"query": query} for query in queries))
-        yield Result("MCP: search", searching, "a picker key", key, Target("within", 1))
+        for work in ("MCP: search, of sessions not shown before", "MCP: search, again"):
+            searching = call("search", *({"query": query} for query in queries))
+            yield Result(work, searching, "a picker key", key, Target("within", 1))
         reading = call("read", *({"session": session.id} for session in bench.store.facts.with_rare_word))
         yield Result("MCP: read", reading, "`list --json`", listing, _TWICE)

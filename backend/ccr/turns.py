@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import dropwhile
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -41,7 +40,7 @@ class Excerpt(Struct):
         return enumerate(self.turns, self.first)
 
 
-class TreePosition(NamedTuple):
+class TreePosition(Struct):
     """A turn's place in the tree."""
 
     turn: Turn

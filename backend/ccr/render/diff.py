@@ -1,7 +1,9 @@
 """What a tool call wrote, as the lines of a diff."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from ccr.model import Edit, Step
 from ccr.render import style
@@ -13,7 +15,7 @@ _CONTEXT = 2
 _MOST_PAIRS = 1_000_000
 
 
-class DiffLine(NamedTuple):
+class DiffLine(Struct, frozen=True):
     sign: Literal["+", "-", " ", "@"]
     """`@` is for a file's name, or a gap."""
     text: str

@@ -1,8 +1,7 @@
 """What the reader and the exports say alike about a session and its steps."""
 
-from typing import NamedTuple
-
 import msgspec
+from msgspec import Struct
 
 from ccr.model import Commit, Session, Step, Turn
 from ccr.render import text, units
@@ -13,7 +12,7 @@ from ccr.turns import Excerpt
 _GLIMPSE = 1000
 
 
-class Detail(NamedTuple):
+class Detail(Struct, frozen=True):
     """What is shown besides prompts, replies and a line for each tool call."""
 
     tools: bool = False
