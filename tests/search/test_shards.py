@@ -113,6 +113,15 @@ def test_a_worker_refuses_a_database_that_is_not_its_parents(home, talks, change
             write(shards.Order(2, sessions))
 
 
+def test_a_former_name_leaves_on_closing_if_no_search_came_first(home, talks):
+    with refreshed() as catalog:
+        for name in ("oldnamexyz", "new name"):
+            catalog.changes.rename(one := catalog.sessions[0], name)
+            catalog.refresh_only([one.id])
+        assert catalog.index.cache.losses()
+    assert not any(b"oldnamexyz" in data for data in snapshot(home.cache).values())
+
+
 def test_a_refresh_of_one_session_finds_its_change_and_purges_its_old_name(home, talks):
     with refreshed() as catalog:
         background, one = Background(catalog, lambda: None), catalog.sessions[0]
@@ -122,4 +131,4 @@ def test_a_refresh_of_one_session_finds_its_change_and_purges_its_old_name(home,
             while background.has_work:
                 background.step()
             assert [found.title for found in catalog.search(parse(f'"{name}"'), catalog.sessions).sessions] == [name]
-    assert not any(b"oldnamexyz" in data for data in snapshot(home.cache).values())
+        assert not any(b"oldnamexyz" in data for data in snapshot(home.cache).values())

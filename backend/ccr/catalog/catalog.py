@@ -148,9 +148,13 @@ class Catalog:
         self._is_archive_due = budget is None and not self.is_read_only
 
     def refresh_only(self, ids: Collection[str]) -> None:
-        """After a change to these sessions, in a catalog that was up to date."""
-        for id in ids:
-            self._update_one(id, self.stores)
+        """After a change to these sessions, in a catalog that was up to date.
+
+        A former name leaves the cache's files before the next search or on closing, so that no key waits for that.
+        """
+        with self.index.postponing_purge():
+            for id in ids:
+                self._update_one(id, self.stores)
         self._set_sessions(None)
 
     def _update_one(self, id: str, stores: list[Store]) -> None:
@@ -421,6 +425,7 @@ class Catalog:
         if self._searcher is None:
             from ccr.search.engine import Searcher
 
+            self.index.finish_purge()
             self.meaning.forget_vectors()
             self._searcher = Searcher(self.index, self.meaning, lambda: self.is_wanted())
         return self._searcher
@@ -468,4 +473,5 @@ class Catalog:
         for _ in self.archiving(_COMPRESSING_ON_CLOSE):
             pass
         self._drop_searcher()
+        self.index.finish_purge()
         self.index.cache.close()

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Collection, Generator
-from contextlib import closing
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +38,7 @@ class Index:
         """Each refresh tries these again."""
         self._looked_at: dict[tuple[str, str], float] = {}
         """When a refresh of that session alone found it."""
+        self._may_postpone_purge = self._is_purge_postponed = False
         self._strays: dict[int, str] = {}
         self._pending: dict[tuple[str, str], float] | None = None
 
@@ -120,6 +121,22 @@ class Index:
         if self.cache.unusable_because:
             # The cache on disk has not followed this process, and cannot be written. It may yet be deleted.
             self.cache.delete()
+
+    @contextmanager
+    def postponing_purge(self) -> Iterator[None]:
+        """Text that a refresh drops meanwhile stays in the files until `finish_purge`, or any later refresh."""
+        self._may_postpone_purge = True
+        try:
+            yield
+        finally:
+            self._may_postpone_purge = False
+
+    def finish_purge(self) -> None:
+        if self._is_purge_postponed:
+            self._is_purge_postponed = False
+            with suppress(*FAILURES), self.cache.locked():
+                self.cache.reopen_if_replaced()
+                self._settle()
 
     def _look(self, store: Store, only: str | None, skipped: Collection[str] = ()) -> Discovery:
         found = Discovery(self.cache.note(f"memo {store.id}", dict[str, Any]), only, skipped)
@@ -219,5 +236,8 @@ class Index:
         with database.transaction(self.cache.db):
             self.rows.tell_titles_apart()
         if self.cache.losses():
+            if self._may_postpone_purge:
+                self._is_purge_postponed = True
+                return
             self.cache.purge()
         self.cache.set_note("is_unsettled", False)
