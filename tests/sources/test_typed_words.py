@@ -76,6 +76,14 @@ def test_a_prompt_that_left_the_queue_and_never_became_a_turn_is_shown_once(home
     assert home.run("export", one.write().id).stdout.count("skip nine") == 1
 
 
+def test_a_queued_prompt_that_failed_comes_before_the_next_one_from_the_queue(home):
+    one = Transcript(home).turn("count")
+    for text in ("skip nine", "skip ten"):
+        queue(queue(one, "enqueue", content=text), "dequeue")
+    exported = home.run("export", one.turn("skip ten").turn("stop").write().id).stdout
+    assert exported.index("skip nine") < exported.index("skip ten") and exported.count("skip") == 2
+
+
 @pytest.mark.parametrize("fields", ['"tool_use_id":"t","description":"x"', '"description":"x"'])
 def test_a_background_tasks_note_in_the_queue_is_not_the_users(home, fields):
     one = queue(queue(Transcript(home).turn("count"), "enqueue", content=f'{{"task_id":"b1",{fields}}}'), "remove")

@@ -4,6 +4,8 @@ Some versions record one only in the queue. Others repeat it as an attachment or
 it leaves the queue. Each must count once.
 """
 
+from itertools import takewhile
+
 from msgspec import Struct
 
 _START = 1000
@@ -51,18 +53,18 @@ class Queue(Struct):
                 break
         return False
 
-    def arrived(self, text: str) -> bool:
-        """Whether this prompt or command is one that was sent from the queue, perhaps joined to others."""
-        count, self.sent = len(self.sent), [one for one in self.sent if one.strip() not in text]
-        return len(self.sent) < count
+    def arrived(self, text: str) -> None:
+        """This prompt or command may be one that was sent from the queue, perhaps joined to others."""
+        self.sent = [one for one in self.sent if one.strip() not in text]
 
     def stranded_by(self, prompt: str | None) -> list[str]:
         """What can no longer be sent, now that an ordinary prompt has come, or the transcript has ended."""
         self.shown = []
         was_queued, self.is_starting_a_turn = self.is_starting_a_turn and prompt, False
-        self.latest, stranded = (prompt or "")[:_START], []
-        if not (prompt and self.arrived(prompt)):
-            stranded, self.sent = self.sent, []
+        self.latest = (prompt or "")[:_START]
+        stranded = list(takewhile(lambda one: not (prompt and one.strip() in prompt), self.sent))
+        del self.sent[: len(stranded)]
+        self.arrived(prompt or "")
         if not was_queued:
             stranded += [text for text, _ in self.waiting if text and text not in (prompt, *stranded)]
             self.waiting = []
