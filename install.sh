@@ -172,13 +172,15 @@ main() {
         trap 'exit 130' HUP INT TERM
         create_environment || fail "could not create $environment; the reason is above."
     fi
+    if ! is_preferred "$environment/bin/python"; then
+        say "Using Python $(version_of "$environment/bin/python"), for want of $preferred, which ranking by meaning needs." \
+            ${extra:+"Searches will go by words alone."}
+        extra=
+    fi
     case ${meaning:-$extra}:$source in
         yes:*://*) source="ccr-sessions[meaning] @ $source" ;;
         yes:*) source="${source}[meaning]" ;;
     esac
-    is_preferred "$environment/bin/python" ||
-        say "Using Python $(version_of "$environment/bin/python"), for want of $preferred. StringZilla may have to be compiled," \
-            "which takes a few minutes, and ranking by meaning may not install."
     install_package || fail "could not install $source; the reason is above."
     trap - EXIT
     if [ -e "$environment.old" ]; then

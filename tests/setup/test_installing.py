@@ -157,6 +157,14 @@ def test_without_debians_venv_package_the_script_names_it(home, script):
     assert not home.data.exists()
 
 
+def test_the_extra_is_dropped_if_the_new_python_cannot_have_it(home, checkout):
+    home.folder(".local/share/ccr/venv/lib/python3.14/site-packages/onnxruntime")
+    copy = checkout / "install.sh"
+    copy.write_text(re.sub(r"(?m)^preferred=.*", "preferred=3.99", copy.read_text()))
+    assert "by words alone" in run(home, copy, "--no-rc", PYTHON=PYTHON)
+    assert (home.data / "venv/bin/ccr").exists() and not list(home.data.glob("venv/lib/*/site-packages/onnxruntime"))
+
+
 def test_a_python_that_is_too_old_is_refused(home, script):
     said = run(home, ROOT / "install.sh", status=1, PYTHON=str(script("python3.9", "exit 1")))
     assert "is not Python 3.14 or later" in said
