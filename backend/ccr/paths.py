@@ -21,6 +21,10 @@ def saved_screens_dir() -> str:
     return os.path.join(cache_dir(), "screens")
 
 
+def secret_signs_file() -> str:
+    return os.path.join(cache_dir(), "signs")
+
+
 def cleared_texts_file() -> str:
     return os.path.join(cache_dir(), "cleared")
 

@@ -188,7 +188,19 @@ def test_a_password_that_json_writes_in_another_way_is_masked_in_a_search(home, 
 def test_a_saved_output_that_arrives_late_is_looked_at(home):
     made = Transcript(home).prompt("Look").tool("Bash", "saved", command="env")
     made.reply("Logged in with BlueHorse").write()
-    assert "BlueHorse" in home.run("mcp", "search", "logged").stdout
     (saved := made.path.with_suffix("") / "tool-results").mkdir(parents=True)
+    (saved / "b1.txt").write_text("")
+    assert "BlueHorse" in home.run("mcp", "search", "logged").stdout
     (saved / "b1.txt").write_text("DB_PASSWORD=BlueHorse\n")
+    assert "Logged in with [masked]" in home.run("mcp", "search", "logged").stdout
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data, lambda data: data[:-500], lambda data: data[:-500] + b"x" * 500, lambda data: b""]
+)
+def test_the_compiled_signs_serve_a_later_run_unless_they_are_damaged(home, damage):
+    made = Transcript(home).prompt("Look").tool("Bash", "DB_PASSWORD=BlueHorse", command="env")
+    made.reply("Logged in with BlueHorse").write()
+    home.run("mcp", "search", "logged")
+    (home.cache / "signs").write_bytes(damage((home.cache / "signs").read_bytes()))
     assert "Logged in with [masked]" in home.run("mcp", "search", "logged").stdout

@@ -10,6 +10,7 @@ from ccr.catalog.catalog import Catalog
 from ccr.errors import CcrError
 from ccr.masking import FEW, Masker, cleared
 from ccr.model import Session
+from ccr.sources.discovery import stamp_of
 
 _SHORT_INPUT = 4000
 """Bytes. A longer input is a file's text, or a script, and is read as such."""
@@ -37,7 +38,8 @@ def masker_for(catalog: Catalog, session: Session, shown: Iterable[str | None], 
 def _remembered(catalog: Catalog, session: Session, keys: list[str]) -> set[str]:
     location = catalog.index.location_of(session) or catalog.locate(session)
     files = catalog.store_of(session).deep_files(location)
-    if cleared.has(question := repr((session.key, location.version, files, keys)).encode()):
+    stamps = list(map(stamp_of, files or ()))  # A version leaves out the outputs that are saved apart.
+    if cleared.has(question := repr((session.key, location.version, stamps, keys)).encode()):
         return set()
     if question not in _found:
         mask = _learnt_at_keys(catalog, session, keys) if keys else _learnt_at_signs(catalog, session, files)

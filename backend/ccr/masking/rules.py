@@ -28,7 +28,7 @@ _CERTAIN = [
         r"PASS(?:WORD|WD|(?<=_PASS)(?<!PROXY_PASS))\"?,?\s{1,40}\"?value\"?: [\"']?([^\s\"']*[^\s\"',}])",  # Kubernetes
         r"machine \S{1,200}\s{1,9}login \S{1,200}\s{1,9}password (\S+)",  # .netrc
         r":5432:(?!\d)[\w*-]{1,64}:[\w*@.-]{1,64}:([^\s\"']+)",  # .pgpass
-        r"(?m)requirepass [\"']?(?![\w./-]*(?:\.conf|/)\S*$)([^\s\"']+)[\"']?$",
+        r"(?m)requirepass [\"']?(?![\w./-]*(?:\.conf|/))([^\s\"']+)[\"']?$",
         r"temporary password (?:is generated )?for [\w@.'-]{1,64}: (\S{6,})",
     )
 ]

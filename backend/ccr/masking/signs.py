@@ -4,10 +4,13 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import batched
 
 import hyperscan
+
+from ccr import atomic, paths
 
 BLOCK_SIZE = 256 << 10
 _REACH = 400
@@ -18,6 +21,7 @@ _MIXED = r"[^\s\"'`\\<]*(?:\d[a-z]|[a-z]\d)"
 _SIGNS = (
     rf"{_NAME}[\\\"'`*\] \t:=,>]+(?:(?:is|t|u003e|\w+ ?=)[\\\"'`* =]*)?{_MIXED}",
     rf"(?:pass(?:word|wd|phrase)|[_;-](?:pass|pwd?)|secret){_SPACE}*(?:[:=]|is [\\\"'`])",
+    rf"(?:pass|pw|secret)\w*[\\\"' :=,>]*[\"'](?:[^\s\"'\\]+ )+{_MIXED}",
     r"pass(?:word|wd)?[\\\",\srnt]+value",
     r"://[^\s/@\"]*:[^\s\"]+@",
     r"://[\w-]+\d[\w-]*@",
@@ -27,6 +31,7 @@ _SIGNS = (
 _SIGNS_TO_DECODE = (
     r"(?:[\snt\"]-u|--user)[ \\\"',]+[\w.@-]+:",
     r"m(?:ysql|ariadb)[a-z-]*[ \\\"][^|;&]*[ \"]-p",
+    r"://[^\s/@\"]*:[^\s\"@]*\\\\[nrt][^\s\"]*@",
     r"login \S+[\\\srnt]+password ",
     *("sshpass", "redis-cli", ":5432:", "requirepass ", "(?-i)IDENTIFIED BY ", "temporary password "),
 )
@@ -72,8 +77,18 @@ def _signs_in(data: bytes) -> list[tuple[int, int]]:
 
 @cache
 def _patterns() -> hyperscan.Database:
-    patterns, signs = hyperscan.Database(), [sign.encode() for sign in (*_SIGNS, *_SIGNS_TO_DECODE)]
+    """Compiling them takes longer than most scans, so they are kept in the cache, after their source."""
+    signs = [sign.encode() for sign in (*_SIGNS, *_SIGNS_TO_DECODE)]
+    source, path = b"\n".join(signs) + b"\0", paths.secret_signs_file()
+    with suppress(OSError, hyperscan.error), open(path, "rb") as file:
+        if file.read(len(source)) == source:
+            patterns = hyperscan.loadb(file.read(), hyperscan.HS_MODE_BLOCK)
+            patterns.scratch = hyperscan.Scratch(patterns)
+            return patterns
+    patterns = hyperscan.Database()
     patterns.compile(signs, list(range(len(signs))), flags=hyperscan.HS_FLAG_CASELESS)
+    with suppress(OSError):
+        atomic.write(path, source + hyperscan.dumpb(patterns))
     return patterns
 
 

@@ -21,9 +21,10 @@ is_stock = re.compile(
     r"|[a-z]{1,20}(?:Password|Secret|Token)"
     r"|(?i:postgres(?:ql)?|mariadb|mongodb|rabbitmq|grafana|elastic"
     r"|docker|ubuntu|default|development|production|localhost|testing|invalid|(?:in)?correct|missing|hidden|masked"
-    r"|hashed|encrypted|updated|changed|current|unknown|undefined|boolean|number|integer|varchar|object)|\W+"
+    r"|hashed|encrypted|updated|changed|current|unknown|undefined|boolean|number|integer|varchar|object"
+    r"|passed|failed|expired|disabled|enabled|visible|bcrypt)|[~^]\d+\.\d+\.\d+|\W+"
 ).fullmatch
-"""A product's default password, a stand-in in a test, a name in code, or a type."""
+"""A product's default password, a stand-in in a test, a name in code, a type, a state or a version."""
 _is_plain = re.compile(r"[A-Za-z_]+").fullmatch
 _AS_A_NAME, _NEAR = r"(?://{0}:|@{0}|\d/{0}|(?:user|name|db|database|host)\W{{1,4}}{0})\b|\b{0}(?:_|://)", 150
 """A word that also names the user, host or database."""
