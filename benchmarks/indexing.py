@@ -83,7 +83,10 @@ def warm_list(bench: Bench) -> Iterator[Result]:
 
 
 def against_version(bench: Bench, work: str, command: Sequence[str], times: float = 1.4) -> Result:
-    ours, theirs = bench.more_runs(3).warm(command, ("ccc", "--version"))
+    """The pair of runs with the median ratio, since the gap is smaller than a shared machine's swings."""
+    bench.run(*command)
+    pairs = [(bench.run(*command)[0], bench.run("ccc", "--version")[0]) for _ in range(15 * bench.runs)]
+    ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
     return Result(work, ours, "`--version`", theirs, Target("within", times))
 
 
