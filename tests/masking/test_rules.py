@@ -85,6 +85,8 @@ def mask(text):
         ('DB_PASSWORD_PROD="{}"', "my dog rex2"),
         ('login("password", "{}")', "my dog rex2"),
         ("postgres://app:{}@db", "Win\\ter2024x"),
+        ("VCENTER_PASSWORD={}", "marmalade"),
+        ("EXCHANGE_PASSWORD={}", "marmalade"),
         ("localhost:5432:shop:app:{}", "letmein"),
         ("requirepass {}\n", "letmein"),
         ("A temporary password is generated for root@localhost: {}", "Xk29fjq1"),

@@ -23,7 +23,9 @@ _is_credential = re.compile(
 ).search
 _ends_line_or_string = re.compile(r'[\r\n]|"[,}\]]|$').match
 _opens_a_choice = re.compile(r"""\?\s*["'`][\w -]*$""").search
-_is_form_name = re.compile(r"(?:confirm|forgot|reset|change|show|hide|enter|invalid|wrong|render)[_ -]?$").search
+_is_form_name = re.compile(
+    r"(?<![a-z])(?:confirm|forgot|reset|change|show|hide|enter|invalid|wrong|render)[_ -]?$"
+).search
 _is_form_value = re.compile(r"(?i)(?:required|nullable|sometimes)(?:\||$)|[#/.][a-z/_-]*password|\w+\dPassword$").match
 _is_code = re.compile(r"(?:[a-z_][\w:]{0,40}|[A-Za-z_]{1,40})(?:[(\[{]|\??\.[A-Za-z_]{1,40}\b)").match
 _is_lookup = re.compile(r"(?i)[(\[]\)?,?$|\)[,;]?$|env|settings|conf|self\.|secret|pass\w*,?$|args").search
