@@ -87,6 +87,8 @@ def mask(text):
         ("postgres://app:{}@db", "Win\\ter2024x"),
         ("VCENTER_PASSWORD={}", "marmalade"),
         ("EXCHANGE_PASSWORD={}", "marmalade"),
+        ('env["DB_PASSWORD_PROD"] = "{}"', "my dog rex2"),
+        ('API_TOKEN="{}"', "Bot Xk29fjq1Lm83"),
         ("localhost:5432:shop:app:{}", "letmein"),
         ("requirepass {}\n", "letmein"),
         ("A temporary password is generated for root@localhost: {}", "Xk29fjq1"),

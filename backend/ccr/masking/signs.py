@@ -21,7 +21,7 @@ _MIXED = r"[^\s\"'`\\<]*(?:\d[a-z]|[a-z]\d)"
 _SIGNS = (
     rf"{_NAME}[\\\"'`*\] \t:=,>]+(?:(?:is|t|u003e|\w+ ?=)[\\\"'`* =]*)?{_MIXED}",
     rf"(?:pass(?:word|wd|phrase)|[_;-](?:pass|pwd?)|secret){_SPACE}*(?:[:=]|is [\\\"'`])",
-    rf"(?:pass|pw|secret)\w*[\\\"' :=,>]*[\"'](?:[^\s\"'\\]+ )+{_MIXED}",
+    rf"{_NAME}[\\\"'`*\] \t:=,>]*[\"'`](?:[^\s\"'\\]+ )+{_MIXED}",
     r"pass(?:word|wd)?[\\\",\srnt]+value",
     r"://[^\s/@\"]*:[^\s\"]+@",
     r"://[\w-]+\d[\w-]*@",
